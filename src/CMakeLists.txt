@@ -1,0 +1,22 @@
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+set(embedded_kernels ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp)
+add_custom_command(
+  OUTPUT ${embedded_kernels}
+  COMMAND ${CMAKE_COMMAND} -DDIRECTORY=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${embedded_kernels}
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+  DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+  VERBATIM)
+
+file(GLOB core_sources CONFIGURE_DEPENDS runtime/*.cpp image/*.cpp plan/*.cpp expr/*.cpp filters/*.cpp tomo/*.cpp)
+add_library(clvox STATIC ${core_sources} ${embedded_kernels})
+add_library(clvox::clvox ALIAS clvox)
+clvox_use_internals(clvox)
+target_compile_features(clvox INTERFACE cxx_std_17)
+target_include_directories(clvox PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(clvox SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+target_link_libraries(clvox PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads nlohmann_json::nlohmann_json pugixml::pugixml)
+
+add_subdirectory(io)
+if(CLVOX_BUILD_CLI)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,204 @@
+#include "runtime/buffer_state.hpp"
+
+#include <fmt/core.h>
+
+#include "clvox/error.hpp"
+#include "runtime/memory_sources.hpp"
+#include "runtime/text.hpp"
+
+namespace clvox::detail {
+namespace {
+
+// What malloc gives. Kernels may load four floats at once, which faults on a CPU at lesser alignments.
+constexpr std::uintptr_t zero_copy_alignment = 16;
+
+}  // namespace
+
+BufferState::BufferState(ContextPtr home, std::uint64_t size, Origin source)
+    : context(std::move(home)), bytes(size), origin(source) {
+  if (bytes == 0) throw InvalidArgument("a buffer must hold at least one byte");
+}
+
+BufferState::~BufferState() {
+  if (origin != Origin::wrapped && origin != Origin::wrapped_read_only) return;
+  try {
+    if (current == Current::device) close_view(open_view(Access::read));
+  } catch (const std::exception&) {
+    // The failure belongs to a command, and its own event and queue report it.
+  }
+  // The memory goes back to its owner now, so nothing may still be using it.
+  for (const BlockPtr* side : {&host, &device}) {
+    if (*side) context->timeline.outlast(context->timeline.conflicts((*side)->hazards, Access::update));
+  }
+}
+
+void BufferState::check_access(Access access, std::string_view caller) const {
+  const auto refuse = [&](std::string_view reason) { throw InvalidArgument(fmt::format("{}: {}", caller, reason)); };
+  if (writing_view) refuse("a host view is writing the buffer; close the view first");
+  if (access == Access::read) {
+    if (current == Current::neither) refuse("the buffer is read, but nothing has been written to it");
+    return;
+  }
+  if (reading_views != 0) refuse("the buffer would be written while a host view reads it; close the view first");
+  if (origin == Origin::wrapped_read_only) refuse("the buffer would be written, but it wraps const memory");
+}
+
+void BufferState::allocate_device() {
+  if (device) return;
+  if (bytes > context->device.largest_buffer) {
+    throw OutOfMemory(fmt::format("{} is needed in one piece, but the largest buffer on {} is {}",
+                                  readable_bytes(bytes), context->device.name,
+                                  readable_bytes(context->device.largest_buffer)));
+  }
+  if (context->zero_copy && host && origin != Origin::pool &&
+      reinterpret_cast<std::uintptr_t>(host->host) % zero_copy_alignment == 0) {
+    const cl_mem_flags rights = origin == Origin::wrapped ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+    if (Block block = device_block(context->handle.get(), rights | CL_MEM_USE_HOST_PTR, bytes, host->host);
+        block.owner) {
+      device.reset(new Block(std::move(block)));
+      shared = true;
+      return;
+    }
+  }
+  device = context->device_pool.take(bytes);
+  shared = context->zero_copy && !host;
+}
+
+void BufferState::allocate_host() {
+  if (host || shared) return;
+  try {
+    if (context->zero_copy && !device) {
+      allocate_device();
+      return;
+    }
+    if (host_memory == HostMemory::pinned) {
+      host = context->pinned_pool.take(bytes);
+      pinned_ = true;
+      return;
+    }
+  } catch (const OutOfMemory&) {
+    // Both only save time. An image that the device cannot take still has a place in ordinary memory.
+  }
+  host = context->host_pool.take(bytes);
+}
+
+void BufferState::count_crossing(CommandKind direction) {
+  Crossings& crossings = context->crossings;
+  const bool up = direction == CommandKind::upload;
+  ++(up ? crossings.uploads : crossings.downloads);
+  (up ? crossings.uploaded_bytes : crossings.downloaded_bytes) += bytes;
+  if (!shared) crossings.copied_bytes += bytes;
+  current = Current::both;
+}
+
+EventPtr BufferState::transfer(CommandKind direction, const QueueState& queue, const Events& after) {
+  const Transfer whole{direction, queue, *host, *device, bytes, after};
+  EventPtr event;
+  // Staging blocks this thread, which may be the one that has yet to complete an adopted event.
+  if (!pinned_ && !context->zero_copy && !context->timeline.awaits_application()) {
+    event = context->staging.transfer(whole);
+  }
+  if (!event) event = transfer_directly(context->timeline, whole);
+  count_crossing(direction);
+  return event;
+}
+
+// A transfer that failed leaves its source as the only current side.
+void BufferState::drop_failed_copy() {
+  if (current != Current::both || shared) return;
+  Timeline& timeline = context->timeline;
+  if (timeline.failed(timeline.conflicts(host->hazards, Access::read))) {
+    current = Current::device;
+  } else if (timeline.failed(timeline.conflicts(device->hazards, Access::read))) {
+    current = Current::host;
+  }
+}
+
+EventPtr BufferState::upload(const QueueState& queue, const Events& after) {
+  allocate_device();
+  drop_failed_copy();
+  if (current != Current::host) return nullptr;
+  if (!shared) return transfer(CommandKind::upload, queue, after);
+  count_crossing(CommandKind::upload);
+  return nullptr;
+}
+
+EventPtr BufferState::download(const QueueState& queue, const Events& after) {
+  allocate_host();
+  drop_failed_copy();
+  if (current != Current::device) return nullptr;
+  if (!shared) return transfer(CommandKind::download, queue, after);
+  count_crossing(CommandKind::download);
+  return nullptr;
+}
+
+void BufferState::prepare_device(Access access) {
+  allocate_device();
+  if (access != Access::overwrite) upload(*context->upload_queue, {});
+}
+
+void BufferState::written_on_device() {
+  current = Current::device;
+  ++version;
+}
+
+void BufferState::await(Block& block, Access access) {
+  Timeline& timeline = context->timeline;
+  if (access != Access::overwrite) timeline.wait(timeline.conflicts(block.hazards, Access::read));
+  if (access == Access::read) return;
+  timeline.outlast(timeline.conflicts(block.hazards, access));
+  timeline.forget(block.hazards);
+}
+
+void* BufferState::map(Access access) {
+  const cl_map_flags flags = access == Access::read        ? CL_MAP_READ
+                             : access == Access::overwrite ? CL_MAP_WRITE_INVALIDATE_REGION
+                                                           : CL_MAP_READ | CL_MAP_WRITE;
+  void* data = nullptr;
+  const auto enqueue = [&](cl_command_queue queue, WaitList list, cl_event* event) {
+    cl_int status = CL_SUCCESS;
+    data =
+        clEnqueueMapBuffer(queue, device->memory, CL_FALSE, flags, 0, bytes, list.count, list.events, event, &status);
+    return status;
+  };
+  Timeline& timeline = context->timeline;
+  timeline.wait({timeline.submit(*context->map_queue, {.name = "host view", .call = "clEnqueueMapBuffer"}, enqueue)});
+  return data;
+}
+
+void BufferState::unmap(const View& view) {
+  const Command command{
+      .name = "host view", .call = "clEnqueueUnmapMemObject", .uses = {{&device->hazards, view.access}}};
+  context->timeline.submit(*context->map_queue, command, [&](cl_command_queue queue, WaitList list, cl_event* event) {
+    return clEnqueueUnmapMemObject(queue, device->memory, view.data, list.count, list.events, event);
+  });
+}
+
+BufferState::View BufferState::open_view(Access access) {
+  if (current == Current::neither) access = Access::overwrite;
+  allocate_host();
+  if (access != Access::overwrite) download(*context->download_queue, {});
+  await(shared ? *device : *host, access);
+  const View view{shared ? map(access) : host->host, access, shared};
+  if (access == Access::read) {
+    ++reading_views;
+  } else {
+    writing_view = true;
+    current = Current::host;
+    ++version;
+  }
+  return view;
+}
+
+void BufferState::close_view(const View& view) {
+  if (view.access == Access::read) {
+    --reading_views;
+  } else {
+    writing_view = false;
+  }
+  if (view.mapped) unmap(view);
+  // The application can reach an adopted buffer without asking, so it is never left stale.
+  if (origin == Origin::adopted) upload(*context->upload_queue, {});
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "clvox/error.hpp"
+#include "runtime/device_query.hpp"
+#include "runtime/internal.hpp"
+#include "runtime/memory_sources.hpp"
+#include "runtime/platform.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+constexpr auto no_budget = std::numeric_limits<std::uint64_t>::max();
+
+Pool::Source device_source(cl_context context, bool zero_copy, const std::shared_ptr<Allocator>& allocator) {
+  return [=](std::uint64_t bytes) {
+    if (allocator) return allocator_block(allocator, context, bytes);
+    return device_block(context, CL_MEM_READ_WRITE | (zero_copy ? CL_MEM_ALLOC_HOST_PTR : 0), bytes);
+  };
+}
+
+Pool::Source pinned_source(cl_context context, cl_command_queue queue) {
+  return [=](std::uint64_t bytes) { return pinned_host_block(context, queue, bytes); };
+}
+
+std::filesystem::path cache_directory(const ContextOptions& options) {
+  if (options.cache_directory) return *options.cache_directory;
+  const auto folder = user_cache_directory();
+  return folder.empty() ? folder : folder / "clvox";
+}
+
+ContextPtr open_device(const ContextOptions& options) {
+  DeviceInfo device = find_device(options.device);
+  auto* const platform = query<cl_platform_id>("clGetDeviceInfo", clGetDeviceInfo, device.id, CL_DEVICE_PLATFORM);
+  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
+                                                        reinterpret_cast<cl_context_properties>(platform), 0};
+  cl_int status = CL_SUCCESS;
+  Owned context(clCreateContext(properties.data(), 1, &device.id, nullptr, nullptr, &status));
+  check(status, fmt::format("opening {}: clCreateContext", device.name));
+  return std::make_shared<ContextState>(std::move(context), std::move(device), options);
+}
+
+}  // namespace
+
+ContextState::ContextState(Owned<cl_context> context, DeviceInfo info, const ContextOptions& options)
+    : handle(std::move(context)),
+      device(std::move(info)),
+      zero_copy(options.zero_copy && device.shares_host_memory),
+      timeline(options.profiling, [this] { device_pool.trim(); }),
+      default_queue(new_queue("default")),
+      upload_queue(new_queue("uploads")),
+      download_queue(new_queue("downloads")),
+      map_queue(new_queue("host views")),
+      device_pool(timeline, device.name, options.memory_budget != 0 ? options.memory_budget : device.memory,
+                  device_source(handle.get(), zero_copy, options.allocator)),
+      host_pool(timeline, "the host", no_budget, ordinary_host_block),
+      pinned_pool(timeline, "the host", no_budget, pinned_source(handle.get(), map_queue->handle.get())),
+      staging(timeline, options.staging_bytes, pinned_source(handle.get(), map_queue->handle.get())),
+      programs(handle.get(), device, cache_directory(options)) {}
+
+ContextState::~ContextState() {
+  try {
+    timeline.finish();
+  } catch (const std::exception&) {
+    // Nobody is left to want the results.
+  }
+}
+
+std::shared_ptr<QueueState> ContextState::new_queue(std::string name) {
+  cl_int status = CL_SUCCESS;
+  Owned queue(
+      clCreateCommandQueue(handle.get(), device.id, timeline.profiling() ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+  check(status, "clCreateCommandQueue");
+  return own_queue(std::move(queue), std::move(name));
+}
+
+std::shared_ptr<QueueState> ContextState::own_queue(Owned<cl_command_queue> queue, std::string name) {
+  const auto properties = query<cl_command_queue_properties>("clGetCommandQueueInfo", clGetCommandQueueInfo,
+                                                             queue.get(), CL_QUEUE_PROPERTIES);
+  auto state = std::make_shared<QueueState>();
+  state->handle = std::move(queue);
+  state->id = ++queue_count;
+  state->name = name.empty() ? fmt::format("queue {}", state->id) : std::move(name);
+  state->in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  return state;
+}
+
+Context::Context(const ContextOptions& options) : state_(open_device(options)) {}
+
+Context Context::adopt(cl_context context, cl_device_id device, const ContextOptions& options) {
+  if (context == nullptr) throw InvalidArgument("Context::adopt: the context is null");
+  const auto devices = query_list<cl_device_id>("clGetContextInfo", clGetContextInfo, context, CL_CONTEXT_DEVICES);
+  if (std::find(devices.begin(), devices.end(), device) == devices.end()) {
+    throw InvalidArgument("Context::adopt: the device is not one of the context's");
+  }
+  return {std::make_shared<ContextState>(Owned<cl_context>::retained(context), describe_device(device), options),
+          nullptr};
+}
+
+Context Context::shared() {
+  // Only a weak reference: the driver may be gone by the time that statics are destroyed.
+  static std::mutex mutex;
+  static std::weak_ptr<ContextState> current;
+  const std::scoped_lock lock(mutex);
+  ContextPtr state = current.lock();
+  if (!state) current = state = open_device({});
+  return {std::move(state), nullptr};
+}
+
+const DeviceInfo& Context::device() const { return state_->device; }
+
+Queue Context::queue() const { return Internal::make<Queue>(state_, state_->default_queue); }
+
+BufferManager Context::buffers() const { return Internal::make_buffer_manager(state_); }
+
+void Context::finish() const { state_->timeline.finish(); }
+
+Profile Context::take_profile() const {
+  if (!state_->timeline.profiling()) {
+    throw InvalidArgument("take_profile: the context was made without ContextOptions::profiling");
+  }
+  finish();
+  return state_->timeline.take_profile();
+}
+
+cl_context Context::native() const { return state_->handle.get(); }
+
+}  // namespace clvox

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <typeindex>
+
+#include "clvox/runtime/context.hpp"
+#include "runtime/pool.hpp"
+#include "runtime/program.hpp"
+#include "runtime/timeline.hpp"
+#include "runtime/transfers.hpp"
+
+namespace clvox::detail {
+
+/// How often, and with how much, contents changed sides.
+struct Crossings {
+  std::atomic<std::uint64_t> uploads;
+  std::atomic<std::uint64_t> downloads;
+  std::atomic<std::uint64_t> uploaded_bytes;
+  std::atomic<std::uint64_t> downloaded_bytes;
+  std::atomic<std::uint64_t> copied_bytes;
+};
+
+/// What the handles of one context share. Nothing in here holds a handle, or the context could never die.
+struct ContextState {
+  ContextState(Owned<cl_context> context, DeviceInfo info, const ContextOptions& options);
+  ContextState(const ContextState&) = delete;
+  ContextState& operator=(const ContextState&) = delete;
+  ~ContextState();
+
+  std::shared_ptr<QueueState> new_queue(std::string name);
+  std::shared_ptr<QueueState> own_queue(Owned<cl_command_queue> queue, std::string name);
+
+  /// The context's one T, made at first use: a place for a higher layer's cache.
+  template <class T>
+  T& attachment() {
+    const std::scoped_lock lock(attachments_mutex);
+    auto& slot = attachments[typeid(T)];
+    if (!slot) slot = std::make_shared<T>();
+    return *static_cast<T*>(slot.get());
+  }
+
+  const Owned<cl_context> handle;
+  const DeviceInfo device;
+  const bool zero_copy;
+  Timeline timeline;
+
+  std::atomic<std::uint64_t> queue_count;
+  const std::shared_ptr<QueueState> default_queue;
+  const std::shared_ptr<QueueState> upload_queue;
+  const std::shared_ptr<QueueState> download_queue;
+  const std::shared_ptr<QueueState> map_queue;  ///< Takes only commands that can start at once, so it never blocks.
+
+  Pool device_pool;
+  Pool host_pool;
+  Pool pinned_pool;
+  StagingRing staging;
+  Crossings crossings;
+
+  Programs programs;
+  std::mutex attachments_mutex;
+  std::map<std::type_index, std::shared_ptr<void>> attachments;
+};
+
+using ContextPtr = std::shared_ptr<ContextState>;
+
+}  // namespace clvox::detail

@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <tuple>
+
+#include "clvox/error.hpp"
+#include "runtime/device_query.hpp"
+#include "runtime/opencl_calls.hpp"
+#include "runtime/platform.hpp"
+#include "runtime/text.hpp"
+
+namespace clvox {
+namespace {
+
+using detail::lower_case;
+
+template <class T>
+T device_value(cl_device_id id, cl_device_info key) {
+  return detail::query<T>("clGetDeviceInfo", clGetDeviceInfo, id, key);
+}
+
+std::string device_text(cl_device_id id, cl_device_info key) {
+  return detail::query_text("clGetDeviceInfo", clGetDeviceInfo, id, key);
+}
+
+bool matches(const DeviceInfo& device, const std::string& wanted) {
+  if (wanted == "gpu" || wanted == "cpu" || wanted == "accelerator") return name_of(device.type) == wanted;
+  std::string names = lower_case(device.vendor + '\n' + device.name + '\n' + device.platform + '\n');
+  // What people call those whose own name does not say it.
+  if (names.find("advanced micro devices") != std::string::npos) names += "amd\n";
+  if (names.find("portable computing language") != std::string::npos) names += "pocl\n";
+  return names.find(wanted) != std::string::npos;
+}
+
+auto merit(const DeviceInfo& device) {
+  return std::tuple(device.type == DeviceType::gpu, device.type == DeviceType::cpu, !device.shares_host_memory,
+                    device.memory, device.compute_units);
+}
+
+std::string no_device_message() {
+  const auto vendors = detail::environment("OCL_ICD_VENDORS");
+  return fmt::format(
+      "no OpenCL device was found in {}; install your GPU's OpenCL driver, or PoCL to run on the CPU "
+      "(Debian and Ubuntu: apt install pocl-opencl-icd)",
+      vendors ? *vendors + " (from OCL_ICD_VENDORS)" : "the installed drivers");
+}
+
+}  // namespace
+
+std::string_view name_of(DeviceType type) {
+  return type == DeviceType::gpu ? "gpu" : type == DeviceType::cpu ? "cpu" : "accelerator";
+}
+
+DeviceInfo detail::describe_device(cl_device_id id) {
+  const auto type = device_value<cl_device_type>(id, CL_DEVICE_TYPE);
+  auto* const platform = device_value<cl_platform_id>(id, CL_DEVICE_PLATFORM);
+  auto sides = query_list<std::size_t>("clGetDeviceInfo", clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  sides.resize(3, 1);
+  return {
+      .id = id,
+      .name = device_text(id, CL_DEVICE_NAME),
+      .vendor = device_text(id, CL_DEVICE_VENDOR),
+      .platform = query_text("clGetPlatformInfo", clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+      .driver = device_text(id, CL_DRIVER_VERSION),
+      .type = (type & CL_DEVICE_TYPE_GPU) != 0   ? DeviceType::gpu
+              : (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu
+                                                 : DeviceType::accelerator,
+      .compute_units = static_cast<int>(device_value<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
+      .memory = device_value<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
+      .largest_buffer = device_value<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .local_memory = device_value<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
+      .largest_group = device_value<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+      .largest_group_sides = {sides[0], sides[1], sides[2]},
+      .shares_host_memory = device_value<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+      .has_doubles = device_text(id, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos,
+      .has_images = device_value<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT) != 0,
+  };
+}
+
+std::vector<DeviceInfo> list_devices() {
+  // Drivers start up in the first of these calls, and some do not survive two threads doing so at once.
+  static std::mutex starting;
+  const std::scoped_lock lock(starting);
+
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  detail::check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
+
+  std::vector<DeviceInfo> devices;
+  for (cl_platform_id platform : platforms) {
+    // A driver may be installed for hardware that is absent.
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) continue;
+    std::vector<cl_device_id> ids(count);
+    detail::check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr), "clGetDeviceIDs");
+    for (cl_device_id id : ids) devices.push_back(detail::describe_device(id));
+  }
+  return devices;
+}
+
+DeviceInfo detail::choose_device(const std::vector<DeviceInfo>& devices, std::string_view wanted) {
+  const std::string key = lower_case(trim(wanted));
+  const DeviceInfo* best = nullptr;
+  // Longer numbers are parts of names, such as 4090.
+  if (const auto index = parse_integer(key); index && *index < 100) {
+    if (*index >= 0 && *index < std::ssize(devices)) best = &devices[static_cast<std::size_t>(*index)];
+  } else {
+    for (const DeviceInfo& device : devices) {
+      if (matches(device, key) && (best == nullptr || merit(device) > merit(*best))) best = &device;
+    }
+  }
+  if (best != nullptr) return *best;
+
+  std::string known;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    known += fmt::format("{}{}: {} ({})", i == 0 ? "" : ", ", i, devices[i].name, name_of(devices[i].type));
+  }
+  throw InvalidArgument(fmt::format("no device matches \"{}\"; there are {}", wanted, known));
+}
+
+DeviceInfo find_device(std::string_view wanted) {
+  const auto devices = list_devices();
+  if (devices.empty()) throw DeviceError(no_device_message());
+  if (!wanted.empty()) return detail::choose_device(devices, wanted);
+  try {
+    return detail::choose_device(devices, detail::environment("CLVOX_DEVICE").value_or(""));
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(fmt::format("CLVOX_DEVICE: {}", error.what()));
+  }
+}
+
+}  // namespace clvox

@@ -1,0 +1,82 @@
+#include "runtime/files.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "clvox/error.hpp"
+
+namespace clvox::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+[[noreturn]] void cannot(std::string_view verb, const fs::path& path, std::string_view reason) {
+  throw IoError(fmt::format("cannot {} {}: {}", verb, path.string(), reason));
+}
+
+}  // namespace
+
+std::string last_file_error() { return std::generic_category().message(errno); }
+
+void require_readable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) cannot("read", path, "it is a folder");
+  if (!std::ifstream(path, std::ios::binary)) cannot("read", path, last_file_error());
+}
+
+std::string read_file(const fs::path& path) {
+  require_readable(path);
+  std::ifstream file(path, std::ios::binary);
+  std::ostringstream contents;
+  contents << file.rdbuf();
+  if (file.bad()) cannot("read", path, last_file_error());
+  return std::move(contents).str();
+}
+
+PendingFile::PendingFile(const fs::path& target) : target_(target) {
+  std::error_code error;
+  if (fs::is_symlink(target, error)) {  // Write through the link, as an ordinary write would.
+    if (auto real = fs::weakly_canonical(target, error); !error) target_ = std::move(real);
+  }
+  if (fs::exists(target_, error)) {
+    if (fs::is_directory(target_, error)) cannot("write", target, "it is a folder");
+    if (!fs::is_regular_file(target_, error)) cannot("write", target, "it is not an ordinary file");
+    if (!std::ofstream(target_, std::ios::binary | std::ios::app)) cannot("write", target, last_file_error());
+  }
+  // Only the extensions are kept, so that the longest legal name has a legal stand-in.
+  const fs::path name = target.filename();
+  const fs::path extensions = name.extension() == ".gz" ? name.stem().extension() += ".gz" : name.extension();
+  std::random_device random;
+  temporary_ = target_.parent_path() / fmt::format(".clvox-{:08x}{:08x}", random(), random());
+  temporary_ += extensions;
+  if (!std::ofstream(temporary_, std::ios::binary)) cannot("write", target, last_file_error());
+}
+
+PendingFile::~PendingFile() {
+  std::error_code ignored;
+  if (!temporary_.empty()) fs::remove(temporary_, ignored);
+}
+
+void PendingFile::commit() {
+  std::error_code error;
+  if (const auto old = fs::status(target_, error); !error) fs::permissions(temporary_, old.permissions(), error);
+  fs::rename(temporary_, target_, error);
+  if (error) cannot("write", target_, error.message());
+  temporary_.clear();
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  PendingFile pending(path);
+  std::ofstream file(pending.path(), std::ios::binary);
+  file.write(contents.data(), static_cast<std::streamsize>(contents.size()));
+  file.close();
+  if (!file) cannot("write", path, last_file_error());
+  pending.commit();
+}
+
+}  // namespace clvox::detail

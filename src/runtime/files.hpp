@@ -1,0 +1,41 @@
+#pragma once
+
+// Reading whole files, and writing files that appear only when complete.
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace clvox::detail {
+
+/// Throws IoError saying why, unless `path` is a file that can be opened for reading.
+void require_readable(const std::filesystem::path& path);
+
+/// @throws IoError
+std::string read_file(const std::filesystem::path& path);
+
+/// A hidden file beside `target` that takes the target's place on commit(), and is otherwise removed.
+class PendingFile {
+ public:
+  /// Creates the empty file. @throws IoError if the target is a folder or read-only, or its folder cannot be written.
+  explicit PendingFile(const std::filesystem::path& target);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  /// Where to write. It ends as the target's name does, for libraries that go by the extension.
+  const std::filesystem::path& path() const { return temporary_; }
+  void commit();
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+};
+
+/// Writes through a PendingFile. @throws IoError
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+/// The system's words for why the last file operation failed.
+std::string last_file_error();
+
+}  // namespace clvox::detail

@@ -1,0 +1,55 @@
+#include "runtime/memory_sources.hpp"
+
+#include "runtime/platform.hpp"
+
+namespace clvox::detail {
+namespace {
+
+bool lacks_room(cl_int status) {
+  return is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES || status == CL_INVALID_BUFFER_SIZE ||
+         status == CL_MAP_FAILURE;
+}
+
+}  // namespace
+
+Block created_block(cl_mem memory, cl_int status, std::string_view call) {
+  if (lacks_room(status)) return {};
+  check(status, call);
+  return {.memory = memory, .owner = std::shared_ptr<_cl_mem>(memory, clReleaseMemObject)};
+}
+
+Block device_block(cl_context context, cl_mem_flags flags, std::uint64_t bytes, void* host) {
+  cl_int status = CL_SUCCESS;
+  cl_mem memory = clCreateBuffer(context, flags, bytes, host, &status);
+  return created_block(memory, status, "clCreateBuffer");
+}
+
+Block allocator_block(const std::shared_ptr<Allocator>& allocator, cl_context context, std::uint64_t bytes) {
+  cl_mem memory = allocator->allocate(context, bytes);
+  if (memory == nullptr) return {};
+  const auto give_back = [allocator, bytes](cl_mem buffer) { allocator->release(buffer, bytes); };
+  return {.memory = memory, .owner = std::shared_ptr<_cl_mem>(memory, give_back)};
+}
+
+Block ordinary_host_block(std::uint64_t bytes) {
+  void* pages = allocate_pages(bytes);
+  if (pages == nullptr) return {};
+  return {.host = pages, .owner = std::shared_ptr<void>(pages, free_pages)};
+}
+
+Block pinned_host_block(cl_context context, cl_command_queue queue, std::uint64_t bytes) {
+  const Block buffer = device_block(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+  if (!buffer.owner) return {};
+  cl_int status = CL_SUCCESS;
+  void* host = clEnqueueMapBuffer(queue, buffer.memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
+                                  nullptr, &status);
+  if (lacks_room(status)) return {};
+  check(status, "clEnqueueMapBuffer");
+  const auto unmap = [queue, memory = buffer.memory, keep = buffer.owner](void* mapped) {
+    clEnqueueUnmapMemObject(queue, memory, mapped, 0, nullptr, nullptr);
+    clFinish(queue);
+  };
+  return {.host = host, .owner = std::shared_ptr<void>(host, unmap)};
+}
+
+}  // namespace clvox::detail

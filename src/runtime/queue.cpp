@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include "clvox/error.hpp"
+#include "runtime/binding.hpp"
+#include "runtime/internal.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+const QueueState& detail::queue_in(const ContextPtr& context, const Queue& queue, std::string_view caller) {
+  const ContextPtr& home = Internal::context(queue);
+  if (home != context) {
+    throw InvalidArgument(fmt::format("{}: runs in a context on {}, but the queue belongs to another, on {}", caller,
+                                      context->device.name, home->device.name));
+  }
+  return *Internal::state(queue);
+}
+
+Queue::Queue(const Context& context, std::string name)
+    : context_(Internal::state(context)), state_(context_->new_queue(std::move(name))) {}
+
+Queue Queue::adopt(const Context& context, cl_command_queue queue, std::string name) {
+  if (queue == nullptr) throw InvalidArgument("Queue::adopt: the queue is null");
+  constexpr std::string_view call = "clGetCommandQueueInfo";
+  if (query<cl_context>(call, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT) != context.native() ||
+      query<cl_device_id>(call, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE) != context.device().id) {
+    throw InvalidArgument("Queue::adopt: the queue belongs to another OpenCL context or device");
+  }
+  const ContextPtr& state = Internal::state(context);
+  return Internal::make<Queue>(state, state->own_queue(Owned<cl_command_queue>::retained(queue), std::move(name)));
+}
+
+Context Queue::context() const { return Internal::make_context(context_); }
+
+void Queue::finish() const { context_->timeline.finish(state_->id); }
+
+Event Queue::external(const External& commands) const {
+  if (!commands.enqueue) throw InvalidArgument(fmt::format("{}: there is no function to call", commands.name));
+  Timeline& timeline = context_->timeline;
+  Command command{.name = commands.name, .after = events_in(context_, commands.after)};
+  const auto claims = Binding::claims(commands.uses);
+  const DeviceAccess access(context_, claims, commands.name);
+  command.uses = access.uses();
+
+  EventPtr event = timeline.mark(*state_, command);
+  access.commit();
+  if (timeline.failed({event})) return Internal::make<Event>(context_, event);
+
+  // With no wait list a barrier follows all that is in the queue, even an out-of-order one.
+  const auto close = [&] {
+    Command end{.name = commands.name, .call = "clEnqueueBarrierWithWaitList", .kind = CommandKind::external};
+    end.uses = command.uses;
+    end.after = {event};
+    end.begun_by = event;
+    return timeline.submit(*state_, end, [](cl_command_queue queue, WaitList, cl_event* ended) {
+      return clEnqueueBarrierWithWaitList(queue, 0, nullptr, ended);
+    });
+  };
+  std::vector<cl_mem> buffers;
+  buffers.reserve(claims.size());
+  for (const auto& claim : claims) buffers.push_back(claim.buffer->device->memory);
+  try {
+    commands.enqueue(native(), buffers);
+  } catch (...) {
+    close();  // Some of the commands may be in the queue.
+    throw;
+  }
+  return Internal::make<Event>(context_, close());
+}
+
+cl_command_queue Queue::native() const { return state_->handle.get(); }
+
+}  // namespace clvox

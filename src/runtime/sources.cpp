@@ -1,0 +1,145 @@
+#include "runtime/sources.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "runtime/files.hpp"
+#include "runtime/text.hpp"
+
+namespace clvox::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct File {
+  std::string name;
+  std::string text;
+};
+
+/// Given the including file's name and the operand with its quotes or brackets.
+using Resolver = std::function<std::optional<File>(const std::string& from, std::string_view operand)>;
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    lines.push_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+// What follows `#word` on the line.
+std::optional<std::string_view> directive(std::string_view line, std::string_view word) {
+  line = trim(line);
+  if (!line.starts_with('#')) return std::nullopt;
+  line = trim(line.substr(1));
+  if (!line.starts_with(word)) return std::nullopt;
+  return trim(line.substr(word.size()));
+}
+
+// Whether a /* comment is open after the line, given whether one was before it.
+bool ends_in_comment(std::string_view line, bool open) {
+  for (std::size_t i = 0; i + 1 < line.size(); ++i) {
+    const std::string_view pair = line.substr(i, 2);
+    if (!open && pair == "//") break;
+    if (pair == (open ? "*/" : "/*")) {
+      open = !open;
+      ++i;
+    }
+  }
+  return open;
+}
+
+// The compiler's log then counts lines as the user's editor does. The name goes into a string literal.
+std::string line_marker(std::size_t number, std::string name) {
+  const auto is_special = [](char c) { return c == '"' || c == '\\' || c == '?' || (c >= 0 && c < ' '); };
+  std::replace_if(name.begin(), name.end(), is_special, '_');
+  return fmt::format("#line {} \"{}\"\n", number, name);
+}
+
+std::string expand(const File& file, const Resolver& resolve, std::vector<std::string>& open_files) {
+  open_files.push_back(file.name);
+  std::string text = line_marker(1, file.name);
+  bool once = false;
+  bool in_comment = false;
+  std::size_t number = 0;
+  for (const std::string_view line : lines_of(file.text)) {
+    ++number;
+    const bool commented = std::exchange(in_comment, ends_in_comment(line, in_comment));
+    const auto operand = commented || in_comment ? std::nullopt : directive(line, "include");
+    const auto included =
+        operand ? resolve(file.name, operand->substr(0, operand->find_first_of("\">", 1) + 1)) : std::nullopt;
+    if (included) {
+      if (std::find(open_files.begin(), open_files.end(), included->name) == open_files.end()) {
+        text += expand(*included, resolve, open_files);
+      }
+      text += line_marker(number + 1, file.name);
+    } else if (!commented && directive(line, "pragma") == "once") {
+      once = true;
+      text += '\n';
+    } else {
+      text.append(line) += '\n';
+    }
+  }
+  open_files.pop_back();
+  if (!once) return text;
+  return fmt::format("#ifndef CLVOX_ONCE_{0:X}\n#define CLVOX_ONCE_{0:X}\n{1}#endif\n",
+                     std::hash<std::string>()(file.name), text);
+}
+
+std::string expand(const File& file, const Resolver& resolve) {
+  std::vector<std::string> open_files;
+  return expand(file, resolve, open_files);
+}
+
+std::string_view inside(std::string_view operand) {
+  return operand.size() < 2 ? "" : operand.substr(1, operand.size() - 2);
+}
+
+std::optional<File> embedded(std::string_view path) {
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.path == path) return File{std::string(path), std::string(file.text)};
+  }
+  return std::nullopt;
+}
+
+std::optional<File> public_header(std::string_view operand) {
+  return inside(operand).starts_with("clvox/") ? embedded(inside(operand)) : std::nullopt;
+}
+
+}  // namespace
+
+std::string user_source(std::string_view text) {
+  return expand({"source", std::string(text)},
+                [](const std::string&, std::string_view operand) { return public_header(operand); });
+}
+
+std::string user_source_file(const fs::path& path) {
+  const auto resolve = [](const std::string& from, std::string_view operand) -> std::optional<File> {
+    if (auto header = public_header(operand); header || !operand.starts_with('"')) return header;
+    const auto found = (fs::path(from).parent_path() / inside(operand)).lexically_normal();
+    std::error_code ignored;
+    if (!fs::is_regular_file(found, ignored)) return std::nullopt;
+    return File{found.string(), read_file(found)};
+  };
+  return expand({path.lexically_normal().string(), read_file(path)}, resolve);
+}
+
+std::string library_source(std::string_view text) {
+  return expand({"clvox", std::string(text)},
+                [](const std::string&, std::string_view operand) { return embedded(inside(operand)); });
+}
+
+bool has_includes(std::string_view source) {
+  const auto lines = lines_of(source);
+  return std::any_of(lines.begin(), lines.end(), [](std::string_view line) { return directive(line, "include"); });
+}
+
+}  // namespace clvox::detail

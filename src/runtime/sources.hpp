@@ -1,0 +1,30 @@
+#pragma once
+
+// Kernel sources. clvox resolves includes itself, so that a program's text is all that its binary depends on.
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace clvox::detail {
+
+struct EmbeddedFile {
+  std::string_view path;  ///< Below kernels/.
+  std::string_view text;
+};
+
+/// Generated at build time by cmake/EmbedKernels.cmake.
+std::span<const EmbeddedFile> embedded_files();
+
+/// A user's source with the headers in kernels/clvox/ filled in.
+std::string user_source(std::string_view text);
+/// The same from a file, with the files beside it too. @throws IoError
+std::string user_source_file(const std::filesystem::path& path);
+/// The library's own source, which may include any embedded file.
+std::string library_source(std::string_view text);
+
+/// Whether the text still includes something, which the compiler will look for by itself.
+bool has_includes(std::string_view source);
+
+}  // namespace clvox::detail

@@ -1,0 +1,285 @@
+#include "runtime/timeline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "clvox/error.hpp"
+
+namespace clvox::detail {
+namespace {
+
+cl_int status_of(const EventState& event) {
+  cl_int status = CL_COMPLETE;
+  const cl_int result =
+      clGetEventInfo(event.handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return result == CL_SUCCESS ? status : result;
+}
+
+std::optional<cl_ulong> time_of(const EventState& event, cl_profiling_info moment) {
+  cl_ulong nanoseconds = 0;
+  if (clGetEventProfilingInfo(event.handle.get(), moment, sizeof nanoseconds, &nanoseconds, nullptr) != CL_SUCCESS) {
+    return std::nullopt;  // An adopted queue may have been made without profiling.
+  }
+  return nanoseconds;
+}
+
+}  // namespace
+
+EventPtr Timeline::submit(const QueueState& queue, const Command& command, const Enqueue& enqueue) {
+  auto event = std::make_shared<EventState>();
+  event->queue = queue.id;
+  event->record.name = command.name;
+  if (profiling_ && command.kind) {
+    event->record.kind = *command.kind;
+    event->record.queue = queue.name;
+    event->record.bytes = command.bytes;
+    event->begun_by = command.begun_by;
+  }
+  cl_int status = try_submit(queue, command, enqueue, event);
+  if (is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) {  // Drivers allocate at first use.
+    relieve_();
+    status = try_submit(queue, command, enqueue, event);
+  }
+  if (status != CL_SUCCESS) check(status, fmt::format("{}: {}", command.name, command.call));
+  return event;
+}
+
+EventPtr Timeline::mark(const QueueState& queue, Command command) {
+  command.call = "clEnqueueBarrierWithWaitList";
+  return submit(queue, command, [](cl_command_queue native, WaitList list, cl_event* event) {
+    return clEnqueueBarrierWithWaitList(native, list.count, list.events, event);
+  });
+}
+
+cl_int Timeline::try_submit(const QueueState& queue, const Command& command, const Enqueue& enqueue,
+                            const EventPtr& event) {
+  const std::scoped_lock lock(mutex_);
+  // Asking the driver costs time, so most calls look only at their own queue.
+  if (++submitted_ % 64 == 0) reap_all();
+  reap(queue.id);
+
+  std::vector<cl_event> list;
+  event->sources.clear();
+  const auto follow = [&](const EventPtr& earlier, bool needs_result) {
+    const bool implied = earlier->queue == queue.id;
+    // An event that has ended stays out of the list: a failed one there hangs some drivers.
+    const bool ended = implied ? earlier->ended : poll(*earlier);
+    if (needs_result && earlier->failure) event->failure = earlier->failure;
+    if (ended) return;
+    if (needs_result) event->sources.push_back(earlier);
+    if (!implied && std::find(list.begin(), list.end(), earlier->handle.get()) == list.end()) {
+      list.push_back(earlier->handle.get());
+    }
+  };
+  for (const EventPtr& earlier : command.after) follow(earlier, true);
+  for (const Use& use : command.uses) {
+    for (const EventPtr& write : use.hazards->writes) follow(write, use.access != Access::overwrite);
+    if (use.access == Access::read) continue;
+    for (const EventPtr& read : use.hazards->reads) follow(read, false);
+  }
+
+  if (event->failure) {
+    event->ended = true;
+    event->sources.clear();
+    note_failure(*event);
+    // The outputs are spoilt, but whatever was using them still is.
+    for (const Use& use : command.uses) {
+      if (use.access == Access::read) continue;
+      std::erase_if(use.hazards->writes, [](const EventPtr& write) { return write->ended; });
+      use.hazards->writes.push_back(event);
+    }
+    return CL_SUCCESS;
+  }
+
+  auto& running = running_[queue.id];
+  if (!queue.in_order && !running.empty()) list.push_back(running.back()->handle.get());
+  cl_event handle = nullptr;
+  const WaitList waits{static_cast<cl_uint>(list.size()), list.empty() ? nullptr : list.data()};
+  if (const cl_int status = enqueue(queue.handle.get(), waits, &handle); status != CL_SUCCESS) return status;
+  event->handle = Owned(handle);
+  running.push_back(event);
+  record(command, event);
+  // Without a flush the command need not start, and another queue that waits for it may hang.
+  check(clFlush(queue.handle.get()), "clFlush");
+  return CL_SUCCESS;
+}
+
+void Timeline::record(const Command& command, const EventPtr& event) {
+  for (const Use& use : command.uses) {
+    Hazards& hazards = *use.hazards;
+    if (use.access == Access::read) {
+      std::erase_if(hazards.reads, [&](const EventPtr& read) { return read->ended || read->queue == event->queue; });
+      hazards.reads.push_back(event);
+    } else {
+      hazards.reads.clear();
+      hazards.writes.assign(1, event);
+    }
+  }
+}
+
+bool Timeline::poll(EventState& event) {
+  if (event.ended) return true;
+  if (event.queue != 0) {
+    reap(event.queue, &event);
+  } else if (const cl_int status = status_of(event); status <= CL_COMPLETE) {
+    conclude(event, status);
+  }
+  return event.ended;
+}
+
+// Concludes a queue's ended commands in order, up to `last`. A command's sources are older than it is, so the
+// recursion through conclude() is no deeper than there are queues.
+void Timeline::reap(std::uint64_t queue, const EventState* last) {
+  const auto found = running_.find(queue);
+  if (found == running_.end()) return;
+  auto& running = found->second;
+  while (!running.empty()) {
+    const cl_int status = status_of(*running.front());
+    if (status > CL_COMPLETE) return;
+    const EventPtr event = std::move(running.front());
+    running.pop_front();
+    conclude(*event, status);
+    if (event.get() == last) return;
+  }
+}
+
+void Timeline::reap_all() {
+  for (const auto& entry : running_) reap(entry.first);
+  std::erase_if(running_, [](const auto& entry) { return entry.second.empty(); });
+}
+
+void Timeline::conclude(EventState& event, cl_int status) {
+  event.ended = true;
+  // Some drivers run a command although one in its wait list failed.
+  for (const EventPtr& source : event.sources) {
+    poll(*source);
+    if (source->failure) event.failure = source->failure;
+  }
+  event.sources.clear();
+  if (!event.failure && status < 0) {
+    event.failure = std::make_shared<Failure>();
+    event.failure->message = fmt::format("{} failed on the device with {}", event.record.name, status_name(status));
+  }
+  if (event.failure) {
+    note_failure(event);
+  } else if (!event.record.queue.empty()) {
+    const auto start = event.begun_by ? time_of(*event.begun_by, CL_PROFILING_COMMAND_END)
+                                      : time_of(event, CL_PROFILING_COMMAND_START);
+    const auto end = time_of(event, CL_PROFILING_COMMAND_END);
+    if (!start || !end || *end < *start) return;
+    records_.emplace_back(*start, event.record).second.seconds = static_cast<double>(*end - *start) * 1e-9;
+  }
+}
+
+void Timeline::note_failure(const EventState& event) {
+  if (event.queue == 0) return;
+  std::erase_if(unreported_, [&](const auto& entry) {
+    return entry.second->reported || entry == std::pair(event.queue, event.failure);
+  });
+  unreported_.emplace_back(event.queue, event.failure);
+}
+
+EventPtr Timeline::adopt(cl_event event) {
+  auto state = std::make_shared<EventState>();
+  state->handle = Owned<cl_event>::retained(event);
+  state->record.name = "an adopted event's command";
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(adopted_, [](const auto& weak) { return weak.expired(); });
+  adopted_.push_back(state);
+  return state;
+}
+
+bool Timeline::awaits_application() {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(adopted_, [&](const auto& weak) {
+    const EventPtr event = weak.lock();
+    return !event || poll(*event);
+  });
+  return !adopted_.empty();
+}
+
+Events Timeline::conflicts(const Hazards& hazards, Access access) {
+  const std::scoped_lock lock(mutex_);
+  Events events = hazards.writes;
+  if (access != Access::read) events.insert(events.end(), hazards.reads.begin(), hazards.reads.end());
+  return events;
+}
+
+void Timeline::forget(Hazards& hazards) {
+  const std::scoped_lock lock(mutex_);
+  hazards = {};
+}
+
+bool Timeline::ended(const Events& events) {
+  const std::scoped_lock lock(mutex_);
+  return std::all_of(events.begin(), events.end(), [&](const EventPtr& event) { return poll(*event); });
+}
+
+bool Timeline::failed(const Events& events) {
+  const std::scoped_lock lock(mutex_);
+  return std::any_of(events.begin(), events.end(), [](const EventPtr& event) { return event->failure != nullptr; });
+}
+
+void Timeline::outlast(const Events& events) {
+  for (const EventPtr& event : events) {
+    std::unique_lock lock(mutex_);
+    // One wait is nearly always enough. But a command may fail while older ones on its queue still run.
+    for (bool first = true; !poll(*event); first = false) {
+      const EventPtr awaited = first || event->queue == 0 ? event : running_[event->queue].front();
+      cl_event handle = awaited->handle.get();
+      lock.unlock();
+      const cl_int status = clWaitForEvents(1, &handle);
+      lock.lock();
+      if (status != CL_SUCCESS && !poll(*awaited) && status_of(*awaited) > CL_COMPLETE) {
+        // The wait itself broke, as it does when the device is lost: the command will never say how it ended.
+        if (awaited->queue != 0) std::erase(running_[awaited->queue], awaited);
+        conclude(*awaited, status);
+      }
+    }
+  }
+}
+
+void Timeline::wait(const Events& events) {
+  outlast(events);
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<Failure> first;
+  for (const EventPtr& event : events) {
+    if (!event->failure) continue;
+    event->failure->reported = true;
+    if (!first) first = event->failure;
+  }
+  if (first) throw DeviceError(first->message);
+}
+
+void Timeline::finish(std::optional<std::uint64_t> queue) {
+  Events newest;
+  std::unique_lock lock(mutex_);
+  for (const auto& [id, running] : running_) {
+    if (!running.empty() && queue.value_or(id) == id) newest.push_back(running.back());
+  }
+  lock.unlock();
+  outlast(newest);
+  lock.lock();
+  std::shared_ptr<Failure> first;
+  for (const auto& [id, failure] : unreported_) {
+    if (failure->reported || queue.value_or(id) != id) continue;
+    failure->reported = true;
+    if (!first) first = failure;
+  }
+  if (first) throw DeviceError(first->message);
+}
+
+Profile Timeline::take_profile() {
+  const std::scoped_lock lock(mutex_);
+  std::stable_sort(records_.begin(), records_.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  Profile profile;
+  for (auto& [start, record] : records_) {
+    record.start = static_cast<double>(start - records_.front().first) * 1e-9;
+    profile.records.push_back(std::move(record));
+  }
+  records_.clear();
+  return profile;
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,168 @@
+#include "runtime/transfers.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <future>
+#include <thread>
+
+#include "clvox/error.hpp"
+
+namespace clvox::detail {
+namespace {
+
+constexpr std::uint64_t slot_count = 16;
+constexpr std::uint64_t most_threads = slot_count / 2;  // One slot being filled and one on the bus, each.
+
+// Moves `bytes` between the start of `host` and the device block at `offset`.
+EventPtr enqueue(Timeline& timeline, const Transfer& transfer, Block& host, std::uint64_t offset, std::uint64_t bytes) {
+  const bool up = transfer.direction == CommandKind::upload;
+  const Access written = offset == 0 ? Access::overwrite : Access::update;
+  const Command command{
+      .name = up ? "upload" : "download",
+      .call = up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer",
+      .kind = transfer.direction,
+      .bytes = bytes,
+      .uses = {{&host.hazards, up ? Access::read : Access::overwrite},
+               {&transfer.device.hazards, up ? written : Access::read}},
+      .after = transfer.after,
+  };
+  return timeline.submit(transfer.queue, command, [&](cl_command_queue queue, WaitList list, cl_event* event) {
+    cl_mem memory = transfer.device.memory;
+    return up ? clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, host.host, list.count, list.events, event)
+              : clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, host.host, list.count, list.events, event);
+  });
+}
+
+}  // namespace
+
+EventPtr transfer_directly(Timeline& timeline, const Transfer& transfer) {
+  return enqueue(timeline, transfer, transfer.host, 0, transfer.bytes);
+}
+
+/// The loan of one slot, with nothing still running on it.
+class StagingRing::Slot {
+ public:
+  explicit Slot(StagingRing& ring) : ring_(ring) {
+    std::unique_lock lock(ring.mutex_);
+    while (!block_) {
+      if (ring.slots_ < ring.most_slots_) {
+        block_ = ring.new_slot(lock);
+      } else if (!ring.idle_.empty()) {
+        block_ = std::move(ring.idle_.front());
+        ring.idle_.pop_front();
+      } else if (ring.slots_ == 0) {
+        throw OutOfMemory("the host has no pinned memory left for transfers");
+      } else {
+        ring.returned_.wait(lock);
+      }
+    }
+    lock.unlock();
+    ring.timeline_.outlast(ring.timeline_.conflicts(block_->hazards, Access::update));
+    ring.timeline_.forget(block_->hazards);
+  }
+  Slot(const Slot&) = delete;
+  Slot& operator=(const Slot&) = delete;
+  ~Slot() {
+    const std::scoped_lock lock(ring_.mutex_);
+    ring_.idle_.push_back(std::move(block_));
+    ring_.returned_.notify_one();
+  }
+
+  Block& block() const { return *block_; }
+
+ private:
+  StagingRing& ring_;
+  std::unique_ptr<Block> block_;
+};
+
+StagingRing::StagingRing(Timeline& timeline, std::uint64_t bytes, Pool::Source pinned)
+    : timeline_(timeline),
+      slot_bytes_(bytes / slot_count / 64 * 64),
+      pinned_(std::move(pinned)),
+      most_slots_(slot_bytes_ == 0 ? 0 : slot_count) {}
+
+// Null if the driver refuses; the ring then stays as large as it is.
+std::unique_ptr<Block> StagingRing::new_slot(std::unique_lock<std::mutex>& lock) {
+  ++slots_;
+  lock.unlock();
+  Block block;
+  try {
+    block = pinned_(slot_bytes_);
+  } catch (const DeviceError&) {
+    block = {};  // Pinning is only a means to speed.
+  }
+  lock.lock();
+  if (block.owner) return std::make_unique<Block>(std::move(block));
+  most_slots_ = --slots_;
+  returned_.notify_all();
+  return nullptr;
+}
+
+bool StagingRing::ensure_one_slot() {
+  std::unique_lock lock(mutex_);
+  if (slots_ == 0 && most_slots_ != 0) {
+    if (auto slot = new_slot(lock)) idle_.push_back(std::move(slot));
+    returned_.notify_all();
+  }
+  return slots_ != 0;
+}
+
+EventPtr StagingRing::move_chunk(const Transfer& transfer, std::uint64_t offset) {
+  const std::uint64_t bytes = std::min(slot_bytes_, transfer.bytes - offset);
+  std::byte* const host = static_cast<std::byte*>(transfer.host.host) + offset;
+  const Slot slot(*this);
+  if (transfer.direction == CommandKind::upload) std::memcpy(slot.block().host, host, bytes);
+  EventPtr event = enqueue(timeline_, transfer, slot.block(), offset, bytes);
+  if (transfer.direction == CommandKind::download) {
+    timeline_.wait({event});
+    std::memcpy(host, slot.block().host, bytes);
+  }
+  return event;
+}
+
+EventPtr StagingRing::transfer(const Transfer& transfer) {
+  if (transfer.bytes < slot_bytes_ / 4 || !ensure_one_slot()) return nullptr;
+  const bool up = transfer.direction == CommandKind::upload;
+  if (up) {
+    timeline_.wait(timeline_.conflicts(transfer.host.hazards, Access::read));
+  } else {
+    // Waiting here keeps the slots and the queue free for other threads while the device still computes.
+    timeline_.wait(transfer.after);
+    timeline_.wait(timeline_.conflicts(transfer.device.hazards, Access::read));
+    timeline_.outlast(timeline_.conflicts(transfer.host.hazards, Access::overwrite));
+    timeline_.forget(transfer.host.hazards);
+  }
+
+  // The first chunk goes alone, as it is the one that replaces the device block's earlier contents.
+  EventPtr first = move_chunk(transfer, 0);
+  std::atomic<std::uint64_t> next = slot_bytes_;
+  const auto work = [&] {
+    for (std::uint64_t offset = 0; (offset = next.fetch_add(slot_bytes_)) < transfer.bytes;)
+      move_chunk(transfer, offset);
+  };
+  const std::uint64_t threads =
+      std::min({most_threads, std::uint64_t{std::thread::hardware_concurrency()}, transfer.bytes / slot_bytes_});
+  std::vector<std::future<void>> helpers;
+  for (std::uint64_t i = 1; i < threads; ++i) helpers.push_back(std::async(std::launch::async, work));
+  work();
+  for (auto& helper : helpers) helper.get();
+  return up ? timeline_.conflicts(transfer.device.hazards, Access::read).back() : first;
+}
+
+std::uint64_t StagingRing::held_bytes() {
+  const std::scoped_lock lock(mutex_);
+  return slots_ * slot_bytes_;
+}
+
+void StagingRing::trim() {
+  std::unique_lock lock(mutex_);
+  const auto freed = std::exchange(idle_, {});
+  slots_ -= freed.size();
+  most_slots_ = slot_bytes_ == 0 ? 0 : slot_count;
+  returned_.notify_all();
+  lock.unlock();
+  for (const auto& block : freed) timeline_.outlast(timeline_.conflicts(block->hazards, Access::update));
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+// Copies between host and device blocks.
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+
+#include "runtime/pool.hpp"
+
+namespace clvox::detail {
+
+/// A whole buffer's journey in either direction.
+struct Transfer {
+  CommandKind direction;  ///< upload or download
+  const QueueState& queue;
+  Block& host;
+  Block& device;
+  std::uint64_t bytes;
+  Events after;
+};
+
+/// One command that reads or writes the host memory where it is.
+EventPtr transfer_directly(Timeline& timeline, const Transfer& transfer);
+
+/// A bounded set of pinned slots. Drivers move ordinary memory at a fraction of the bus's rate, so large transfers
+/// are cut into chunks that several threads copy through the slots while others are on the bus.
+class StagingRing {
+ public:
+  StagingRing(Timeline& timeline, std::uint64_t bytes, Pool::Source pinned);
+
+  /// Returns when the host memory has been read or written. Null, having done nothing, if the transfer is too small
+  /// to gain or no pinned memory is to be had.
+  EventPtr transfer(const Transfer& transfer);
+
+  std::uint64_t held_bytes();
+  void trim();
+
+ private:
+  class Slot;
+
+  bool ensure_one_slot();
+  std::unique_ptr<Block> new_slot(std::unique_lock<std::mutex>& lock);
+  EventPtr move_chunk(const Transfer& transfer, std::uint64_t offset);
+
+  Timeline& timeline_;
+  const std::uint64_t slot_bytes_;
+  const Pool::Source pinned_;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::deque<std::unique_ptr<Block>> idle_;  ///< Longest unused first.
+  std::uint64_t slots_{};                    ///< Idle or not.
+  std::uint64_t most_slots_;
+};
+
+}  // namespace clvox::detail
