@@ -1,0 +1,13 @@
+#pragma once
+
+// All of the core library. Image files are apart, in <clvox/io/image_file.hpp> and the target clvox::io.
+
+#include "clvox/error.hpp"
+#include "clvox/filters/gaussian.hpp"
+#include "clvox/image/call.hpp"
+#include "clvox/image/image.hpp"
+#include "clvox/runtime/context.hpp"
+#include "clvox/runtime/kernel_manager.hpp"
+#include "clvox/tomo/fdk.hpp"
+#include "clvox/tomo/geometry_file.hpp"
+#include "clvox/tomo/phantom.hpp"

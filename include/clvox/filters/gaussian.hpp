@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "clvox/image/call.hpp"
+
+namespace clvox {
+
+struct GaussianOptions {
+  PerAxis<double> sigma{1.0};       ///< In physical units, x first. 0 leaves an axis as it is.
+  double max_error{0.01};           ///< The share of the Gaussian that may be cut off along each axis, between 0 and 1.
+  bool use_spacing{true};           ///< False: sigma is in pixels.
+  std::optional<int> max_radius{};  ///< In pixels. A warning says when it cuts off more than `max_error`.
+};
+
+/// Smooths each component with the discrete Gaussian, as itk::DiscreteGaussianImageFilter does. Edge pixels repeat.
+/// The result has the input's grid and type; integers round to the nearest, once, and saturate.
+/// @throws InvalidArgument if a sigma is negative, not finite or above a million pixels.
+CLVOX_API AnyImage gaussian(const AnyImage& image, const GaussianOptions& options = {}, const Call& call = {});
+
+}  // namespace clvox

@@ -1,0 +1,38 @@
+#include "image/checks.hpp"
+
+#include <fmt/format.h>
+
+namespace clvox::detail {
+
+std::string describe_size(const Grid& grid) { return fmt::format("{}", fmt::join(grid.sizes(), " x ")); }
+
+void require_same_grid(std::string_view caller, std::string_view a_name, const Grid& a, std::string_view b_name,
+                       const Grid& b) {
+  if (a.matches(b)) return;
+  const auto refuse = [&](std::string_view property, const auto& of_a, const auto& of_b) {
+    throw InvalidArgument(fmt::format("{}: the {} of {} is ({}) but that of {} is ({})", caller, property, a_name,
+                                      fmt::join(of_a, ", "), b_name, fmt::join(of_b, ", ")));
+  };
+  if (a.sizes() != b.sizes()) refuse("size", a.sizes(), b.sizes());
+
+  // Gives `a` the properties of `b` one at a time, to find the one that is to blame.
+  const GridOptions of_a = a.options();
+  const GridOptions of_b = b.options();
+  GridOptions mixed = of_a;
+  const auto moves = [&] { return !a.matches(Grid(a.sizes(), mixed)); };
+  mixed.spacing = of_b.spacing;
+  if (moves()) refuse("spacing", of_a.spacing.values(), of_b.spacing.values());
+  mixed.direction = of_b.direction;
+  if (moves()) refuse("direction", of_a.direction, of_b.direction);
+  if (of_a.start.values() != of_b.start.values()) refuse("start index", of_a.start.values(), of_b.start.values());
+  refuse("origin", of_a.origin.values(), of_b.origin.values());
+}
+
+void require_support(std::string_view caller, const Context& context, PixelType type) {
+  if (type == PixelType::float64 && !context.device().has_doubles) {
+    throw InvalidArgument(
+        fmt::format("{}: {} cannot compute with float64; use float32", caller, context.device().name));
+  }
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+// The one description of an operation, which serves to run it whole or in pieces.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "plan/step.hpp"
+
+namespace clvox::detail {
+
+/// Made from options and ImageInfo alone. Making it is where an operation checks its arguments.
+struct Plan {
+  std::string name{};  ///< Begins its errors.
+  std::vector<ImageInfo> outputs{};
+  /// The region of an input that it takes to compute a region of the outputs.
+  std::function<Region(int input, const Region& out)> needs{};
+  /// The most device memory that computing a region takes beside the pieces. Unset: none.
+  std::function<std::uint64_t(const Region& out)> scratch{};
+  /// Whether an output may share its buffer with an input.
+  bool in_place{};
+  std::vector<Notice> notices{};
+  /// Launches the kernels. Their results must not depend on the regions that the pieces hold.
+  std::function<void(Step&)> enqueue{};
+};
+
+/// A `needs` for an output on the input's grid that reads `radius` pixels around each of its own.
+std::function<Region(int, const Region&)> halo(const Index& radius, const Grid& grid);
+
+/// The pixel type that `call` asks for, or `usual`.
+PixelType result_type(const Call& call, PixelType usual);
+
+/// Runs a plan of one output, and returns it.
+AnyImage execute(const Plan& plan, const Context& context, const std::vector<AnyImage>& inputs, const Call& call);
+
+/// Runs a plan into the given images, one per output. `call.out` is not used.
+void execute_into(const Plan& plan, const std::vector<AnyImage>& inputs, const std::vector<AnyImage>& outputs,
+                  const Call& call);
+
+}  // namespace clvox::detail

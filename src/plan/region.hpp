@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "clvox/image/grid.hpp"
+
+namespace clvox::detail {
+
+using Index = std::array<std::int64_t, 3>;
+
+/// A box of pixels, counted from the whole image's first pixel whatever its grid's start index.
+struct Region {
+  Index start{};
+  Index size{1, 1, 1};
+
+  std::int64_t end(int axis) const { return start.at(axis) + size.at(axis); }
+  std::int64_t count() const { return size[0] * size[1] * size[2]; }
+  bool contains(const Region& other) const;
+  /// The same box with another extent along one axis.
+  Region with(int axis, std::int64_t first, std::int64_t length) const;
+
+  friend bool operator==(const Region&, const Region&) = default;
+};
+
+Region whole(const Grid& grid);
+
+/// `region` and `radius` pixels around it, as far as `bounds` reaches.
+Region grown(const Region& region, const Index& radius, const Region& bounds);
+
+/// What a kernel knows of a buffer. It mirrors Window in kernels/common/window.cl.
+struct Window {
+  Index start;  ///< The region that the buffer holds.
+  Index size;
+  Index whole;  ///< The size of the whole image.
+};
+
+constexpr std::int64_t divide_up(std::int64_t amount, std::int64_t unit) { return (amount + unit - 1) / unit; }
+constexpr std::int64_t round_up(std::int64_t amount, std::int64_t unit) { return divide_up(amount, unit) * unit; }
+
+}  // namespace clvox::detail

@@ -1,0 +1,42 @@
+#include "plan/step.hpp"
+
+#include "clvox/error.hpp"
+#include "runtime/tables.hpp"
+
+namespace clvox::detail {
+
+Step::Step(Queue queue, std::vector<Piece> inputs, std::vector<Piece> outputs, EventList after,
+           std::function<bool(double)> progress)
+    : queue_(std::move(queue)),
+      context_(queue_.context()),
+      inputs_(std::move(inputs)),
+      outputs_(std::move(outputs)),
+      after_(std::move(after)),
+      progress_(std::move(progress)) {}
+
+Buffer Step::table(const void* data, std::size_t bytes) { return device_table(context_, data, bytes); }
+
+void Step::external(External commands) {
+  commands.after = after_;
+  last_ = queue_.external(commands);
+}
+
+void Step::report(const Event& event, double fraction) const {
+  event.wait();
+  if (!progress_(fraction)) throw Cancelled("cancelled by the progress callback");
+}
+
+void Step::reached(double fraction) {
+  if (!progress_) return;
+  report(milestone_, milestone_fraction_);
+  milestone_ = last_;
+  milestone_fraction_ = fraction;
+}
+
+void Step::finish() {
+  if (!progress_) return;
+  last_.wait();
+  progress_(1);  // Too late to cancel.
+}
+
+}  // namespace clvox::detail

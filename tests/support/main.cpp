@@ -1,0 +1,32 @@
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <iostream>
+
+#include "support/support.hpp"
+
+namespace {
+
+/// Tells CTest when a file's tests were all skipped, so that it does not count them as passed.
+struct SkipReport : doctest::ConsoleReporter {
+  using ConsoleReporter::ConsoleReporter;
+  void test_run_end(const doctest::TestRunStats& stats) override {
+    ConsoleReporter::test_run_end(stats);
+    if (stats.numTestCasesPassingFilters == 0) std::cout << "clvox: every test was skipped\n";
+  }
+};
+
+}  // namespace
+
+REGISTER_REPORTER("clvox", 0, SkipReport);
+
+int main(int argc, char** argv) try {
+  const clvox::Context context = clvox::test::test_context();  // Held, so that its kernels are compiled only once.
+  std::cout << "device: " << context.device().name << '\n';
+  if (!clvox::test::has_data()) std::cout << "no real data in CLVOX_TEST_DATA: the tests that need it are skipped\n";
+  doctest::Context tests;
+  tests.addFilter("reporters", "clvox");
+  tests.applyCommandLine(argc, argv);
+  return tests.run();
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
