@@ -1,0 +1,10 @@
+# Each example checks its own result, so each is a test too. They see only the public headers.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(example_${name} ${source})
+  clvox_configure(example_${name})
+  target_link_libraries(example_${name} PRIVATE clvox::clvox)
+  add_test(NAME examples/${name} COMMAND example_${name})
+  set_tests_properties(examples/${name} PROPERTIES LABELS examples)
+endforeach()
