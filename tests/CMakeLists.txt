@@ -29,3 +29,4 @@ function(clvox_add_tests folder)
 endfunction()
 
 clvox_add_tests(image)
+clvox_add_tests(filters)

@@ -1,0 +1,19 @@
+// Between pixels and the reals that filters compute in. Macros: REAL, OUT_T, and OUT_IS_INTEGER (0 or 1).
+#pragma once
+
+#define JOIN_NOW(a, b) a##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+
+#define to_real(value) JOIN(convert_, REAL)(value)
+#define to_real4(value) JOIN(JOIN(convert_, REAL), 4)(value)
+#define to_real16(value) JOIN(JOIN(convert_, REAL), 16)(value)
+
+// Integers round to the nearest and saturate. NaN becomes 0: OpenCL says so, but not every driver does it.
+#if OUT_IS_INTEGER
+#define to_pixels(type, value) JOIN(JOIN(convert_, type), _sat)(rint((value) == (value) ? (value) : (REAL)0))
+#else
+#define to_pixels(type, value) JOIN(convert_, type)(value)
+#endif
+
+inline OUT_T to_pixel(REAL value) { return to_pixels(OUT_T, value); }
+inline JOIN(OUT_T, 16) to_pixel16(JOIN(REAL, 16) value) { return to_pixels(JOIN(OUT_T, 16), value); }

@@ -1,0 +1,81 @@
+#pragma once
+
+// Convolution with one symmetric kernel per axis. Edge pixels repeat.
+
+#include <array>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "clvox/runtime/kernel_manager.hpp"
+#include "plan/plan.hpp"
+
+namespace clvox::detail {
+
+struct Separable {
+  std::array<std::vector<double>, 3> taps;  ///< From the centre outwards. Each kernel sums to 1.
+  ImageInfo input;
+  PixelType output_type;
+
+  int radius(int axis) const { return static_cast<int>(taps.at(axis).size()) - 1; }
+  Index radii() const { return {radius(0), radius(1), radius(2)}; }
+  /// What sums are kept in.
+  PixelType real_type() const;
+};
+
+// The shapes of kernel. Each has its own file here and in kernels/filters.
+
+/// One kernel for GPUs, for small radii and one float component.
+struct FusedShape {
+  int tile_x{};
+  int tile_y{};
+  int rows_each{};
+  int groups_per_unit{2};  ///< How many are thought to run at once on a compute unit.
+  bool wide_loads{true};   ///< Four pixels at a time, where rows are aligned for it.
+};
+
+/// One kernel for CPUs.
+struct RowsShape {
+  int span{};  ///< Pixels of a row that a work-item takes.
+  int band{};  ///< Rows that it takes.
+};
+
+/// One kernel per axis. It serves any device and image.
+struct PassesShape {
+  int values_each{};
+  int lines{};
+  int runs{};
+  int chunk{};
+};
+
+using SeparableShape = std::variant<FusedShape, RowsShape, PassesShape>;
+
+/// The best of its kind for the whole image, if any can run it on the device.
+std::optional<FusedShape> fused_shape(const Separable& filter, const DeviceInfo& device);
+std::optional<RowsShape> rows_shape(const Separable& filter, const DeviceInfo& device);
+PassesShape passes_shape(const Separable& filter, const DeviceInfo& device);
+
+void enqueue_separable(const Separable& filter, const FusedShape& shape, Step& step);
+void enqueue_separable(const Separable& filter, const RowsShape& shape, Step& step);
+void enqueue_separable(const Separable& filter, const PassesShape& shape, Step& step);
+
+/// The memory between passes. The other shapes need none.
+std::uint64_t passes_scratch(const Separable& filter, const Region& out);
+
+/// Without `shape` the device decides.
+Plan separable_plan(std::string name, Separable filter, const std::optional<SeparableShape>& shape = {});
+
+/// Folds the taps that reach past the image into the last that does not. They all meet the edge pixel.
+std::vector<double> fold_to_length(std::vector<double> taps, std::int64_t length);
+
+/// The macros of kernels/common/pixel.cl, and IN_T.
+Defines pixel_defines(PixelType input, PixelType real, PixelType output);
+
+/// A table of float32 or float64.
+Buffer real_table(Step& step, PixelType real, const std::vector<double>& values);
+
+/// How many slices of `region` one launch should take, so that a slow device still yields and reports in good time.
+std::int64_t slices_per_launch(const Separable& filter, const Region& region, const DeviceInfo& device);
+
+}  // namespace clvox::detail

@@ -1,0 +1,98 @@
+#include "filters/gaussian_support.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "support/support.hpp"
+
+namespace clvox::test {
+
+using namespace detail;
+
+namespace {
+
+double sigma_in_pixels(const GaussianOptions& options, const Grid& grid, int axis) {
+  if (axis >= grid.axes()) return 0;
+  const auto& sigma = options.sigma.values();
+  return sigma[sigma.size() == 1 ? 0 : axis] / (options.use_spacing ? grid.spacing(axis) : 1);
+}
+
+// e^-t I_n(t) is the mean of exp(t (cos a - 1)) cos(n a) over a circle, and equal steps integrate that exactly.
+double scaled_bessel(int n, double t) {
+  constexpr int steps = 8192;
+  double sum = 0;
+  for (int i = 0; i < steps; ++i) {
+    const double angle = 2 * std::numbers::pi * i / steps;
+    sum += std::exp(t * (std::cos(angle) - 1)) * std::cos(n * angle);
+  }
+  return sum / steps;
+}
+
+std::vector<double> taps_of(double sigma, const GaussianOptions& options) {
+  if (sigma == 0) return {1};
+  std::vector<double> taps{scaled_bessel(0, sigma * sigma)};
+  double sum = taps[0];
+  do {
+    taps.push_back(scaled_bessel(static_cast<int>(taps.size()), sigma * sigma));
+    sum += 2 * taps.back();
+  } while (sum < 1 - options.max_error && std::ssize(taps) <= options.max_radius.value_or(1 << 30));
+  for (double& tap : taps) tap /= sum;
+  return taps;
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string, SeparableShape>> gaussian_shapes(const AnyImage& image,
+                                                                    const GaussianOptions& options, PixelType type) {
+  Separable filter{.taps = {}, .input = image.info(), .output_type = type};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto taps = taps_of(sigma_in_pixels(options, image.grid(), axis), options);
+    filter.taps.at(axis) = fold_to_length(taps, image.grid().size(axis));
+  }
+  const DeviceInfo device = image.context().device();
+  std::vector<std::pair<std::string, SeparableShape>> shapes{{"passes", passes_shape(filter, device)}};
+  if (const auto fused = fused_shape(filter, device)) shapes.emplace_back("fused", *fused);
+  if (const auto rows = rows_shape(filter, device)) {
+    shapes.emplace_back("rows", *rows);
+    shapes.emplace_back("rows in small tiles", RowsShape{.span = std::min(rows->span, 19), .band = 5});
+  }
+  if (full_run()) {
+    DeviceInfo small = device;
+    small.largest_group = 64;
+    small.local_memory = 32 << 10;
+    shapes.emplace_back("passes on a small device", passes_shape(filter, small));
+    if (const auto fused = fused_shape(filter, small)) shapes.emplace_back("fused on a small device", *fused);
+  }
+  return shapes;
+}
+
+AnyImage gaussian_with(const SeparableShape& shape, const AnyImage& image, const GaussianOptions& options,
+                       PixelType type) {
+  const ImageInfo info{image.grid(), type, image.components()};
+  const AnyImage out =
+      image_of(image.context(), info, std::vector<double>(info.values(), is_floating(type) ? NAN : 77));
+  out.buffer().upload();
+  return execute(gaussian_plan(options, image.info(), type, shape), image.context(), {image},
+                 {.out = out, .notify = [](const Notice&) {}});
+}
+
+std::vector<double> gaussian_by_loops(const AnyImage& image, const GaussianOptions& options) {
+  std::vector<double> values = values_of(image);
+  std::int64_t stride = image.components();
+  for (int axis = 0; axis < image.grid().axes(); stride *= image.grid().size(axis++)) {
+    const std::vector<double> taps = taps_of(sigma_in_pixels(options, image.grid(), axis), options);
+    const std::int64_t length = image.grid().size(axis);
+    const std::vector<double> before = values;
+    for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+      const std::int64_t at = i / stride % length;
+      values[i] = 0;
+      for (std::int64_t k = 1 - std::ssize(taps); k < std::ssize(taps); ++k) {
+        values[i] += taps[std::abs(k)] * before[i + (std::clamp<std::int64_t>(at + k, 0, length - 1) - at) * stride];
+      }
+    }
+  }
+  return values;
+}
+
+}  // namespace clvox::test

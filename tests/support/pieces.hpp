@@ -1,0 +1,21 @@
+#pragma once
+
+// Runs a plan on part of an image, as streaming and splitting do.
+
+#include <random>
+#include <vector>
+
+#include "plan/plan.hpp"
+
+namespace clvox::test {
+
+detail::Region random_region(const Grid& grid, std::mt19937& random);
+
+/// The values of `region`, x fastest.
+std::vector<double> values_in(const AnyImage& image, const detail::Region& region);
+
+/// Computes `region` of the plan's output from only the input that the plan says it needs.
+std::vector<double> compute_region(const detail::Plan& plan, const Context& context,
+                                   const std::vector<AnyImage>& inputs, const detail::Region& region);
+
+}  // namespace clvox::test
