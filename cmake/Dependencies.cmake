@@ -22,6 +22,8 @@ if(CLVOX_WITH_ITK)
     add_library(clvox_itk_modules INTERFACE)
     target_include_directories(clvox_itk_modules SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
     target_link_libraries(clvox_itk_modules INTERFACE ${ITK_LIBRARIES})
+    find_package(PNG REQUIRED)
+    find_package(TIFF 4.5 REQUIRED)  # The first with an error handler per file.
 
     # Debian's ITK 5.2 stops any compiler but the one that built it. clang-tidy is given this copy of the header.
     find_file(CLVOX_ITK_DETECTION itk_compiler_detection.h PATHS ${ITK_INCLUDE_DIRS} NO_DEFAULT_PATH)

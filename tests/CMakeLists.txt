@@ -30,3 +30,4 @@ endfunction()
 
 clvox_add_tests(image)
 clvox_add_tests(filters)
+clvox_add_tests(io clvox::io ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:TIFF::TIFF>)

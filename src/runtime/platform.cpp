@@ -1,11 +1,15 @@
 #include "runtime/platform.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <clocale>
+#include <csignal>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
+#include <thread>
 
 namespace clvox::detail {
 
@@ -46,6 +50,45 @@ void in_c_locale(const std::function<void()>& work) {
   const auto restore = [](locale_t previous) { freelocale(uselocale(previous)); };
   const std::unique_ptr<std::remove_pointer_t<locale_t>, decltype(restore)> previous(uselocale(plain), restore);
   work();
+}
+
+void without_standard_error(const std::function<void()>& work) {
+  static std::recursive_mutex turn;
+  const std::scoped_lock lock(turn);
+  const auto replace_with = [](const int* descriptor) {
+    if (*descriptor < 0) return;
+    static_cast<void>(std::fflush(stderr));
+    dup2(*descriptor, STDERR_FILENO);
+    close(*descriptor);
+  };
+  const int original = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  const std::unique_ptr<const int, decltype(replace_with)> restore(&original, replace_with);
+  const int nowhere = original < 0 ? -1 : open("/dev/null", O_WRONLY | O_CLOEXEC);
+  replace_with(&nowhere);
+  work();
+}
+
+void on_interrupt(std::function<void()> clean_up) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited {};
+    sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);  // As under nohup.
+  }
+  // Every later thread inherits the mask, so the handlers that drivers install never run.
+  sigset_t blocked = signals;
+  sigaddset(&blocked, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  std::thread([signals, clean_up = std::move(clean_up)] {
+    int number = 0;
+    if (sigwait(&signals, &number) != 0) return;
+    clean_up();
+    // Dying of the signal is what makes a shell stop its loop too.
+    static_cast<void>(std::signal(number, SIG_DFL));
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+    static_cast<void>(std::raise(number));
+  }).detach();
 }
 
 }  // namespace clvox::detail

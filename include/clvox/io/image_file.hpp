@@ -8,6 +8,7 @@ namespace clvox {
 
 /// Reads an image as the file has it: its pixel type, components and grid. The format follows from the name:
 /// MetaImage (.mha, .mhd), and in a build with ITK also NRRD, NIfTI, TIFF and PNG.
+/// While ITK has a NRRD or NIfTI file open, the process's standard error stream is silenced.
 /// @throws IoError if the file is missing, cut off, damaged or of another kind; OutOfMemory.
 CLVOX_API AnyImage read_image(const Context& context, const std::filesystem::path& path);
 

@@ -1,0 +1,54 @@
+#pragma once
+
+// libtiff, used directly: ITK reads one slice of a large ImageJ stack, and takes a stack that is cut off for a short
+// one.
+
+#include <tiffio.h>
+
+#include <cstdarg>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <string>
+
+namespace clvox::detail {
+
+/// An open TIFF that prints nothing, and notices every read or write that falls short.
+class TiffFile {
+ public:
+  /// `mode` is TIFFOpen's. A file to write exists and is empty. @throws FileFault
+  TiffFile(const std::filesystem::path& path, const char* mode);
+  TiffFile(const TiffFile&) = delete;
+  TiffFile& operator=(const TiffFile&) = delete;
+  ~TiffFile() = default;
+
+  TIFF* get() const { return tiff_.get(); }
+
+  /// Throws FileFault unless `succeeded`, and the file has delivered or taken every byte so far.
+  void expect(bool succeeded) const;
+
+  /// A tag of the current directory. T must be the type that libtiff has for it.
+  template <class T>
+  T tag(std::uint32_t number, T absent = {}) const {
+    TIFFGetField(get(), number, &absent);
+    return absent;
+  }
+
+  /// Ends writing. @throws FileFault
+  void close();
+
+ private:
+  static tmsize_t read(thandle_t handle, void* data, tmsize_t count);
+  static tmsize_t write(thandle_t handle, void* data, tmsize_t count);
+  static toff_t seek(thandle_t handle, toff_t offset, int whence);
+  static toff_t size(thandle_t handle);
+  static int note(TIFF* tiff, void* handle, const char* module, const char* format, std::va_list values);
+
+  std::filebuf file_;
+  bool writing_;
+  std::string transfer_fault_;
+  std::string last_message_;
+  std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
+};
+
+}  // namespace clvox::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+// One page of a TIFF: how its pixels are stored, and decoding them.
+
+#include <cstdint>
+#include <span>
+
+#include "clvox/runtime/pixel_type.hpp"
+#include "io/tiff_file.hpp"
+
+namespace clvox::detail {
+
+/// Pages that are equal in this can be slices of one volume.
+struct TiffPage {
+  std::uint32_t width{};
+  std::uint32_t height{};
+  std::uint16_t bits{};     ///< Per stored sample.
+  std::uint16_t samples{};  ///< Per stored pixel.
+  bool palette{};           ///< The samples are looked up in the colour map.
+  PixelType type{};
+  int components{};
+
+  std::uint64_t stored_bits() const { return std::uint64_t{width} * height * samples * bits; }
+  bool operator==(const TiffPage&) const = default;
+};
+
+/// Describes the current directory. Without `use_palette`, indices are taken for values. @throws FileFault
+TiffPage current_page(const TiffFile& file, bool use_palette);
+
+/// Decodes the current directory, top row first. @throws FileFault
+void decode_page(const TiffFile& file, const TiffPage& page, std::span<std::byte> pixels);
+
+}  // namespace clvox::detail

@@ -1,0 +1,52 @@
+#include "io/io_support.hpp"
+
+using namespace clvox;
+using namespace clvox::test;
+
+TEST_CASE("what is no image file is refused") {
+  const ScratchFolder folder;
+  check_unreadable(folder / "gone.mha", "No such file");
+  check_unreadable(folder.path(), "folder");
+  write_file(folder / "empty.mha", "");
+  check_unreadable(folder / "empty.mha", "empty");
+  write_file(folder / "a.jpg", "text");
+  check_unreadable(folder / "a.jpg", "must end in one of .mha, .mhd");
+}
+
+TEST_CASE("check_writable finds what writing would, and leaves nothing") {
+  const ScratchFolder folder;
+  const ImageInfo info{Grid({4, 4})};
+  check_writable(info, folder / "a.mhd");
+  CHECK(names_in(folder).empty());
+  CHECK_REFUSED(IoError, "must end in", check_writable(info, folder / "a"));
+  CHECK_REFUSED(IoError, "No such file", check_writable(info, folder / "gone/a.mha"));
+  std::filesystem::create_directory(folder / "b.raw");
+  CHECK_REFUSED(IoError, "b.raw: it is a folder", check_writable(info, folder / "b.mhd"));
+}
+
+TEST_CASE("a start index is folded into the origin") {
+  const ScratchFolder folder;
+  const Grid grid({3, 2}, {.spacing = {2.0, 5.0}, .origin = {1.0, 1.0}, .direction = {0, -1, 1, 0}, .start = {10, -1}});
+  write_image(noise(test_context(), {grid}, 1), folder / "a.mha");
+  const Grid back = read_image_info(folder / "a.mha").grid;
+  CHECK(back.options().origin.values() == std::vector<double>{6, 21});
+  CHECK(back.matches(grid));
+}
+
+TEST_CASE("an image without contents does not replace a file") {
+  const ScratchFolder folder;
+  write_file(folder / "a.mha", "old");
+  CHECK_THROWS_AS(write_image(AnyImage(test_context(), {Grid({4})}), folder / "a.mha"), InvalidArgument);
+  CHECK(read_file(folder / "a.mha") == "old");
+}
+
+#ifndef CLVOX_HAVE_ITK
+TEST_CASE("without ITK the other formats say what is missing") {
+  const ScratchFolder folder;
+  for (const char* name : {"a.nrrd", "a.nhdr", "a.nii", "a.NII.GZ", "a.tif", "a.tiff", "a.png"}) {
+    write_file(folder / name, "old");
+    check_unreadable(folder / name, "built without it");
+    CHECK_REFUSED(IoError, "needs ITK", check_writable({Grid({4, 4})}, folder / name));
+  }
+}
+#endif
