@@ -1,5 +1,8 @@
 #include "runtime/memory_sources.hpp"
 
+#include <fmt/core.h>
+
+#include "clvox/error.hpp"
 #include "runtime/platform.hpp"
 
 namespace clvox::detail {
@@ -28,7 +31,12 @@ Block allocator_block(const std::shared_ptr<Allocator>& allocator, cl_context co
   cl_mem memory = allocator->allocate(context, bytes);
   if (memory == nullptr) return {};
   const auto give_back = [allocator, bytes](cl_mem buffer) { allocator->release(buffer, bytes); };
-  return {.memory = memory, .owner = std::shared_ptr<_cl_mem>(memory, give_back)};
+  Block block{.memory = memory, .owner = std::shared_ptr<_cl_mem>(memory, give_back)};
+  const auto size = query<std::size_t>("clGetMemObjectInfo", clGetMemObjectInfo, memory, CL_MEM_SIZE);
+  if (size < bytes) {
+    throw InvalidArgument(fmt::format("the allocator was asked for {} bytes but gave a buffer of {}", bytes, size));
+  }
+  return block;
 }
 
 Block ordinary_host_block(std::uint64_t bytes) {

@@ -16,10 +16,6 @@ constexpr std::uint64_t cache_per_peak = 2;
 constexpr std::uint64_t least_cache = 256 << 20;
 constexpr std::size_t most_cached_blocks = 1024;
 
-// A block may be an eighth larger than asked for, while all such slack stays under this share of the budget.
-constexpr std::uint64_t slack_per_block = 8;
-constexpr std::uint64_t slack_per_budget = 256;
-
 }  // namespace
 
 void GiveBack::operator()(Block* block) const {
@@ -28,41 +24,29 @@ void GiveBack::operator()(Block* block) const {
   const std::scoped_lock lock(pool->mutex_);
   pool->stats_.in_use -= block->bytes;
   pool->stats_.cached += block->bytes;
-  pool->slack_ -= std::exchange(block->slack, 0);
   pool->cache_.push_back(std::move(owned));
 }
 
 Pool::Pool(Timeline& timeline, std::string place, std::uint64_t budget, Source source)
     : timeline_(timeline), place_(std::move(place)), source_(std::move(source)), stats_{.budget = budget} {}
 
-BlockPtr Pool::take(std::uint64_t bytes) {
-  if (BlockPtr block = reuse(bytes)) return block;
-  return allocate(bytes, source_);
-}
-
-BlockPtr Pool::take_new(std::uint64_t bytes, const Source& source) {
+BlockPtr Pool::take(std::uint64_t bytes, const Shape& shape, const Source& source) {
+  if (BlockPtr block = reuse(bytes, shape)) return block;
   BlockPtr block = allocate(bytes, source);
-  block->reusable = false;
+  block->shape = shape;
   return block;
 }
 
-BlockPtr Pool::reuse(std::uint64_t bytes) {
+// Only an exact fit: the spare end of a larger block would be lost to others for as long as its new owner lives.
+BlockPtr Pool::reuse(std::uint64_t bytes, const Shape& shape) {
   const std::scoped_lock lock(mutex_);
-  const std::uint64_t all_slack = stats_.budget / slack_per_budget;
-  const std::uint64_t slack = std::min(bytes / slack_per_block, all_slack - std::min(all_slack, slack_));
-  auto best = cache_.end();
-  for (auto it = cache_.begin(); it != cache_.end(); ++it) {
-    const Block& block = **it;
-    if (!block.reusable || block.bytes < bytes || block.bytes - bytes > slack || block.bytes > room()) continue;
-    if (best == cache_.end() || block.bytes < (*best)->bytes) best = it;
-    if (block.bytes == bytes) break;
-  }
-  if (best == cache_.end()) return nullptr;
+  const auto found = std::find_if(cache_.begin(), cache_.end(), [&](const auto& block) {
+    return block->bytes == bytes && block->reusable && block->shape == shape;
+  });
+  if (found == cache_.end() || bytes > room()) return nullptr;
 
-  BlockPtr block(best->release(), {this});
-  cache_.erase(best);
-  block->slack = block->bytes - bytes;
-  slack_ += block->slack;
+  BlockPtr block(found->release(), {this});
+  cache_.erase(found);
   stats_.cached -= block->bytes;
   stats_.in_use += block->bytes;
   stats_.peak_in_use = std::max(stats_.peak_in_use, stats_.in_use);

@@ -2,6 +2,7 @@
 
 // Blocks of memory of one kind, kept for reuse within a budget.
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <list>
@@ -13,12 +14,15 @@
 
 namespace clvox::detail {
 
+/// What blocks must share, beside their size, to stand in for each other. Zeros for a buffer.
+using Shape = std::array<std::uint64_t, 5>;
+
 struct Block {
   cl_mem memory{};
   void* host{};
   std::shared_ptr<const void> owner{};  ///< Letting go of it frees the memory.
   std::uint64_t bytes{};
-  std::uint64_t slack{};  ///< What the present owner did not ask for.
+  Shape shape{};
   bool reusable{true};
   Hazards hazards{};  ///< They outlast the owner, so the next one's commands wait and the host does not.
 };
@@ -51,9 +55,9 @@ class Pool {
   Pool(Timeline& timeline, std::string place, std::uint64_t budget, Source source);
 
   /// @throws OutOfMemory if there is no room even with the cache empty.
-  BlockPtr take(std::uint64_t bytes);
-  /// New memory from another source, such as an image object. It counts against the budget, and is never reused.
-  BlockPtr take_new(std::uint64_t bytes, const Source& source);
+  BlockPtr take(std::uint64_t bytes) { return take(bytes, {}, source_); }
+  /// The same for memory from another source, such as an image object.
+  BlockPtr take(std::uint64_t bytes, const Shape& shape, const Source& source);
 
   void set_budget(std::uint64_t bytes);
   void trim();
@@ -64,7 +68,7 @@ class Pool {
   friend GiveBack;
   using Blocks = std::list<std::unique_ptr<Block>>;
 
-  BlockPtr reuse(std::uint64_t bytes);
+  BlockPtr reuse(std::uint64_t bytes, const Shape& shape);
   BlockPtr allocate(std::uint64_t bytes, const Source& source);
   Blocks evict(std::uint64_t keep);
   void dispose(Blocks blocks);
@@ -77,7 +81,6 @@ class Pool {
   Blocks cache_;  ///< Oldest first.
   Stats stats_;
   std::uint64_t most_used_{};  ///< Like the peak, but never reset.
-  std::uint64_t slack_{};
 };
 
 }  // namespace clvox::detail
