@@ -5,6 +5,7 @@
 #include <cstring>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "clvox/error.hpp"
 
@@ -45,18 +46,9 @@ class StagingRing::Slot {
  public:
   explicit Slot(StagingRing& ring) : ring_(ring) {
     std::unique_lock lock(ring.mutex_);
-    while (!block_) {
-      if (ring.slots_ < ring.most_slots_) {
-        block_ = ring.new_slot(lock);
-      } else if (!ring.idle_.empty()) {
-        block_ = std::move(ring.idle_.front());
-        ring.idle_.pop_front();
-      } else if (ring.slots_ == 0) {
-        throw OutOfMemory("the host has no pinned memory left for transfers");
-      } else {
-        ring.returned_.wait(lock);
-      }
-    }
+    ring.returned_.wait(lock, [&] { return !ring.idle_.empty(); });
+    block_ = std::move(ring.idle_.front());
+    ring.idle_.pop_front();
     lock.unlock();
     ring.timeline_.outlast(ring.timeline_.conflicts(block_->hazards, Access::update));
     ring.timeline_.forget(block_->hazards);
@@ -77,33 +69,20 @@ class StagingRing::Slot {
 };
 
 StagingRing::StagingRing(Timeline& timeline, std::uint64_t bytes, Pool::Source pinned)
-    : timeline_(timeline),
-      slot_bytes_(bytes / slot_count / 64 * 64),
-      pinned_(std::move(pinned)),
-      most_slots_(slot_bytes_ == 0 ? 0 : slot_count) {}
+    : timeline_(timeline), slot_bytes_(bytes / slot_count / 64 * 64), pinned_(std::move(pinned)) {}
 
-// Null if the driver refuses; the ring then stays as large as it is.
-std::unique_ptr<Block> StagingRing::new_slot(std::unique_lock<std::mutex>& lock) {
-  ++slots_;
-  lock.unlock();
-  Block block;
+// All slots at once, so that a stream of transfers pins nothing after its first. The ring makes do with those it gets.
+bool StagingRing::fill() {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(filled_, true)) return slots_ != 0;
   try {
-    block = pinned_(slot_bytes_);
+    for (; slots_ < slot_count; ++slots_) {
+      Block block = pinned_(slot_bytes_);
+      if (!block.owner) break;
+      idle_.push_back(std::make_unique<Block>(std::move(block)));
+    }
   } catch (const DeviceError&) {
-    block = {};  // Pinning is only a means to speed.
-  }
-  lock.lock();
-  if (block.owner) return std::make_unique<Block>(std::move(block));
-  most_slots_ = --slots_;
-  returned_.notify_all();
-  return nullptr;
-}
-
-bool StagingRing::ensure_one_slot() {
-  std::unique_lock lock(mutex_);
-  if (slots_ == 0 && most_slots_ != 0) {
-    if (auto slot = new_slot(lock)) idle_.push_back(std::move(slot));
-    returned_.notify_all();
+    // Pinning is only a means to speed.
   }
   return slots_ != 0;
 }
@@ -122,7 +101,9 @@ EventPtr StagingRing::move_chunk(const Transfer& transfer, std::uint64_t offset)
 }
 
 EventPtr StagingRing::transfer(const Transfer& transfer) {
-  if (transfer.bytes < slot_bytes_ / 4 || !ensure_one_slot()) return nullptr;
+  if (slot_bytes_ == 0 || transfer.bytes < slot_bytes_ / 4) return nullptr;
+  const std::shared_lock using_slots(in_use_);
+  if (!fill()) return nullptr;
   const bool up = transfer.direction == CommandKind::upload;
   if (up) {
     timeline_.wait(timeline_.conflicts(transfer.host.hazards, Access::read));
@@ -156,12 +137,14 @@ std::uint64_t StagingRing::held_bytes() {
 }
 
 void StagingRing::trim() {
+  std::unique_lock unused(in_use_, std::try_to_lock);
+  if (!unused) return;
   std::unique_lock lock(mutex_);
   const auto freed = std::exchange(idle_, {});
-  slots_ -= freed.size();
-  most_slots_ = slot_bytes_ == 0 ? 0 : slot_count;
-  returned_.notify_all();
+  slots_ = 0;
+  filled_ = false;
   lock.unlock();
+  unused.unlock();
   for (const auto& block : freed) timeline_.outlast(timeline_.conflicts(block->hazards, Access::update));
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <shared_mutex>
 
 #include "runtime/pool.hpp"
 
@@ -35,23 +36,24 @@ class StagingRing {
   EventPtr transfer(const Transfer& transfer);
 
   std::uint64_t held_bytes();
+  /// Frees the slots, unless a transfer is passing through them.
   void trim();
 
  private:
   class Slot;
 
-  bool ensure_one_slot();
-  std::unique_ptr<Block> new_slot(std::unique_lock<std::mutex>& lock);
+  bool fill();
   EventPtr move_chunk(const Transfer& transfer, std::uint64_t offset);
 
   Timeline& timeline_;
   const std::uint64_t slot_bytes_;
   const Pool::Source pinned_;
+  std::shared_mutex in_use_;  ///< Shared by transfers. It is taken before `mutex_`.
   std::mutex mutex_;
   std::condition_variable returned_;
   std::deque<std::unique_ptr<Block>> idle_;  ///< Longest unused first.
   std::uint64_t slots_{};                    ///< Idle or not.
-  std::uint64_t most_slots_;
+  bool filled_{};
 };
 
 }  // namespace clvox::detail
