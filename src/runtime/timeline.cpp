@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "clvox/error.hpp"
 
@@ -61,22 +62,11 @@ cl_int Timeline::try_submit(const QueueState& queue, const Command& command, con
 
   std::vector<cl_event> list;
   event->sources.clear();
-  const auto follow = [&](const EventPtr& earlier, bool needs_result) {
-    const bool implied = earlier->queue == queue.id;
-    // An event that has ended stays out of the list: a failed one there hangs some drivers.
-    const bool ended = implied ? earlier->ended : poll(*earlier);
-    if (needs_result && earlier->failure) event->failure = earlier->failure;
-    if (ended) return;
-    if (needs_result) event->sources.push_back(earlier);
-    if (!implied && std::find(list.begin(), list.end(), earlier->handle.get()) == list.end()) {
-      list.push_back(earlier->handle.get());
-    }
-  };
-  for (const EventPtr& earlier : command.after) follow(earlier, true);
+  for (const EventPtr& earlier : command.after) follow(earlier, true, *event, list);
   for (const Use& use : command.uses) {
-    for (const EventPtr& write : use.hazards->writes) follow(write, use.access != Access::overwrite);
+    for (const EventPtr& write : use.hazards->writes) follow(write, use.access != Access::overwrite, *event, list);
     if (use.access == Access::read) continue;
-    for (const EventPtr& read : use.hazards->reads) follow(read, false);
+    for (const EventPtr& read : use.hazards->reads) follow(read, false, *event, list);
   }
 
   if (event->failure) {
@@ -86,7 +76,7 @@ cl_int Timeline::try_submit(const QueueState& queue, const Command& command, con
     // The outputs are spoilt, but whatever was using them still is.
     for (const Use& use : command.uses) {
       if (use.access == Access::read) continue;
-      std::erase_if(use.hazards->writes, [](const EventPtr& write) { return write->ended; });
+      std::erase_if(use.hazards->writes, [&](const EventPtr& write) { return settled(*write); });
       use.hazards->writes.push_back(event);
     }
     return CL_SUCCESS;
@@ -105,11 +95,27 @@ cl_int Timeline::try_submit(const QueueState& queue, const Command& command, con
   return CL_SUCCESS;
 }
 
+void Timeline::follow(const EventPtr& earlier, bool needed, EventState& later, std::vector<cl_event>& list) {
+  const bool implied = earlier->queue == later.queue;
+  // An event that has ended stays out of the list: a failed one there hangs some drivers.
+  if (implied ? earlier->ended : poll(*earlier)) {
+    if (!earlier->failure) return;
+    if (needed) later.failure = earlier->failure;
+    for (const Source& source : std::vector(earlier->sources)) follow(source.event, false, later, list);
+    return;
+  }
+  later.sources.push_back({earlier, needed});
+  if (!implied && std::find(list.begin(), list.end(), earlier->handle.get()) == list.end()) {
+    list.push_back(earlier->handle.get());
+  }
+}
+
 void Timeline::record(const Command& command, const EventPtr& event) {
   for (const Use& use : command.uses) {
     Hazards& hazards = *use.hazards;
     if (use.access == Access::read) {
-      std::erase_if(hazards.reads, [&](const EventPtr& read) { return read->ended || read->queue == event->queue; });
+      std::erase_if(hazards.reads,
+                    [&](const EventPtr& read) { return read->ended ? settled(*read) : read->queue == event->queue; });
       hazards.reads.push_back(event);
     } else {
       hazards.reads.clear();
@@ -122,10 +128,18 @@ bool Timeline::poll(EventState& event) {
   if (event.ended) return true;
   if (event.queue != 0) {
     reap(event.queue, &event);
+    if (!event.ended) reap_early_failure(event);
   } else if (const cl_int status = status_of(event); status <= CL_COMPLETE) {
     conclude(event, status);
   }
   return event.ended;
+}
+
+// Whether the command has ended, and all that it stands for.
+bool Timeline::settled(EventState& event) {
+  if (!poll(event)) return false;
+  std::erase_if(event.sources, [&](const Source& source) { return settled(*source.event); });
+  return event.sources.empty();
 }
 
 // Concludes a queue's ended commands in order, up to `last`. A command's sources are older than it is, so the
@@ -144,6 +158,21 @@ void Timeline::reap(std::uint64_t queue, const EventState* last) {
   }
 }
 
+// A command may fail while older ones on its queue still run, and must not get into a wait list for that.
+void Timeline::reap_early_failure(const EventState& last) {
+  auto& running = running_[last.queue];
+  if (running.front().get() == &last || status_of(last) >= CL_COMPLETE) return;
+  for (const EventPtr& event : Events(running.begin(), running.end())) {
+    if (const cl_int status = event->ended ? CL_COMPLETE : status_of(*event); status < CL_COMPLETE) {
+      const auto place = std::find(running.begin(), running.end(), event);
+      if (place != running.begin()) event->sources.push_back({*std::prev(place), false});
+      running.erase(place);
+      conclude(*event, status);
+    }
+    if (event.get() == &last) return;
+  }
+}
+
 void Timeline::reap_all() {
   for (const auto& entry : running_) reap(entry.first);
   std::erase_if(running_, [](const auto& entry) { return entry.second.empty(); });
@@ -152,11 +181,14 @@ void Timeline::reap_all() {
 void Timeline::conclude(EventState& event, cl_int status) {
   event.ended = true;
   // Some drivers run a command although one in its wait list failed.
-  for (const EventPtr& source : event.sources) {
-    poll(*source);
-    if (source->failure) event.failure = source->failure;
+  for (const Source& source : event.sources) {
+    if (source.needed && poll(*source.event) && source.event->failure) event.failure = source.event->failure;
   }
-  event.sources.clear();
+  if (status == CL_COMPLETE) {
+    event.sources.clear();
+  } else {
+    keep_running_sources(event);
+  }
   if (!event.failure && status < 0) {
     event.failure = std::make_shared<Failure>();
     event.failure->message = fmt::format("{} failed on the device with {}", event.record.name, status_name(status));
@@ -169,6 +201,21 @@ void Timeline::conclude(EventState& event, cl_int status) {
     const auto end = time_of(event, CL_PROFILING_COMMAND_END);
     if (!start || !end || *end < *start) return;
     records_.emplace_back(*start, event.record).second.seconds = static_cast<double>(*end - *start) * 1e-9;
+  }
+}
+
+// Leaves a failed command with only the sources that have not ended, so that no long chain of failures builds up.
+void Timeline::keep_running_sources(EventState& event) {
+  std::vector<Source> unvisited = std::exchange(event.sources, {});
+  while (!unvisited.empty()) {
+    const EventPtr source = std::move(unvisited.back().event);
+    unvisited.pop_back();
+    const auto is_same = [&](const Source& kept) { return kept.event == source; };
+    if (poll(*source)) {
+      unvisited.insert(unvisited.end(), source->sources.begin(), source->sources.end());
+    } else if (std::none_of(event.sources.begin(), event.sources.end(), is_same)) {
+      event.sources.push_back({source, false});
+    }
   }
 }
 
@@ -213,7 +260,7 @@ void Timeline::forget(Hazards& hazards) {
 
 bool Timeline::ended(const Events& events) {
   const std::scoped_lock lock(mutex_);
-  return std::all_of(events.begin(), events.end(), [&](const EventPtr& event) { return poll(*event); });
+  return std::all_of(events.begin(), events.end(), [&](const EventPtr& event) { return settled(*event); });
 }
 
 bool Timeline::failed(const Events& events) {
@@ -224,9 +271,11 @@ bool Timeline::failed(const Events& events) {
 void Timeline::outlast(const Events& events) {
   for (const EventPtr& event : events) {
     std::unique_lock lock(mutex_);
-    // One wait is nearly always enough. But a command may fail while older ones on its queue still run.
-    for (bool first = true; !poll(*event); first = false) {
-      const EventPtr awaited = first || event->queue == 0 ? event : running_[event->queue].front();
+    // One wait is nearly always enough. But a command may fail while older ones still run.
+    for (bool first = true; !settled(*event); first = false) {
+      EventPtr awaited = event;
+      while (awaited->ended) awaited = awaited->sources.front().event;
+      if (!first && awaited->queue != 0) awaited = running_[awaited->queue].front();
       cl_event handle = awaited->handle.get();
       lock.unlock();
       const cl_int status = clWaitForEvents(1, &handle);

@@ -34,6 +34,12 @@ struct Failure {
 using EventPtr = std::shared_ptr<EventState>;
 using Events = std::vector<EventPtr>;
 
+/// An earlier command that a later one waits for.
+struct Source {
+  EventPtr event;
+  bool needed;  ///< Its failure would spoil the later one.
+};
+
 struct EventState {
   Owned<cl_event> handle;  ///< Null for a command that was dropped because its input had failed.
   std::uint64_t queue{};   ///< 0 for an adopted event.
@@ -42,7 +48,8 @@ struct EventState {
   // The timeline's mutex guards the rest.
   bool ended{};
   std::shared_ptr<Failure> failure;
-  Events sources;  ///< The commands whose failure would spoil this one, until it ends.
+  /// Until it ends. A failed command may end before these do, and then stands for those that still run.
+  std::vector<Source> sources;
 };
 
 /// The commands that may still be using a block of memory. The timeline's mutex guards it.
@@ -109,10 +116,14 @@ class Timeline {
  private:
   cl_int try_submit(const QueueState& queue, const Command& command, const Enqueue& enqueue, const EventPtr& event);
   void record(const Command& command, const EventPtr& event);
+  void follow(const EventPtr& earlier, bool needed, EventState& later, std::vector<cl_event>& list);
   bool poll(EventState& event);
+  bool settled(EventState& event);
   void reap(std::uint64_t queue, const EventState* last = nullptr);
+  void reap_early_failure(const EventState& last);
   void reap_all();
   void conclude(EventState& event, cl_int status);
+  void keep_running_sources(EventState& event);
   void note_failure(const EventState& event);
 
   const bool profiling_;
