@@ -21,14 +21,21 @@ BufferState::BufferState(ContextPtr home, std::uint64_t size, Origin source)
 
 BufferState::~BufferState() {
   if (origin != Origin::wrapped && origin != Origin::wrapped_read_only) return;
+  Timeline& timeline = context->timeline;
   try {
-    if (current == Current::device) close_view(open_view(Access::read));
+    // A driver may keep its own copy of shared memory, and brings the original up to date only for a map.
+    if (origin == Origin::wrapped && (current == Current::device || (shared && current == Current::both))) {
+      // Nothing can be thrown from here, so a failure is left unreported for the next wait to find.
+      const Events writes = timeline.conflicts(device->hazards, Access::read);
+      timeline.outlast(writes);
+      if (!timeline.failed(writes)) close_view(open_view(Access::read));
+    }
   } catch (const std::exception&) {
-    // The failure belongs to a command, and its own event and queue report it.
+    // If the driver broke here, the next call on it will say so.
   }
   // The memory goes back to its owner now, so nothing may still be using it.
   for (const BlockPtr* side : {&host, &device}) {
-    if (*side) context->timeline.outlast(context->timeline.conflicts((*side)->hazards, Access::update));
+    if (*side) timeline.outlast(timeline.conflicts((*side)->hazards, Access::update));
   }
 }
 
@@ -41,6 +48,10 @@ void BufferState::check_access(Access access, std::string_view caller) const {
   }
   if (reading_views != 0) refuse("the buffer would be written while a host view reads it; close the view first");
   if (origin == Origin::wrapped_read_only) refuse("the buffer would be written, but it wraps const memory");
+}
+
+bool BufferState::exposed() const {
+  return origin == Origin::adopted || (origin != Origin::wrapped_read_only && device && !device->reusable);
 }
 
 void BufferState::allocate_device() {
@@ -197,8 +208,10 @@ void BufferState::close_view(const View& view) {
     writing_view = false;
   }
   if (view.mapped) unmap(view);
-  // The application can reach an adopted buffer without asking, so it is never left stale.
-  if (origin == Origin::adopted) upload(*context->upload_queue, {});
+  if (!exposed() || reading_views != 0) return;
+  // The device side must not be left stale, and the host side may go stale unseen.
+  upload(*context->upload_queue, {});
+  current = Current::device;
 }
 
 }  // namespace clvox::detail

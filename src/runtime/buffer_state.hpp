@@ -21,6 +21,9 @@ struct BufferState {
   /// @throws InvalidArgument, in the name of `caller`, if open views or the contents forbid the access.
   void check_access(Access access, std::string_view caller) const;
 
+  /// Whether the application holds the device side, and may read or write it without telling.
+  bool exposed() const;
+
   /// Allocates the device side, and uploads if the access needs the contents.
   void prepare_device(Access access);
   /// After a command that writes the device side has been enqueued.
