@@ -71,7 +71,7 @@ Launch Kernel::grid_stride(std::int64_t count) const {
   std::int64_t group = on_cpu ? 1 : static_cast<std::int64_t>(suitable_group(*state_, device, {count})[0]);
   if (state_->required_group[0] != 0) group = static_cast<std::int64_t>(state_->required_group[0]);
   const std::int64_t full = device.compute_units * group * (on_cpu ? 8 : 256);
-  return {.size = {std::min(count, full)}, .group = {group}};
+  return {.size = {count == 0 ? 1 : std::min(count, full)}, .group = {group}};
 }
 
 Event Kernel::submit(const Launch& launch, const Arguments& list) const {

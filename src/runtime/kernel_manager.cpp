@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 
 #include "clvox/error.hpp"
@@ -20,7 +22,10 @@ namespace {
 std::string literal(double value, std::string_view suffix) {
   if (std::isnan(value)) return "NAN";
   if (std::isinf(value)) return value < 0 ? "(-INFINITY)" : "INFINITY";
-  return fmt::format("({:a}{})", value, suffix);
+  // fmt writes hexadecimal floats with the locale's decimal mark.
+  std::array<char, 32> digits{};
+  char* end = std::to_chars(digits.data(), digits.data() + digits.size(), std::abs(value), std::chars_format::hex).ptr;
+  return fmt::format("({}0x{}{})", std::signbit(value) ? "-" : "", std::string(digits.data(), end), suffix);
 }
 
 bool is_identifier(std::string_view name) {

@@ -49,7 +49,9 @@ bool ends_in_comment(std::string_view line, bool open) {
   for (std::size_t i = 0; i + 1 < line.size(); ++i) {
     const std::string_view pair = line.substr(i, 2);
     if (!open && pair == "//") break;
-    if (pair == (open ? "*/" : "/*")) {
+    if (!open && (pair[0] == '"' || pair[0] == '\'')) {
+      for (++i; i < line.size() && line[i] != pair[0]; ++i) i += line[i] == '\\' ? 1 : 0;
+    } else if (pair == (open ? "*/" : "/*")) {
       open = !open;
       ++i;
     }
