@@ -5,6 +5,7 @@
 
 #include "clvox/error.hpp"
 #include "runtime/device_query.hpp"
+#include "runtime/exit.hpp"
 #include "runtime/internal.hpp"
 #include "runtime/memory_sources.hpp"
 #include "runtime/platform.hpp"
@@ -34,6 +35,12 @@ std::filesystem::path cache_directory(const ContextOptions& options) {
   return folder.empty() ? folder : folder / "clvox";
 }
 
+ContextPtr new_state(Owned<cl_context> context, DeviceInfo device, const ContextOptions& options) {
+  auto state = std::make_shared<ContextState>(std::move(context), std::move(device), options);
+  drain_at_exit(state);
+  return state;
+}
+
 ContextPtr open_device(const ContextOptions& options) {
   DeviceInfo device = find_device(options.device);
   auto* const platform = query<cl_platform_id>("clGetDeviceInfo", clGetDeviceInfo, device.id, CL_DEVICE_PLATFORM);
@@ -42,7 +49,7 @@ ContextPtr open_device(const ContextOptions& options) {
   cl_int status = CL_SUCCESS;
   Owned context(clCreateContext(properties.data(), 1, &device.id, nullptr, nullptr, &status));
   check(status, fmt::format("opening {}: clCreateContext", device.name));
-  return std::make_shared<ContextState>(std::move(context), std::move(device), options);
+  return new_state(std::move(context), std::move(device), options);
 }
 
 }  // namespace
@@ -98,8 +105,7 @@ Context Context::adopt(cl_context context, cl_device_id device, const ContextOpt
   if (std::find(devices.begin(), devices.end(), device) == devices.end()) {
     throw InvalidArgument("Context::adopt: the device is not one of the context's");
   }
-  return {std::make_shared<ContextState>(Owned<cl_context>::retained(context), describe_device(device), options),
-          nullptr};
+  return {new_state(Owned<cl_context>::retained(context), describe_device(device), options), nullptr};
 }
 
 Context Context::shared() {

@@ -239,6 +239,17 @@ EventPtr Timeline::adopt(cl_event event) {
 
 bool Timeline::awaits_application() {
   const std::scoped_lock lock(mutex_);
+  return has_open_adopted();
+}
+
+bool Timeline::busy() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return true;
+  reap_all();
+  return !running_.empty() && !has_open_adopted();
+}
+
+bool Timeline::has_open_adopted() {
   std::erase_if(adopted_, [&](const auto& weak) {
     const EventPtr event = weak.lock();
     return !event || poll(*event);

@@ -110,6 +110,9 @@ class Timeline {
   /// Waits for one queue, or for all, and throws a failure that no wait has reported yet.
   void finish(std::optional<std::uint64_t> queue = {});
 
+  /// Whether commands still run that can end without the application. It waits for nothing, not even the mutex.
+  bool busy();
+
   bool profiling() const { return profiling_; }
   Profile take_profile();
 
@@ -117,6 +120,7 @@ class Timeline {
   cl_int try_submit(const QueueState& queue, const Command& command, const Enqueue& enqueue, const EventPtr& event);
   void record(const Command& command, const EventPtr& event);
   void follow(const EventPtr& earlier, bool needed, EventState& later, std::vector<cl_event>& list);
+  bool has_open_adopted();
   bool poll(EventState& event);
   bool settled(EventState& event);
   void reap(std::uint64_t queue, const EventState* last = nullptr);

@@ -1,0 +1,58 @@
+#include "runtime/exit.hpp"
+
+#include <chrono>
+#include <thread>
+#include <vector>
+
+namespace clvox::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Not for ever: in a forked child, or after exit() from a signal handler, the work never ends.
+constexpr auto patience = 10s;
+
+struct OpenContexts {
+  std::mutex mutex;
+  std::vector<std::weak_ptr<ContextState>> list;
+};
+
+OpenContexts& open_contexts() {
+  static OpenContexts contexts;
+  return contexts;
+}
+
+bool any_is_busy() {
+  OpenContexts& contexts = open_contexts();
+  const std::unique_lock lock(contexts.mutex, std::try_to_lock);
+  if (!lock) return true;
+  for (const auto& weak : contexts.list) {
+    if (const ContextPtr context = weak.lock(); context && context->timeline.busy()) return true;
+  }
+  return false;
+}
+
+struct Drain {
+  ~Drain() {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (any_is_busy() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(1ms);
+  }
+};
+
+// A handler from atexit() would be too late, as a driver's compiler makes statics whenever it runs. But a thread's
+// own objects go before all statics. This one belongs to the thread that loads the library.
+[[maybe_unused]] const bool armed = [] {
+  thread_local const Drain drain;
+  return true;
+}();
+
+}  // namespace
+
+void drain_at_exit(const ContextPtr& context) {
+  OpenContexts& contexts = open_contexts();
+  const std::scoped_lock lock(contexts.mutex);
+  std::erase_if(contexts.list, [](const auto& weak) { return weak.expired(); });
+  contexts.list.push_back(context);
+}
+
+}  // namespace clvox::detail
