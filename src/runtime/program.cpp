@@ -104,13 +104,12 @@ Owned<cl_program> Programs::from_binary(const std::vector<std::uint8_t>& binary,
   return status == CL_SUCCESS ? std::move(program) : Owned<cl_program>();
 }
 
-// The driver answers for every device of the context, built or not. Empty if it has no binary to give.
+// Some drivers answer for every device of the context and some for those built, so ours is the one that has a binary.
+// Empty if that does not tell.
 std::vector<std::uint8_t> Programs::binary_of(cl_program program) const {
-  constexpr std::string_view call = "clGetProgramInfo";
-  const auto devices = query_list<cl_device_id>(call, clGetProgramInfo, program, CL_PROGRAM_DEVICES);
-  const auto sizes = query_list<std::size_t>(call, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
-  const auto ours = static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device_.id) - devices.begin());
-  if (sizes.size() != devices.size() || ours == devices.size()) return {};
+  const auto sizes = query_list<std::size_t>("clGetProgramInfo", clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  if (std::count(sizes.begin(), sizes.end(), 0) + 1 != std::ssize(sizes)) return {};
+  const auto ours = std::max_element(sizes.begin(), sizes.end()) - sizes.begin();
 
   std::vector<std::vector<std::uint8_t>> binaries(sizes.begin(), sizes.end());
   std::vector<unsigned char*> targets;
