@@ -6,6 +6,7 @@
 #include "clvox/filters/gaussian.hpp"
 #include "clvox/image/call.hpp"
 #include "clvox/image/image.hpp"
+#include "clvox/image/texture.hpp"
 #include "clvox/runtime/context.hpp"
 #include "clvox/runtime/kernel_manager.hpp"
 #include "clvox/tomo/fdk.hpp"

@@ -6,17 +6,17 @@
 #include "runtime/internal.hpp"
 #include "runtime/pixel_types.hpp"
 #include "runtime/text.hpp"
+#include "runtime/texture_state.hpp"
 
 namespace clvox::detail {
 namespace {
 
 std::string declaration(const Parameter& parameter) {
-  const bool is_memory = parameter.kind == Parameter::Kind::memory;
-  return fmt::format("{}{}{} {}",
-                     is_memory                                  ? "global "
-                     : parameter.kind == Parameter::Kind::local ? "local "
-                                                                : "",
-                     is_memory && parameter.read_only ? "const " : "", parameter.type, parameter.name);
+  std::string_view qualifiers;
+  if (parameter.kind == Parameter::Kind::memory) qualifiers = parameter.read_only ? "global const " : "global ";
+  if (parameter.kind == Parameter::Kind::local) qualifiers = "local ";
+  if (parameter.kind == Parameter::Kind::image && !parameter.read_only) qualifiers = "write_only ";
+  return fmt::format("{}{} {}", qualifiers, parameter.type, parameter.name);
 }
 
 std::string parameter_list(const KernelState& kernel) {
@@ -36,7 +36,9 @@ bool Binding::fits(const Parameter& parameter, const Argument& argument) {
       return argument.kind_ == Argument::Kind::memory && same_element &&
              (!parameter.read_only || argument.access_ == Access::read);
     case Parameter::Kind::local: return argument.kind_ == Argument::Kind::local && same_element;
-    case Parameter::Kind::image: return argument.kind_ == Argument::Kind::image && parameter.type == argument.value_;
+    case Parameter::Kind::image:
+      return argument.kind_ == Argument::Kind::image && parameter.read_only &&
+             parameter.type.ends_with(argument.value_);
     case Parameter::Kind::sampler: return argument.kind_ == Argument::Kind::sampler;
     case Parameter::Kind::value: break;
   }
@@ -100,8 +102,8 @@ void Binding::set(const KernelState& kernel, const Arguments& arguments) {
     cl_int status = CL_SUCCESS;
     if (argument.buffer_) {
       status = set_to(sizeof(cl_mem), &Internal::state(*argument.buffer_)->device->memory);
-    } else if (argument.sampler_) {
-      auto* const sampler = static_cast<cl_sampler>(argument.sampler_.get());
+    } else if (argument.kind_ == Argument::Kind::sampler) {
+      cl_sampler sampler = argument.texture_->sampler.get();
       status = set_to(sizeof(cl_sampler), &sampler);
     } else if (argument.kind_ == Argument::Kind::local) {
       status = set_to(argument.local_bytes_, nullptr);
@@ -116,13 +118,23 @@ void Binding::set(const KernelState& kernel, const Arguments& arguments) {
   }
 }
 
-Arguments Binding::texture(const Buffer& storage, int axes, std::shared_ptr<void> sampler) {
+Arguments Binding::texture(const std::shared_ptr<TextureState>& texture) {
   Arguments pair{{Argument::Kind::image, {}}, {Argument::Kind::sampler, {}}};
-  pair[0].buffer_ = storage;
+  pair[0].buffer_ = texture->storage;
   pair[0].access_ = Access::read;
-  pair[0].value_ = axes == 2 ? "image2d_t" : "image3d_t";
-  pair[1].sampler_ = std::move(sampler);
+  pair[0].value_ = texture->layout.axes == 2 ? "image2d_t" : "image3d_t";
+  pair[0].texture_ = pair[1].texture_ = texture;
   return pair;
+}
+
+void Binding::refresh_textures(const Arguments& arguments, const ContextPtr& context, const QueueState& queue,
+                               const Command& reader) {
+  for (const Argument& argument : arguments) {
+    // That of another context is refused with the buffers.
+    if (argument.kind_ == Argument::Kind::image && Internal::state(*argument.buffer_)->context == context) {
+      argument.texture_->refresh(queue, reader);
+    }
+  }
 }
 
 }  // namespace clvox::detail

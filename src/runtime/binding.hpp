@@ -20,8 +20,11 @@ struct Binding {
   /// Sets the arguments, whose buffers a DeviceAccess holds.
   static void set(const KernelState& kernel, const Arguments& arguments);
 
-  /// An image object held by `storage`, and the sampler that goes with it.
-  static Arguments texture(const Buffer& storage, int axes, std::shared_ptr<void> sampler);
+  /// The image and the sampler of a texture.
+  static Arguments texture(const std::shared_ptr<TextureState>& texture);
+  /// Brings the textures among the arguments up to date for `reader`. No buffer may be held yet.
+  static void refresh_textures(const Arguments& arguments, const ContextPtr& context, const QueueState& queue,
+                               const Command& reader);
 
  private:
   static bool fits(const Parameter& parameter, const Argument& argument);

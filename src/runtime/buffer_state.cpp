@@ -54,13 +54,17 @@ bool BufferState::exposed() const {
   return origin == Origin::adopted || (origin != Origin::wrapped_read_only && device && !device->reusable);
 }
 
-void BufferState::allocate_device() {
-  if (device) return;
+void BufferState::check_fits_device() const {
   if (bytes > context->device.largest_buffer) {
     throw OutOfMemory(fmt::format("{} is needed in one piece, but the largest buffer on {} is {}",
                                   readable_bytes(bytes), context->device.name,
                                   readable_bytes(context->device.largest_buffer)));
   }
+}
+
+void BufferState::allocate_device() {
+  if (device) return;
+  check_fits_device();
   if (context->zero_copy && host && origin != Origin::pool &&
       reinterpret_cast<std::uintptr_t>(host->host) % zero_copy_alignment == 0) {
     const cl_mem_flags rights = origin == Origin::wrapped ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;

@@ -21,6 +21,9 @@ struct BufferState {
   /// @throws InvalidArgument, in the name of `caller`, if open views or the contents forbid the access.
   void check_access(Access access, std::string_view caller) const;
 
+  /// @throws OutOfMemory if the device has no buffer this large.
+  void check_fits_device() const;
+
   /// Whether the application holds the device side, and may read or write it without telling.
   bool exposed() const;
 

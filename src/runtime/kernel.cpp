@@ -93,6 +93,7 @@ Event Kernel::submit(const Launch& launch, const Arguments& list) const {
                   .call = "clEnqueueNDRangeKernel",
                   .kind = CommandKind::kernel,
                   .after = events_in(context_, launch.after)};
+  Binding::refresh_textures(list, context_, queue, command);
   const DeviceAccess access(context_, Binding::claims(list), kernel.name);
   command.uses = access.uses();
   auto event = context_->timeline.submit(queue, command, [&](cl_command_queue on, WaitList waits, cl_event* end) {

@@ -39,6 +39,7 @@ Event Queue::external(const External& commands) const {
   if (!commands.enqueue) throw InvalidArgument(fmt::format("{}: there is no function to call", commands.name));
   Timeline& timeline = context_->timeline;
   Command command{.name = commands.name, .after = events_in(context_, commands.after)};
+  Binding::refresh_textures(commands.uses, context_, *state_, command);
   const auto claims = Binding::claims(commands.uses);
   const DeviceAccess access(context_, claims, commands.name);
   command.uses = access.uses();

@@ -7,9 +7,15 @@
 namespace clvox::detail {
 namespace {
 
+// Not a user's own type, such as image_size_t.
+bool is_image_type(std::string_view type) {
+  return type.starts_with("image1d_") || type.starts_with("image2d_") || type.starts_with("image3d_");
+}
+
 Parameter::Kind kind_of(std::string_view type, cl_uint space) {
   using Kind = Parameter::Kind;
-  if (type.starts_with("image") && type.ends_with("_t")) return Kind::image;
+  const std::string_view last_word = type.substr(type.rfind(' ') + 1);  // Some drivers put the access first.
+  if (is_image_type(last_word)) return Kind::image;
   if (type == "sampler_t") return Kind::sampler;
   if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return Kind::local;
   return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Kind::value : Kind::memory;
@@ -43,9 +49,14 @@ Signature read_signature(cl_kernel kernel) {
     check(status, call);
     const auto qualifiers =
         query<cl_kernel_arg_type_qualifier>(call, clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_TYPE_QUALIFIER);
+    const auto access =
+        query<cl_kernel_arg_access_qualifier>(call, clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_ACCESS_QUALIFIER);
     parameters.emplace_back(query_text(call, clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_NAME),
                             query_text(call, clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_TYPE_NAME), space,
                             space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0);
+    if (Parameter& last = parameters.back(); last.kind == Parameter::Kind::image) {
+      last.read_only = access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY && access != CL_KERNEL_ARG_ACCESS_READ_WRITE;
+    }
   }
   return parameters;
 }

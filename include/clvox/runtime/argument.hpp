@@ -46,7 +46,7 @@ class Argument {
   Access access_{};
   std::size_t local_bytes_{};
   std::string value_;
-  std::shared_ptr<void> sampler_;
+  std::shared_ptr<detail::TextureState> texture_;
 };
 
 using Arguments = std::vector<Argument>;
