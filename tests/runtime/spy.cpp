@@ -257,6 +257,13 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
   ENQUEUE(clEnqueueCopyBuffer, queue, from, to, from_offset, to_offset, bytes);
 }
 
+cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to, const size_t* from_corner,
+                               const size_t* to_corner, const size_t* region, size_t from_row, size_t from_slice,
+                               size_t to_row, size_t to_slice, cl_uint length, const cl_event* waits, cl_event* event) {
+  ENQUEUE(clEnqueueCopyBufferRect, queue, from, to, from_corner, to_corner, region, from_row, from_slice, to_row,
+          to_slice);
+}
+
 cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem from, cl_mem to, size_t offset, const size_t* origin,
                                   const size_t* region, cl_uint length, const cl_event* waits, cl_event* event) {
   ENQUEUE(clEnqueueCopyBufferToImage, queue, from, to, offset, origin, region);

@@ -1,0 +1,13 @@
+add_executable(test_process process.cpp)
+clvox_configure(test_process)
+target_link_libraries(test_process PRIVATE clvox::clvox)
+
+foreach(name no_device global_context late_global_context exit_with_work_queued)
+  add_test(NAME runtime/${name} COMMAND test_process ${name})
+  set_tests_properties(runtime/${name} PROPERTIES LABELS runtime TIMEOUT 120)
+endforeach()
+
+set(no_drivers ${CMAKE_CURRENT_BINARY_DIR}/no_drivers)
+file(MAKE_DIRECTORY ${no_drivers})
+set_tests_properties(runtime/no_device PROPERTIES ENVIRONMENT "OCL_ICD_VENDORS=${no_drivers};OCL_ICD_FILENAMES=")
+set_tests_properties(runtime/global_context PROPERTIES ENVIRONMENT CLVOX_TEST_EARLY=1)
