@@ -49,6 +49,12 @@ PixelType result_type(const Call& call, PixelType usual) {
   return call.type.value_or(call.out ? call.out->type() : usual);
 }
 
+void require_float_result(std::string_view caller, const Call& call) {
+  if (const PixelType type = result_type(call, PixelType::float32); type != PixelType::float32) {
+    throw InvalidArgument(fmt::format("{}: the result is float32 and cannot be {}", caller, name_of(type)));
+  }
+}
+
 AnyImage execute(const Plan& plan, const Context& context, const std::vector<AnyImage>& inputs, const Call& call) {
   AnyImage output = call.out ? *call.out : AnyImage(context, plan.outputs.at(0));
   check_usable(plan, context, output, Access::overwrite);

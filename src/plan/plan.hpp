@@ -31,6 +31,9 @@ std::function<Region(int, const Region&)> halo(const Index& radius, const Grid& 
 /// The pixel type that `call` asks for, or `usual`.
 PixelType result_type(const Call& call, PixelType usual);
 
+/// For operations that offer no other type. @throws InvalidArgument
+void require_float_result(std::string_view caller, const Call& call);
+
 /// Runs a plan of one output, and returns it.
 AnyImage execute(const Plan& plan, const Context& context, const std::vector<AnyImage>& inputs, const Call& call);
 

@@ -1,6 +1,7 @@
 #include "plan/step.hpp"
 
 #include "clvox/error.hpp"
+#include "runtime/internal.hpp"
 #include "runtime/tables.hpp"
 
 namespace clvox::detail {
@@ -16,9 +17,11 @@ Step::Step(Queue queue, std::vector<Piece> inputs, std::vector<Piece> outputs, E
 
 Buffer Step::table(const void* data, std::size_t bytes) { return device_table(context_, data, bytes); }
 
-void Step::external(External commands) {
-  commands.after = after_;
-  last_ = queue_.external(commands);
+Event Step::external(External commands) {
+  commands.after.append(after_);
+  // Libraries enqueue several commands and count on their order.
+  last_ = (Internal::state(queue_)->in_order ? queue_ : context_.queue()).external(commands);
+  return last_;
 }
 
 void Step::report(const Event& event, double fraction) const {

@@ -56,7 +56,8 @@ class Step {
     shape.after = after_;
     last_ = kernel.launch(shape, items...);
   }
-  void external(External commands);
+  /// Queue::external() on an in-order queue.
+  Event external(External commands);
 
   /// Says that the commands so far make up this fraction of the step. With a progress callback it waits for those
   /// of the previous call, so the device still has work while the user is told. @throws Cancelled

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "clvox/tomo/fdk.hpp"
+#include "plan/plan.hpp"
+#include "tomo/backprojector.hpp"
+
+namespace clvox::detail {
+
+/// For tests and tuning.
+struct FdkTuning {
+  /// Unset: the device decides.
+  std::function<BackprojectorShape(const VoxelProjection&)> shape{};
+  std::uint64_t batch_bytes{384 << 20};  ///< For filtered views.
+  std::uint64_t fft_bytes{};             ///< 0: the device decides.
+};
+
+Plan fdk_plan(const ImageInfo& projections, const Geometry& geometry, const Grid& volume, const FdkOptions& options,
+              const FdkTuning& tuning = {});
+
+}  // namespace clvox::detail

@@ -1,0 +1,231 @@
+#include "tomo/fdk_weights.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "clvox/error.hpp"
+#include "tomo/view_frame.hpp"
+
+namespace clvox::detail {
+namespace {
+
+using std::numbers::pi;
+
+constexpr double short_scan_gap = radians(20) - 1e-9;
+constexpr double displaced_asymmetry = 0.1;
+
+/// A view with positive distances. One written with negative distances is its opposite with u reversed.
+struct Facing {
+  explicit Facing(const CircularView& given) : view(given), u_sign(given.source_to_detector < 0 ? -1 : 1) {
+    if (u_sign > 0) return;
+    view.gantry_angle += 180;
+    for (double* value : {&view.source_to_isocenter, &view.source_to_detector, &view.projection_offset_x,
+                          &view.source_offset_x, &view.in_plane_angle, &view.out_of_plane_angle}) {
+      *value = -*value;
+    }
+  }
+
+  double source_to_axis() const { return std::hypot(view.source_to_isocenter, view.source_offset_x); }
+
+  /// Where the ray through u crosses the plane of the isocentre that is parallel to the detector.
+  double at_isocentre(double u) const {
+    const double scale = view.source_to_isocenter / view.source_to_detector;
+    return (u_sign * u + view.projection_offset_x - view.source_offset_x) * scale + view.source_offset_x;
+  }
+
+  /// The same for the plane that faces the source squarely.
+  double across_axis(double u) const {
+    const double l = at_isocentre(u);
+    return l * view.source_to_isocenter / (source_to_axis() - l * view.source_offset_x / source_to_axis());
+  }
+
+  Vector source() const {
+    return to_world(rotation_of(view), {view.source_offset_x, view.source_offset_y, view.source_to_isocenter});
+  }
+
+  CircularView view;
+  double u_sign;
+};
+
+/// Angles in their order round a circle of `period`, starting after the largest gap between them.
+struct Circle {
+  Circle(const std::vector<double>& angles, double period)
+      : order(angles.size()), gap_after(angles.size()), position(angles) {
+    const auto wrap = [&](double from) {
+      for (double& angle : position) angle = angle - from - period * std::floor((angle - from) / period);
+    };
+    wrap(0);
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return position[a] < position[b]; });
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      gap_after[i] = (i + 1 < order.size() ? position[order[i + 1]] : position[order[0]] + period) - position[order[i]];
+    }
+    const auto first = std::max_element(gap_after.begin(), gap_after.end()) - gap_after.begin() + 1;
+    std::rotate(order.begin(), order.begin() + first, order.end());
+    std::rotate(gap_after.begin(), gap_after.begin() + first, gap_after.end());
+    wrap(position[order[0]]);
+  }
+
+  double largest_gap() const { return gap_after.back(); }
+
+  /// Half the angle between each view's neighbours. With `open` the largest gap belongs to no view.
+  std::vector<double> shares(bool open) const {
+    std::vector<double> share(order.size());
+    for (std::size_t i = 0; i + (open ? 1 : 0) < order.size(); ++i) {
+      share[order[i]] += gap_after[i] / 2;
+      share[order[(i + 1) % order.size()]] += gap_after[i] / 2;
+    }
+    return share;
+  }
+
+  std::vector<std::size_t> order;
+  std::vector<double> gap_after;  ///< In that order.
+  std::vector<double> position;   ///< Per view: the angle since the first.
+};
+
+Circle gantry_circle(const Geometry& geometry, double period) {
+  std::vector<double> angles;
+  for (const CircularView& view : geometry.views()) angles.push_back(radians(Facing(view).view.gantry_angle));
+  return {angles, period};
+}
+
+void add_parallel_weights(const Geometry& geometry, FdkWeights& weights) {
+  // Opposite views see the same rays, so a scan with a gap is weighted over half a turn.
+  const Circle full = gantry_circle(geometry, 2 * pi);
+  const bool folded = full.largest_gap() >= short_scan_gap;
+  const Circle circle = folded ? gantry_circle(geometry, pi) : full;
+  const bool lacking = full.largest_gap() > pi + short_scan_gap;
+  if (lacking) {
+    weights.notices.push_back(
+        {Notice::Level::warning, fmt::format("fdk: the views span {:.4g} degrees, but parallel rays need 180",
+                                             degrees(2 * pi - full.largest_gap()))});
+  }
+  const std::vector<double> shares = circle.shares(lacking);
+  for (std::size_t i = 0; i < shares.size(); ++i)
+    weights.views[i].constant_part = static_cast<float>(shares[i] / (folded ? 1 : 2));
+}
+
+void add_cone_weights(const std::vector<Facing>& views, const DetectorAxes& axes, FdkWeights& weights) {
+  std::vector<double> source_angles;
+  source_angles.reserve(views.size());
+  for (const Facing& facing : views) source_angles.push_back(std::atan2(facing.source()[0], facing.source()[2]));
+  // RTK gives a short scan's end views the gap too. Parker's weight is 0 there, unless the arc is too short.
+  const std::vector<double> shares = Circle(source_angles, 2 * pi).shares(weights.short_scan);
+
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    const auto& [view, u_sign] = views[i];
+    const double sid = view.source_to_isocenter;
+    const double sdd = view.source_to_detector;
+    const double tilt = source_angles[i] - radians(view.gantry_angle);
+    const double scale =
+        shares[i] * sdd * std::hypot(sid, view.source_offset_x, view.source_offset_y) / (2 * sid * sid);
+    const double to_axis = views[i].source_to_axis();
+    ViewWeights& w = weights.views[i];
+    w.u_start = static_cast<float>((u_sign * axes.start[0] + view.projection_offset_x - sid * std::tan(tilt)) / sdd);
+    w.u_across = static_cast<float>(u_sign * axes.across[0] / sdd);
+    w.u_down = static_cast<float>(u_sign * axes.down[0] / sdd);
+    w.v_start = static_cast<float>((axes.start[1] + view.projection_offset_y - view.source_offset_y) / sdd);
+    w.v_across = static_cast<float>(axes.across[1] / sdd);
+    w.v_down = static_cast<float>(axes.down[1] / sdd);
+    w.constant_part = static_cast<float>(scale * std::cos(tilt));
+    w.slope = static_cast<float>(-scale * std::sin(tilt));
+    w.l_start = static_cast<float>(views[i].at_isocentre(axes.start[0]) / to_axis);
+    w.l_across = static_cast<float>(u_sign * axes.across[0] * sid / sdd / to_axis);
+    w.l_bend = static_cast<float>(view.source_offset_x / to_axis);
+    w.l_scale = static_cast<float>(sid / to_axis);
+  }
+}
+
+/// The part of the plane through the axis that every view sees.
+struct Coverage {
+  double low = -INFINITY;
+  double high = INFINITY;
+};
+
+Coverage coverage_of(const std::vector<Facing>& views, double first_u, double last_u) {
+  Coverage coverage;
+  for (const Facing& view : views) {
+    const auto [low, high] = std::minmax({view.across_axis(first_u), view.across_axis(last_u)});
+    coverage = {std::max(coverage.low, low), std::min(coverage.high, high)};
+  }
+  return coverage;
+}
+
+void add_short_scan_weights(const Circle& circle, double half_fan, FdkWeights& weights) {
+  const double arc = 2 * pi - circle.largest_gap();
+  for (std::size_t i = 0; i < weights.views.size(); ++i) {
+    weights.views[i].since_first = static_cast<float>(circle.position[i]);
+    weights.views[i].until_last = static_cast<float>(std::max(arc - circle.position[i], 0.0));
+    weights.views[i].overscan = static_cast<float>((arc - pi) / 2);
+  }
+  if (arc < pi + 2 * half_fan) {
+    weights.notices.push_back(
+        {Notice::Level::warning,
+         fmt::format("fdk: the views span {:.4g} degrees, but 180 plus the fan is {:.4g}{}", degrees(arc),
+                     degrees(pi + 2 * half_fan), arc < radians(7) ? "; are the angles in radians?" : "")});
+  } else {
+    weights.notices.push_back(
+        {Notice::Level::info,
+         fmt::format("fdk: a short scan of {:.4g} degrees; using Parker's weights", degrees(arc))});
+  }
+}
+
+void add_displaced_weights(const std::vector<Facing>& views, const Coverage& coverage, FdkWeights& weights) {
+  if (coverage.low >= 0 || coverage.high <= 0) {
+    throw InvalidArgument(
+        fmt::format("fdk: the axis of rotation misses the detector, which covers {:.4g} to {:.4g} across it; check the "
+                    "projections' origin and ProjectionOffsetX",
+                    coverage.low, coverage.high));
+  }
+  const double overlap = std::min(-coverage.low, coverage.high);
+  const double long_side = coverage.low + coverage.high > 0 ? 1 : -1;
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    weights.views[i].displacement = static_cast<float>(long_side / std::atan(overlap / views[i].source_to_axis()));
+  }
+  if (long_side * weights.views[0].l_across > 0) weights.zeros_before = weights.filtered_width;
+  weights.filtered_width *= 2;
+  weights.notices.push_back(
+      {weights.short_scan ? Notice::Level::warning : Notice::Level::info,
+       fmt::format("fdk: the detector covers {:.4g} to {:.4g} across the axis; using displaced-detector weights{}",
+                   coverage.low, coverage.high, weights.short_scan ? ", which need a full turn" : "")});
+}
+
+}  // namespace
+
+double distance_from_axis(const CircularView& view, double u) {
+  if (view.source_to_detector == 0) return u + view.projection_offset_x;
+  const Facing facing(view);
+  return facing.source_to_axis() * std::sin(std::atan2(facing.across_axis(u), facing.source_to_axis()));
+}
+
+FdkWeights fdk_weights(const Geometry& geometry, const Grid& projections, const FdkOptions& options) {
+  FdkWeights weights;
+  weights.views.resize(geometry.size());
+  weights.filtered_width = static_cast<int>(projections.size(0));
+  if (geometry.parallel()) {
+    add_parallel_weights(geometry, weights);
+    return weights;
+  }
+
+  const DetectorAxes axes(projections);
+  const std::vector<Facing> views(geometry.views().begin(), geometry.views().end());
+  const Circle circle = gantry_circle(geometry, 2 * pi);
+  const Coverage coverage =
+      coverage_of(views, axes.start[0], axes.start[0] + axes.across[0] * static_cast<double>(projections.size(0) - 1));
+  weights.short_scan = options.short_scan_weights && circle.largest_gap() >= short_scan_gap;
+  weights.displaced = options.displaced_detector_weights &&
+                      std::abs(coverage.low + coverage.high) >= displaced_asymmetry * (coverage.high - coverage.low);
+
+  add_cone_weights(views, axes, weights);
+  if (weights.short_scan) {
+    add_short_scan_weights(circle, std::atan(std::max(-coverage.low, coverage.high) / views[0].source_to_axis()),
+                           weights);
+  }
+  if (weights.displaced) add_displaced_weights(views, coverage, weights);
+  return weights;
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+// What FDK multiplies each projection by before it filters it, by RTK's formulas.
+
+#include <vector>
+
+#include "clvox/tomo/fdk.hpp"
+
+namespace clvox::detail {
+
+/// It mirrors ViewWeights in kernels/tomo/ramp_filter.cl, which says what the members are.
+struct ViewWeights {
+  float u_start, u_across, u_down;
+  float v_start, v_across, v_down;
+  float constant_part, slope;
+  float l_start, l_across, l_bend, l_scale;
+  float since_first, until_last, overscan;
+  float displacement;
+};
+
+struct FdkWeights {
+  std::vector<ViewWeights> views;
+  bool short_scan{};
+  bool displaced{};
+  /// A displaced detector's rows are doubled with zeros on their short side, and the filtered values there are kept.
+  int zeros_before{};
+  int filtered_width{};
+  std::vector<Notice> notices;
+};
+
+/// @throws InvalidArgument if the axis of rotation misses the detector.
+FdkWeights fdk_weights(const Geometry& geometry, const Grid& projections, const FdkOptions& options);
+
+/// How far from the axis of rotation the ray through physical u passes. Its sign tells the side.
+double distance_from_axis(const CircularView& view, double u);
+
+}  // namespace clvox::detail

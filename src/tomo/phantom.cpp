@@ -1,0 +1,149 @@
+#include "clvox/tomo/phantom.hpp"
+
+#include <cmath>
+
+#include "image/checks.hpp"
+#include "plan/plan.hpp"
+#include "runtime/library_kernels.hpp"
+#include "tomo/view_frame.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::int64_t pixels_per_unit_and_launch = 1 << 21;
+
+void append(std::vector<float>& table, const Vector& vector, double fourth = 0) {
+  table.insert(table.end(), {static_cast<float>(vector[0]), static_cast<float>(vector[1]),
+                             static_cast<float>(vector[2]), static_cast<float>(fourth)});
+}
+
+// An Ellipsoid of kernels/tomo/phantom.cl for each.
+std::vector<float> ellipsoid_table(std::string_view caller, const Phantom& phantom) {
+  if (phantom.empty()) throw InvalidArgument(fmt::format("{}: the phantom has no ellipsoids", caller));
+  std::vector<float> table;
+  for (const Ellipsoid& e : phantom) {
+    const auto [a, b, c] = e.semi_axes;
+    if (!(a > 0 && b > 0 && c > 0) ||
+        !std::isfinite(a + b + c + e.center[0] + e.center[1] + e.center[2] + e.angle + e.density)) {
+      throw InvalidArgument(
+          fmt::format("{}: ellipsoid {} needs finite values and positive semi-axes", caller, &e - phantom.data()));
+    }
+    const double cosine = std::cos(radians(e.angle));
+    const double sine = std::sin(radians(e.angle));
+    append(table, e.center, e.density);
+    append(table, {cosine / a, 0, sine / a});
+    append(table, {0, 1 / b, 0});
+    append(table, {-sine / c, 0, cosine / c});
+  }
+  return table;
+}
+
+// A Rays of kernels/tomo/phantom.cl for each view. They are taken from the detector's middle and from the plane
+// through the isocentre, not from the far source, so that float holds them well.
+std::vector<float> ray_table(const Geometry& geometry, const Grid& detector) {
+  const DetectorAxes axes(detector);
+  std::array<double, 2> middle = axes.start;
+  for (std::size_t i = 0; i < 2; ++i) {
+    middle[i] += (axes.across[i] * static_cast<double>(detector.size(0) - 1) +
+                  axes.down[i] * static_cast<double>(detector.size(1) - 1)) /
+                 2;
+  }
+  std::vector<float> table;
+  for (const CircularView& view : geometry.views()) {
+    const Rotation rotation = rotation_of(view);
+    const bool cone = !geometry.parallel();
+    const double scale = cone ? view.source_to_isocenter / view.source_to_detector : 1;
+    const double slope = cone ? 1 / std::abs(view.source_to_detector) : 0;
+    const double u = middle[0] + view.projection_offset_x - view.source_offset_x;
+    const double v = middle[1] + view.projection_offset_y - view.source_offset_y;
+    const auto add = [&](double factor, const Vector& at_middle, double fourth) {
+      append(table, to_world(rotation, {at_middle[0] + factor * u, at_middle[1] + factor * v, at_middle[2]}), fourth);
+      append(table, to_world(rotation, {factor * axes.across[0], factor * axes.across[1], 0}));
+      append(table, to_world(rotation, {factor * axes.down[0], factor * axes.down[1], 0}));
+    };
+    add(scale, {view.source_offset_x, view.source_offset_y, 0}, cone ? -std::abs(view.source_to_isocenter) : -INFINITY);
+    add(slope, {0, 0, view.source_to_detector < 0 ? 1.0 : -1.0}, 0);
+  }
+  return table;
+}
+
+// Both kernels take the ellipsoids and one more table.
+Plan phantom_plan(std::string_view name, const Phantom& phantom, const Grid& grid, std::vector<float> table) {
+  const auto enqueue = [name, ellipsoids = ellipsoid_table(name, phantom), count = static_cast<int>(phantom.size()),
+                        table = std::move(table)](Step& step) {
+    const Piece& out = step.outputs()[0];
+    const Index& size = out.region().size;
+    const Kernel kernel = library_kernel(step.context(), "tomo/phantom.cl", name);
+    const std::int64_t slab = divide_up(pixels_per_unit_and_launch * step.device().compute_units, size[0] * size[1]);
+    for (std::int64_t first = 0; first < size[2]; first += slab) {
+      const std::int64_t end = std::min(first + slab, size[2]);
+      step.launch(kernel, {.size = {size[0], size[1], end - first}}, first == 0 ? overwrites(out) : updates(out),
+                  out.window(), first, end, reads(step.table(ellipsoids)), count, reads(step.table(table)));
+      step.reached(static_cast<double>(end) / static_cast<double>(size[2]));
+    }
+  };
+  return {.name = std::string(name), .outputs = {{grid}}, .enqueue = enqueue};
+}
+
+}  // namespace
+
+Phantom shepp_logan(double half_width) {
+  if (!std::isfinite(half_width) || half_width <= 0) {
+    throw InvalidArgument(fmt::format("shepp_logan: half_width is {}; it must be finite and above 0", half_width));
+  }
+  // The published table's z is the head's axis, and is y here.
+  Phantom phantom{
+      {{0, 0, 0}, {0.69, 0.9, 0.92}, 0, 2},
+      {{0, 0, 0}, {0.6624, 0.88, 0.874}, 0, -0.98},
+      {{-0.22, -0.25, 0}, {0.41, 0.21, 0.16}, 108, -0.02},
+      {{0.22, -0.25, 0}, {0.31, 0.22, 0.11}, 72, -0.02},
+      {{0, -0.25, 0.35}, {0.21, 0.5, 0.25}, 0, 0.02},
+      {{0, -0.25, 0.1}, {0.046, 0.046, 0.046}, 0, 0.02},
+      {{-0.08, -0.25, -0.65}, {0.046, 0.02, 0.023}, 0, 0.01},
+      {{0.06, -0.25, -0.65}, {0.046, 0.02, 0.023}, 90, 0.01},
+      {{0.06, 0.625, -0.105}, {0.056, 0.1, 0.04}, 90, 0.02},
+      {{0, 0.625, 0.1}, {0.056, 0.1, 0.056}, 0, -0.02},
+  };
+  for (Ellipsoid& ellipsoid : phantom) {
+    for (double& length : ellipsoid.center) length *= half_width;
+    for (double& length : ellipsoid.semi_axes) length *= half_width;
+  }
+  return phantom;
+}
+
+AnyImage draw_phantom(const Context& context, const Phantom& phantom, const Grid& grid, const Call& call) {
+  require_float_result("draw_phantom", call);
+  Vector middle{};
+  for (int axis = 0; axis < 3; ++axis) {
+    middle.at(axis) = static_cast<double>(grid.start(axis)) + static_cast<double>(grid.size(axis) - 1) / 2;
+  }
+  std::vector<float> frame;
+  append(frame, grid.point(middle));
+  for (int axis = 0; axis < 3; ++axis) {
+    const double step = grid.spacing(axis);
+    append(frame, {grid.direction(0, axis) * step, grid.direction(1, axis) * step, grid.direction(2, axis) * step});
+  }
+  return execute(phantom_plan("draw_phantom", phantom, grid, std::move(frame)), context, {}, call);
+}
+
+AnyImage project_phantom(const Context& context, const Phantom& phantom, const Geometry& geometry, const Grid& detector,
+                         const Call& call) {
+  require_float_result("project_phantom", call);
+  if (detector.axes() != 2) {
+    throw InvalidArgument(fmt::format("project_phantom: the detector's grid has {} axes, not 2", detector.axes()));
+  }
+  if (geometry.detector_radius() != 0)
+    throw InvalidArgument("project_phantom: the detector is cylindrical; it must be flat");
+  const Grid stack({detector.size(0), detector.size(1), static_cast<std::int64_t>(geometry.size())},
+                   {.spacing = {detector.spacing(0), detector.spacing(1), 1},
+                    .origin = {detector.origin(0), detector.origin(1), 0},
+                    .direction = {detector.direction(0, 0), detector.direction(0, 1), 0, detector.direction(1, 0),
+                                  detector.direction(1, 1), 0, 0, 0, 1},
+                    .start = {detector.start(0), detector.start(1), 0}});
+  return execute(phantom_plan("project_phantom", phantom, stack, ray_table(geometry, detector)), context, {}, call);
+}
+
+}  // namespace clvox

@@ -1,0 +1,207 @@
+// FDK against the phantoms' own densities.
+
+#include <algorithm>
+#include <cmath>
+
+#include "clvox/filters/gaussian.hpp"
+#include "support/pieces.hpp"
+#include "support/support.hpp"
+#include "tomo/fdk_support.hpp"
+
+using namespace clvox;
+using namespace clvox::test;
+
+namespace {
+
+const CircularView cone{.source_to_isocenter = 300, .source_to_detector = 450};
+const Grid detector = Grid::centered({128, 32}, 1.0);
+const Grid slab = Grid::centered({64, 3, 64}, 1.0);
+// A long rod of 0.5 with a denser one off its axis, which shows a mirrored or turned volume.
+const Phantom rods{{.semi_axes = {30, 1e4, 30}, .density = 0.5},
+                   {.center = {14, 0, -8}, .semi_axes = {8, 1e4, 8}, .density = 0.25}};
+
+struct Result {
+  AnyImage volume;
+  std::vector<Notice> notices;
+};
+
+Result reconstruct(const Geometry& geometry, const Grid& pixels = detector) {
+  std::vector<Notice> notices;
+  const AnyImage volume = fdk(scan_of(rods, geometry, pixels).projections, geometry, slab, {},
+                              {.notify = [&](const Notice& notice) { notices.push_back(notice); }});
+  return {volume, notices};
+}
+
+// The worst relative error of the mean over a few uniform squares.
+double density_error(const AnyImage& volume) {
+  double worst = 0;
+  for (const auto& [x, z, density] :
+       {std::tuple(43, 21, 0.75), {15, 21, 0.5}, {43, 40, 0.5}, {28, 30, 0.5}, {29, 50, 0.5}}) {
+    double sum = 0;
+    for (const double value : values_in(volume, {{x, 1, z}, {6, 1, 6}})) sum += value;
+    const double error = std::abs(sum / 36 / density - 1);
+    worst = error <= worst ? worst : error;  // Keeps NaN.
+  }
+  return worst;
+}
+
+bool says(const Result& result, Notice::Level level, const std::string& text) {
+  return result.notices.size() == 1 && result.notices[0].level == level &&
+         result.notices[0].text.find(text) != std::string::npos;
+}
+
+}  // namespace
+
+TEST_CASE("a full turn gives the true densities either way round, and says nothing") {
+  for (const double arc : {360, -360}) {
+    const Result result = reconstruct(Geometry::circle(180, cone, arc));
+    CHECK(density_error(result.volume) < 0.01);
+    CHECK(result.notices.empty());
+  }
+}
+
+TEST_CASE("uneven and repeated angles give the true densities") {
+  std::vector<CircularView> views = Geometry::circle(179, cone).views();
+  for (CircularView& view : views) view.gantry_angle += 25 * std::sin(view.gantry_angle / 57.29578);
+  views.push_back(views[7]);
+  CHECK(density_error(reconstruct(Geometry(views)).volume) < 0.01);
+}
+
+TEST_CASE("densities do not depend on the unit of length") {
+  Phantom small = rods;
+  for (Ellipsoid& rod : small) {
+    for (double& length : rod.center) length *= 0.01;
+    for (double& length : rod.semi_axes) length *= 0.01;
+  }
+  const Scan scan = scan_of(small, Geometry::circle(180, {.source_to_isocenter = 3, .source_to_detector = 4.5}),
+                            Grid::centered({128, 32}, 0.01));
+  CHECK(density_error(fdk(scan.projections, scan.geometry, Grid::centered({64, 3, 64}, 0.01))) < 0.01);
+}
+
+TEST_CASE("a short scan gets Parker's weights") {
+  CircularView first = cone;
+  first.gantry_angle = 250;
+  for (const double arc : {210, -210}) {
+    const Result result = reconstruct(Geometry::circle(180, first, arc));
+    CHECK(density_error(result.volume) < 0.01);
+    CHECK(says(result, Notice::Level::info, "Parker"));
+  }
+}
+
+TEST_CASE("too short an arc gives a warning and no streaks from its end views") {
+  const Result result = reconstruct(Geometry::circle(180, cone, 180));
+  CHECK(says(result, Notice::Level::warning, "180 plus the fan"));
+  CHECK(largest_difference(values_of(result.volume), std::vector<double>(slab.count(), 0.375)) < 0.6);
+}
+
+TEST_CASE("a displaced detector gets its weights, on either side and with either sign of the distances") {
+  for (const double sign : {1, -1}) {
+    for (const double offset : {45, -45}) {
+      CAPTURE(sign);
+      CAPTURE(offset);
+      const Result result = reconstruct(Geometry::circle(180, {sign * 300, sign * 450, 0, offset}));
+      CHECK(density_error(result.volume) < 0.01);
+      CHECK(says(result, Notice::Level::info, "displaced"));
+    }
+  }
+}
+
+TEST_CASE("parallel rays give the true densities over any arc from half a turn") {
+  for (const double arc : {180, 270, 360}) {
+    CAPTURE(arc);
+    CHECK(density_error(reconstruct(Geometry::circle(180, {.projection_offset_x = 3.3}, arc)).volume) < 0.01);
+  }
+}
+
+TEST_CASE("a detector of one row reconstructs its plane") {
+  CHECK(density_error(reconstruct(Geometry::circle(180, cone), Grid::centered({128, 1}, 1.0)).volume) < 0.01);
+}
+
+TEST_CASE("a detector too wide for one pass of the FFT works") {
+  CHECK(density_error(reconstruct(Geometry::circle(180, cone), Grid::centered({4500, 2}, {0.025, 1})).volume) < 0.01);
+}
+
+TEST_CASE("the Shepp-Logan head comes back within a mean error of 0.03, and at 26 dB") {
+  const Grid grid = Grid::centered({128, 128, 128}, 2.0);
+  const Scan scan = scan_of(shepp_logan(116), Geometry::circle(180, {600, 1200}), Grid::centered({256, 256}, 2.0));
+  const std::vector<double> actual = values_of(fdk(scan.projections, scan.geometry, grid));
+  const std::vector<double> expected = values_of(draw_phantom(test_context(), shepp_logan(116), grid));
+  double absolute = 0;
+  double squared = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    absolute += std::abs(actual[i] - expected[i]) / static_cast<double>(actual.size());
+    squared += std::pow(actual[i] - expected[i], 2) / static_cast<double>(actual.size());
+  }
+  CHECK(absolute < 0.03);
+  CHECK(20 * std::log10(2 / std::sqrt(squared)) > 26);
+}
+
+TEST_CASE("weighting, ramp, backprojection and smoothing move each image across once") {
+  const Scan scan = scan_of(rods, Geometry::circle(180, cone), detector);
+  for (const bool zero_copy : {true, false}) {
+    CAPTURE(zero_copy);
+    const Context context({.zero_copy = zero_copy});
+    const AnyImage projections = image_of(context, scan.projections.info(), values_of(scan.projections));
+    const AnyImage smooth = gaussian(fdk(projections, scan.geometry, slab), {.sigma = {0.5, 0, 0.5}});
+    CHECK(context.buffers().stats().downloads == 0);
+    CHECK(density_error(smooth) < 0.01);
+    const MemoryStats stats = context.buffers().stats();
+    CHECK(stats.uploads == 1);
+    CHECK(stats.uploaded_bytes == projections.info().bytes());
+    CHECK(stats.downloads == 1);
+    CHECK(stats.downloaded_bytes == smooth.info().bytes());
+  }
+}
+
+TEST_CASE("scratch memory stays within the plan's word, and that within 512 MiB") {
+  const Scan scan = scan_of(rods, Geometry::circle(180, cone), detector);
+  const Context context;
+  const AnyImage projections = image_of(context, scan.projections.info(), values_of(scan.projections));
+  const AnyImage volume = fdk(projections, scan.geometry, slab);
+  CHECK(context.buffers().stats().peak_in_use - projections.info().bytes() - volume.info().bytes() <=
+        detail::fdk_plan(projections.info(), scan.geometry, slab, {}).scratch(detail::whole(slab)));
+
+  const Grid large = Grid::centered({1024, 1024, 1024});
+  const auto plan =
+      detail::fdk_plan({Grid::centered({1536, 1536, 1440}, 2.0)}, Geometry::circle(1440, {3000, 6000}), large, {});
+  CHECK(plan.scratch(detail::whole(large)) <= 512 << 20);
+}
+
+TEST_CASE("a tight budget makes the batches smaller") {
+  const Scan scan = scan_of(rods, Geometry::circle(180, cone), detector);
+  const Context context({.memory_budget = scan.projections.info().bytes() + ImageInfo{slab}.bytes() + 40'000});
+  CHECK(density_error(
+            fdk(image_of(context, scan.projections.info(), values_of(scan.projections)), scan.geometry, slab)) < 0.01);
+}
+
+TEST_CASE("progress rises through the views, and can cancel") {
+  const Scan scan = scan_of(rods, Geometry::circle(180, cone), detector);
+  std::vector<double> fractions;
+  const auto record = [&](double fraction) {
+    fractions.push_back(fraction);
+    return true;
+  };
+  fdk(scan.projections, scan.geometry, slab, {}, {.progress = record});
+  CHECK(std::is_sorted(fractions.begin(), fractions.end()));
+  CHECK(fractions.back() == 1);
+  CHECK_THROWS_AS(fdk(scan.projections, scan.geometry, slab, {}, {.progress = [](double done) { return done == 0; }}),
+                  Cancelled);
+}
+
+TEST_CASE("the field of view is the cylinder that the rays cover, at the detector's resolution") {
+  const Grid grid = field_of_view(Grid::centered({128, 32, 180}, 1.5), Geometry::circle(180, cone));
+  const auto across = static_cast<std::int64_t>(std::ceil(2 * 300 * std::sin(std::atan(96.0 / 450))));
+  CHECK(grid.matches(Grid::centered({across, 32, across}, 1.0)));
+}
+
+TEST_CASE("FDK refuses what it cannot reconstruct, naming the cause") {
+  const Scan scan = scan_of(rods, Geometry::circle(180, cone), detector);
+  const AnyImage& views = scan.projections;
+  CHECK_REFUSED(InvalidArgument, "180 views but the geometry describes 360",
+                fdk(views, Geometry::circle(360, cone), slab));
+  CHECK_REFUSED(InvalidArgument, "cylindrical", fdk(views, Geometry(scan.geometry.views(), 450), slab));
+  CHECK_REFUSED(InvalidArgument, "misses the detector", fdk(views, Geometry::circle(180, {300, 450, 0, 70}), slab));
+  CHECK_REFUSED(InvalidArgument, "3 axes", fdk(views, scan.geometry, Grid({8, 8})));
+  CHECK_REFUSED(InvalidArgument, "float32", fdk(views, scan.geometry, slab, {}, {.type = PixelType::int16}));
+  CHECK_REFUSED(OutOfMemory, "3.6 TiB", fdk(views, scan.geometry, Grid::centered({10'000, 10'000, 10'000}, 0.01)));
+}
