@@ -28,6 +28,7 @@ function(clvox_add_tests folder)
   endforeach()
 endfunction()
 
+clvox_add_tests(expr)
 clvox_add_tests(image)
 clvox_add_tests(filters)
 clvox_add_tests(io clvox::io ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:TIFF::TIFF>)

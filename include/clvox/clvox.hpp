@@ -3,6 +3,9 @@
 // All of the core library. Image files are apart, in <clvox/io/image_file.hpp> and the target clvox::io.
 
 #include "clvox/error.hpp"
+#include "clvox/expr/evaluate.hpp"
+#include "clvox/expr/functions.hpp"
+#include "clvox/expr/random.hpp"
 #include "clvox/filters/gaussian.hpp"
 #include "clvox/image/call.hpp"
 #include "clvox/image/image.hpp"

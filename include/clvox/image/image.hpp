@@ -10,6 +10,8 @@
 
 namespace clvox {
 
+class Expr;
+
 /// An image without its pixels. They are stored x fastest, with the components of each pixel side by side.
 struct CLVOX_API ImageInfo {
   Grid grid;
@@ -30,6 +32,8 @@ class CLVOX_API AnyImage {
   AnyImage(const Context& context, const ImageInfo& info, HostMemory host = HostMemory::ordinary);
   /// An image whose pixels are the contents of `buffer`. @throws InvalidArgument if the sizes differ.
   AnyImage(Buffer buffer, const ImageInfo& info);
+  /// A new image with the values of an expression, as evaluate() gives it.
+  AnyImage(const Expr& expr);
 
   const ImageInfo& info() const { return info_; }
   const Grid& grid() const { return info_.grid; }
@@ -63,6 +67,7 @@ class CLVOX_API AnyImage {
   }
 
  protected:
+  AnyImage(const Expr& expr, PixelType type);
   void expect(PixelType type) const;
 
  private:
@@ -79,6 +84,8 @@ class Image : public AnyImage {
 
   /// Shares the pixels of `image`. It never converts. @throws InvalidArgument unless they are of type T.
   Image(const AnyImage& image) : AnyImage(image) { expect(pixel_type_of<T>()); }
+  /// A new image with the values of an expression, converted as cast() does.
+  Image(const Expr& expr) : AnyImage(expr, pixel_type_of<T>()) {}
 
   /// An image in the caller's memory, on the terms of BufferManager::wrap(). Through a const pointer it is read-only.
   static Image wrap(const Context& context, T* pixels, const Grid& grid, int components = 1,

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "expr/listing.hpp"
+#include "plan/plan.hpp"
+
+namespace clvox::detail::expr {
+
+/// Computes the listing's outputs on the grid and components of `like`. It takes the listing's inputs, in their order,
+/// and holds none of them. `lanes` is the width of the kernels' vectors; 0 leaves it to the device.
+Plan plan(std::string_view name, const Listing& listing, const ImageInfo& like, int lanes = 0);
+
+}  // namespace clvox::detail::expr
