@@ -18,8 +18,8 @@ struct OpenContexts {
 };
 
 OpenContexts& open_contexts() {
-  static OpenContexts contexts;
-  return contexts;
+  static auto* const contexts = new OpenContexts;  // Never destroyed, so that a static's destructor may use it.
+  return *contexts;
 }
 
 bool any_is_busy() {

@@ -137,6 +137,13 @@ TEST_CASE("a texture follows writes to its image from either side" * doctest::sk
     CHECK(second_pixel() == 5);
     image.buffer().copy_from(image_of(context, image.info(), {7, 8}).buffer(), Queue(context));
     CHECK(second_pixel() == 8);
+
+    const AnyImage at = image_of(context, {Grid({1}), PixelType::float32, 4}, {1.5, 0.5, 0, 0});
+    const AnyImage four = image_of(context, {Grid({2, 1}), PixelType::float32, 4}, {0, 0, 0, 0, 1, 2, 3, 4});
+    const Texture own(four);
+    const Kernel kernel = KernelManager(context, source).kernel("sample2");
+    kernel.launch({.size = {1}}, own, 10.F, reads(at), updates(four), cl_long{1});
+    CHECK(sampled(own, {{0.5, 0.5}}) == std::vector<double>{10, 20, 30, 40});
   }
 }
 

@@ -1,3 +1,5 @@
+#include <future>
+
 #include "clvox/image/texture.hpp"
 #include "runtime/fixtures.hpp"
 
@@ -63,6 +65,26 @@ TEST_CASE_FIXTURE(Textured, "a texture follows an adopted buffer" * doctest::ski
   native_write(context, memory.get(), {22});
   written.open();
   CHECK(words_of(out) == Words{22});
+}
+
+TEST_CASE_FIXTURE(Textured,
+                  "threads that share a texture see their own writes" * doctest::skip(!find_device().has_images)) {
+  const Buffer pixels = run.filled(1);
+  const Texture texture(AnyImage(pixels, info));
+  const auto stale_reads = [&](const Queue& queue) {
+    const Buffer seen = buffer_of(context, {0});
+    int stale = 0;
+    for (int i = 0; i < 100; ++i) {
+      const cl_uint before = words_of(seen)[0];
+      run.add(pixels, pixels, 1, queue);
+      kernel.launch({.size = {1}, .group = {1}, .queue = queue}, texture, overwrites(seen));
+      stale += words_of(seen)[0] > before ? 0 : 1;
+    }
+    return stale;
+  };
+  auto other = std::async(std::launch::async, stale_reads, second);
+  CHECK(stale_reads(first) == 0);
+  CHECK(other.get() == 0);
 }
 
 TEST_CASE("a device without images refuses textures") {

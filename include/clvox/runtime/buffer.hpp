@@ -65,8 +65,8 @@ class CLVOX_API Buffer {
   /// native(), which may start an upload.
   EventList ready(Access access = Access::read) const;
 
-  /// Makes the device side current and lends it. Since the application may write or retain it, the host side counts
-  /// as stale from here and the memory is never recycled. Queue::external() does the ordering too, and costs neither.
+  /// Makes the device side current and lends it. Since the application may write or retain it, every later host view
+  /// downloads it and the memory is never recycled. Queue::external() does the ordering too, and costs neither.
   cl_mem native() const;
 
   friend bool operator==(const Buffer& a, const Buffer& b) { return a.state_ == b.state_; }

@@ -14,7 +14,8 @@ namespace clvox {
 struct External {
   /// The buffers and images that they touch, such as `arguments(reads(a), overwrites(b))`.
   Arguments uses{};
-  /// Enqueues them. `buffers` lends the memory of `uses`, in order, for this call only.
+  /// Enqueues them. `buffers` lends the memory of `uses`, in order, for this call only. They are locked
+  /// meanwhile, so it should make no clvox calls.
   std::function<void(cl_command_queue queue, const std::vector<cl_mem>& buffers)> enqueue{};
   EventList after{};
   std::string name{"external"};  ///< In profiles and errors.
