@@ -1,4 +1,4 @@
-// How a generated kernel steps through its buffers, a vector at a time. Macros: LANES (4, 8 or 16), BY_ROWS.
+// How a generated kernel steps through its buffers, a vector at a time. Macros: LANES (4 or 8), BY_ROWS.
 #pragma once
 #include "clvox/grid_stride.cl"
 

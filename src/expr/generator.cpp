@@ -15,6 +15,7 @@ namespace {
 constexpr std::string_view frame = R"(#define LANES {lanes}
 #define BY_ROWS {by_rows:d}
 #include "expr/walk.cl"
+#include "expr/functions.cl"
 {includes}kernel void {name}(Walk walk{inputs}{outputs}{scalars}) {{
 #pragma unroll 1
   CLVOX_FOR_EACH(i, walk.vectors) {{

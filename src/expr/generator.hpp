@@ -25,7 +25,7 @@ struct Walk {
 };
 
 struct Variant {
-  int lanes{};     ///< Values per vector: 4, 8 or 16.
+  int lanes{};     ///< Values per vector: 4 or 8.
   bool by_rows{};  ///< Each input has a Layout. Otherwise all buffers hold the same values, as one long row.
 };
 

@@ -92,8 +92,9 @@ bool has_doubles() { return test_context().device().has_doubles; }
 
 template <class T>
 static void check_functions() {
-  const std::vector<T> xs{0.25, -0.75, 0, 1, 2.5, -3.5, 1e-5, 20.125, -8, infinite, not_a_number};
-  const std::vector<T> ys{2, 3, -1, 0.5, -1.5, 2, 0.25, 0, 0.5, 2, 1};
+  // Huge and tiny values share a vector with ordinary ones: some drivers let one lane spoil another.
+  const std::vector<T> xs{0.25, -0.75, 0, 1, 1e20, 5e-31, 2.5, -3.5, 1e-5, 20.125, -8, infinite, not_a_number};
+  const std::vector<T> ys{2, 3, -1, 0.5, 0.3, -0.2, -1.5, 2, 0.25, 0, 0.5, 2, 1};
   const AnyImage x_image = array_of(xs);
   const AnyImage y_image = array_of(ys);
   const double tolerance = 18 * std::numeric_limits<T>::epsilon();  // OpenCL allows pow and erf 16 ulp.
