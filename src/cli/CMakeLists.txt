@@ -1,0 +1,6 @@
+file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(clvox_cli ${cli_sources})
+set_target_properties(clvox_cli PROPERTIES OUTPUT_NAME clvox)
+clvox_use_internals(clvox_cli)
+target_link_libraries(clvox_cli PRIVATE clvox::io CLI11::CLI11)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS CLVOX_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,53 @@
+#pragma once
+
+// Subcommands described as data. Only command_line.cpp knows the parser.
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/run.hpp"
+#include "cli/values.hpp"
+#include "filters/operations.hpp"
+
+namespace clvox::cli {
+
+struct Parameter {
+  std::string name{};   ///< "--sigma" for a flag, "IN" for a positional.
+  std::string value{};  ///< What the help calls a flag's value. A flag without one is a switch.
+  std::string help{};
+  /// Receives the value; for a switch "true", or "false" if it was given as --no-NAME.
+  std::function<void(std::string_view)> take{};
+  bool required{};
+  bool negatable{};  ///< A switch that --no-NAME turns off.
+};
+
+struct Command {
+  std::string name{};
+  std::string summary{};
+  std::vector<Parameter> parameters{};
+  /// Owns what the parameters write to.
+  std::function<void(Run&)> work{};
+};
+
+/// A `take` that parses into `target`.
+template <class T>
+std::function<void(std::string_view)> into(T& target) {
+  return [&target](std::string_view text) { parse(text, target); };
+}
+
+inline Parameter file_parameter(std::string name, std::string help, std::filesystem::path& target) {
+  return {.name = std::move(name), .help = std::move(help), .take = into(target), .required = true};
+}
+
+// Each is defined in the file of its name.
+Command compare_command();
+Command devices_command();
+Command fdk_command();
+Command filter_command(const detail::Operation& operation);
+Command geometry_command();
+Command phantom_command();
+Command preview_command();
+
+}  // namespace clvox::cli

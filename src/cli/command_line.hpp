@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace clvox::cli {
+
+/// Passes the arguments to the parameters of the command that they name, and to `options`, and returns that command.
+/// Null if they ask for the help or the version, which has then been printed. @throws UsageError
+const Command* parse_command_line(int argc, char** argv, const std::vector<Command>& commands, RunOptions& options);
+
+}  // namespace clvox::cli

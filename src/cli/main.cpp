@@ -1,0 +1,56 @@
+#include <cstdio>
+
+#include "cli/command_line.hpp"
+#include "clvox/error.hpp"
+#include "io/output_file.hpp"
+#include "runtime/platform.hpp"
+
+namespace clvox::cli {
+namespace {
+
+constexpr int failed = 1;
+constexpr int bad_usage = 2;
+
+std::vector<Command> all_commands() {
+  std::vector<Command> commands{devices_command()};
+  for (const detail::Operation& operation : detail::operations()) commands.push_back(filter_command(operation));
+  for (const auto make : {phantom_command, geometry_command, fdk_command, compare_command, preview_command}) {
+    commands.push_back(make());
+  }
+  return commands;
+}
+
+void run_command_line(int argc, char** argv) {
+  detail::on_interrupt(detail::abandon_output_files);
+  const std::vector<Command> commands = all_commands();
+  RunOptions options;
+  if (const Command* command = parse_command_line(argc, argv, commands, options)) {
+    Run run(command->name, options);
+    command->work(run);
+    run.report();
+  }
+  if (std::fflush(stdout) != 0) throw IoError("cannot write the standard output: " + detail::last_file_error());
+}
+
+int fail(std::string_view message, int status) {
+  static_cast<void>(std::fflush(stdout));
+  print_line(message);
+  return status;
+}
+
+}  // namespace
+}  // namespace clvox::cli
+
+int main(int argc, char** argv) {
+  using namespace clvox::cli;
+  try {
+    run_command_line(argc, argv);
+    return 0;
+  } catch (const UsageError& error) {
+    return fail(error.what(), bad_usage);
+  } catch (const std::bad_alloc&) {
+    return fail("the host is out of memory", failed);
+  } catch (const std::exception& error) {
+    return fail(error.what(), failed);
+  }
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+// A picture of an image's central slices.
+
+#include <optional>
+
+#include "clvox/image/image.hpp"
+
+namespace clvox::cli {
+
+/// The values that are shown as black and as white.
+struct GrayWindow {
+  double low;
+  double high;
+};
+
+/// What picture_of() returns: 2D uint8, in colour for an image of 3 or 4 components.
+ImageInfo picture_info(const ImageInfo& image);
+
+/// The xy, xz and yz slices side by side at one physical scale; of an image with one slice, only that.
+/// With no window, it runs from percentile 0.5 to 99.5 of the finite values shown. NaN is black.
+AnyImage picture_of(const AnyImage& image, const std::optional<GrayWindow>& window);
+
+}  // namespace clvox::cli
