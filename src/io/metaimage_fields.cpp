@@ -28,6 +28,9 @@ MetaImageFields::MetaImageFields(const std::filesystem::path& path) {
     if (length_ == 0 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
       throw FileFault("its header is UTF-16 text; save it as UTF-8");
     }
+    if (length_ == 0 && line.find("\rElementDataFile") != std::string_view::npos) {
+      throw FileFault("the lines of its header end in CR alone; save it with LF or CRLF");
+    }
     if (length_ == 0 && line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     length_ += static_cast<std::uint64_t>(file.gcount());
     if (const auto separator = line.find_first_of("=:"); separator != std::string_view::npos) {

@@ -101,6 +101,10 @@ TEST_CASE("a bad MetaImage header is refused with its cause") {
   }
   write_file(folder / "a.mha", "NDims = 2\nDimSize = 3 2\n" + rest);
   check_unreadable(folder / "a.mha", "no ElementType");
+  write_file(folder / "a.mha", "NDims = 2\rDimSize = 3 2\r" + rest);
+  check_unreadable(folder / "a.mha", "CR alone");
+  write_file(folder / "a.mha", "\xFF\xFEN\0D\0"s);
+  check_unreadable(folder / "a.mha", "UTF-16");
   write_file(folder / "a.mha", std::string(3 << 20, 'x'));
   check_unreadable(folder / "a.mha", "MetaImage header");
 }
