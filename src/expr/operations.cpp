@@ -45,6 +45,7 @@ constexpr HostLoop rounding(Function /*function*/) {
 }
 
 // A comparison of vectors gives -1 where it holds, and select(x, y, mask) takes y there.
+// Its lowest bit is taken after a conversion, since Oclgrind miscomputes the negation that would do as well.
 constexpr auto table = std::to_array<Operation>({
     {Op::load, "load", 0},
     {Op::scalar, "scalar", 0},
@@ -61,13 +62,16 @@ constexpr auto table = std::to_array<Operation>({
     {Op::divide, "division", 2, Rule::real, "{a} / {b}", on_reals(std::divides<>())},
     {Op::remainder, "remainder", 2, Rule::arithmetic, "BY_LANE({T}, fmod, {a}, {b})", on_numbers(remainder_of),
      "{a} % select({b}, ({T})1, ({b} == ({T})0) | (({b} < ({T})0) & ({b} == ({T})-1)))"},
-    {Op::equal, "comparison", 2, Rule::comparison, "convert_{B}(-({a} == {b}))", on_numbers(std::equal_to<>())},
-    {Op::unequal, "comparison", 2, Rule::comparison, "convert_{B}(-({a} != {b}))", on_numbers(std::not_equal_to<>())},
-    {Op::less, "comparison", 2, Rule::comparison, "convert_{B}(-({a} < {b}))", on_numbers(std::less<>())},
-    {Op::at_most, "comparison", 2, Rule::comparison, "convert_{B}(-({a} <= {b}))", on_numbers(std::less_equal<>())},
-    {Op::both, "and", 2, Rule::logic, "as_{B}(-(({a} != ({B})0) & ({b} != ({B})0)))",
+    {Op::equal, "comparison", 2, Rule::comparison, "convert_{B}({a} == {b}) & ({B})1", on_numbers(std::equal_to<>())},
+    {Op::unequal, "comparison", 2, Rule::comparison, "convert_{B}({a} != {b}) & ({B})1",
+     on_numbers(std::not_equal_to<>())},
+    {Op::less, "comparison", 2, Rule::comparison, "convert_{B}({a} < {b}) & ({B})1", on_numbers(std::less<>())},
+    {Op::at_most, "comparison", 2, Rule::comparison, "convert_{B}({a} <= {b}) & ({B})1",
+     on_numbers(std::less_equal<>())},
+    {Op::both, "and", 2, Rule::logic, "convert_{B}(({a} != ({B})0) & ({b} != ({B})0)) & ({B})1",
      loop<std::logical_and<>, std::uint8_t>},
-    {Op::either, "or", 2, Rule::logic, "as_{B}(-(({a} | {b}) != ({B})0))", loop<std::logical_or<>, std::uint8_t>},
+    {Op::either, "or", 2, Rule::logic, "convert_{B}(({a} | {b}) != ({B})0) & ({B})1",
+     loop<std::logical_or<>, std::uint8_t>},
     {Op::where, "where", 3, Rule::choice, "select({c}, {b}, convert_{S}({a}) != ({S})0)",
      on_numbers([](std::uint8_t a, auto b, auto c) { return a != 0 ? b : c; })},
     {Op::minimum, "minimum", 2, Rule::arithmetic, "select({b}, {a}, ({a} < {b}) | ({a} != {a}))",

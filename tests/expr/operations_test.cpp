@@ -19,7 +19,7 @@ constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 
 template <class T>
 Image<T> array_of(const std::vector<T>& values) {
-  const Image<T> image(test_context(), Grid({std::ssize(values)}));
+  Image<T> image(test_context(), Grid({std::ssize(values)}));
   std::copy(values.begin(), values.end(), image.overwrite().begin());
   return image;
 }
@@ -255,8 +255,8 @@ TEST_CASE("types follow the rules") {
                                                                       {uint32, uint64, uint64},
                                                                       {int64, float32, float32},
                                                                       {float32, float64, float64}}) {
-    CAPTURE(name_of(a));
-    CAPTURE(name_of(b));
+    const std::string pair = std::string(name_of(a)).append(" and ").append(name_of(b));
+    CAPTURE(pair);
     CHECK((of(a) + of(b)).type() == sum);
     CHECK(where(of(float64), of(b), of(a)).type() == sum);
     CHECK((of(a) < of(b)).type() == uint8);
