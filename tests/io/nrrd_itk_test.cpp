@@ -12,15 +12,16 @@ TEST_CASE("NRRD's other layouts read") {
   const std::string shape = "NRRD0004\ntype: short\ndimension: 2\nsizes: 2 2\n";
   const std::string pixels = "\0\1\0\2\1\0\xFF\xFF"s;
   const ScratchFolder folder;
-  for (const std::string& contents : {
-           shape + "endian: big\nencoding: raw\n\n" + pixels,
-           shape + "endian: big\r\nencoding: raw\r\n\r\n" + pixels,
-           shape + "endian: big\nencoding: raw\nbyte skip: 3\n\nabc" + pixels,
-           shape + "encoding: ascii\n\n1 2\n256 -1\n",
-           "NRRD0004\ntype: short\ndimension: 4\nsizes: 2 1 2 1\nendian: big\nencoding: raw\n\n" + pixels,
-           "NRRD0004\ntype: short\ndimension: 2\nsizes: 2 2\nkinds: domain vector\nendian: big\nencoding: raw\n\n"
-           "\0\1\1\0\0\2\xFF\xFF"s,
-       }) {
+  const std::vector<std::string> files{
+      shape + "endian: big\nencoding: raw\n\n" + pixels,
+      shape + "endian: big\r\nencoding: raw\r\n\r\n" + pixels,
+      shape + "endian: big\nencoding: raw\nbyte skip: 3\n\nabc" + pixels,
+      shape + "encoding: ascii\n\n1 2\n256 -1\n",
+      "NRRD0004\ntype: short\ndimension: 4\nsizes: 2 1 2 1\nendian: big\nencoding: raw\n\n" + pixels,
+      "NRRD0004\ntype: short\ndimension: 2\nsizes: 2 2\nkinds: domain vector\nendian: big\nencoding: raw\n\n"
+      "\0\1\1\0\0\2\xFF\xFF"s,
+  };
+  for (const std::string& contents : files) {
     CAPTURE(contents);
     write_file(folder / "a.nrrd", contents);
     CHECK(values_of(load(folder / "a.nrrd")) == std::vector<double>{1, 2, 256, -1});

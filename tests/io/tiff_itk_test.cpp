@@ -84,6 +84,13 @@ TEST_CASE("TIFF keeps every type and the exact geometry") {
   for (const char* name : {"a.tif", "a b.TIFF"}) check_round_trips(name, 0);
 }
 
+TEST_CASE("pages of several strips are written whole") {
+  const ScratchFolder folder;
+  const AnyImage image = noise(test_context(), {Grid({701, 900, 2})}, 1);
+  write_image(image, folder / "a.tif");
+  CHECK(largest_difference(values_of(load(folder / "a.tif")), values_of(image)) == 0);
+}
+
 TEST_CASE("a one-directory ImageJ stack gives all its slices with their spacing, or is refused") {
   const ScratchFolder folder;
   const std::string description = "ImageJ=1.53t\nimages=5\nslices=5\nunit=micron\nspacing=2.5\n";
