@@ -6,6 +6,7 @@
 // one work-item; LANES, 4 if rows of the input and of the tile begin on multiples of 4 pixels, else 1.
 #include "common/pixel.cl"
 #include "common/window.cl"
+#include "filters/symmetric.cl"
 
 #define MARGIN ((RX + 3) / 4 * 4)
 #define ROWS (TY + 2 * RY)
@@ -21,12 +22,9 @@ typedef JOIN(IN_T, 4) Load;
 typedef IN_T Load;
 #endif
 
-// Passed by value, so that the weights come from the constant cache as operands. Centre first.
 typedef struct {
   float x[RX + 1], y[RY + 1], z[RZ + 1];
 } Taps;
-
-#define TAP(taps, radius, k) taps[(k) < (radius) ? (radius) - (k) : (k) - (radius)]
 
 // Computes the slices of `to` from slices.x up to slices.y, slices.z of them in each group.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_fused(global const IN_T* restrict in,
@@ -59,13 +57,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_fused(g
 
   const int column = item % TX, row = item / TX * PER;
   const int rows_to_write = tile_x + column < to.width ? (int)to.height - tile_y - row : 0;
-  const int out_width = to.width;
   const long out_slice = to.width * to.height;
-  global OUT_T* target = out + first * out_slice + (tile_y + row) * out_width + tile_x + column;
+  global OUT_T* target = out + (first - 2 * RZ - 1) * out_slice + (tile_y + row) * to.width + tile_x + column;
 
-#if RZ > 0
-  float pending[PER][2 * RZ] = {{0}};
-#endif
+  float pending[PER][2 * RZ + 1] = {{0}};
 
   // One barrier a slice: while slice z + 1 loads, slice z gets its X pass, and slice z - 1 its Y and Z passes. The
   // first turn's Y pass has nothing to read yet; its sums leave `pending` before anything is written.
@@ -95,18 +90,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_fused(g
     for (int batch = 0; batch < QUADS; batch += ITEMS) {
       const int quad = batch + item;
       if (batch + ITEMS <= QUADS || quad < QUADS) {
-        local const float4* run = raw[side] + quad / (TX / 4) * (RAW_WIDTH / 4) + quad % (TX / 4);
-        float v[4 + 2 * MARGIN];
-#pragma unroll
-        for (int k = 0; k <= MARGIN / 2; ++k) {
-          const float4 four = run[k];
-          v[4 * k] = four.x, v[4 * k + 1] = four.y, v[4 * k + 2] = four.z, v[4 * k + 3] = four.w;
-        }
-#define FOUR(k) (float4)(v[MARGIN - RX + (k)], v[MARGIN - RX + (k) + 1], v[MARGIN - RX + (k) + 2], v[MARGIN - RX + (k) + 3])
-        float4 sum = taps.x[RX] * FOUR(0);
-#pragma unroll
-        for (int k = 1; k <= 2 * RX; ++k) sum += TAP(taps.x, RX, k) * FOUR(k);
-        along_x[side][quad] = sum;
+        FILTER_QUAD(along_x[side][quad], raw[side] + quad / (TX / 4) * (RAW_WIDTH / 4) + quad % (TX / 4), MARGIN - RX, taps.x, RX)
       }
     }
 
@@ -114,21 +98,24 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_fused(g
     float v[PER + 2 * RY];
 #pragma unroll
     for (int k = 0; k < PER + 2 * RY; ++k) v[k] = above[k * TX];
-    const bool writing = z - 1 - RZ >= first;
+    float sum[PER];
 #pragma unroll
     for (int p = 0; p < PER; ++p) {
-      float sum = taps.y[RY] * v[p];
+      sum[p] = taps.y[RY] * v[p];
 #pragma unroll
-      for (int k = 1; k <= 2 * RY; ++k) sum += TAP(taps.y, RY, k) * v[p + k];
-#if RZ > 0
-      const float finished = pending[p][0] + taps.z[RZ] * sum;
-#pragma unroll
-      for (int k = 1; k < 2 * RZ; ++k) pending[p][k - 1] = pending[p][k] + TAP(taps.z, RZ, k) * sum;
-      pending[p][2 * RZ - 1] = taps.z[RZ] * sum;
-      sum = finished;
-#endif
-      if (writing && p < rows_to_write) target[p * out_width] = to_pixel(sum);
+      for (int k = 1; k <= 2 * RY; ++k) sum[p] += TAP(taps.y, RY, k) * v[p + k];
+      FILTER_NEXT(sum[p], pending[p], taps.z, RZ)
     }
-    if (writing) target += out_slice;
+    const int rows = z - 1 - RZ >= first ? rows_to_write : 0;
+    if (rows >= PER) {
+#pragma unroll
+      for (int p = 0; p < PER; ++p) target[p * to.width] = to_pixel(sum[p]);
+    } else if (rows > 0) {
+#pragma unroll
+      for (int p = 0; p < PER - 1; ++p) {
+        if (p < rows) target[p * to.width] = to_pixel(sum[p]);
+      }
+    }
+    target += out_slice;
   }
 }

@@ -47,7 +47,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void separable_rows(
     int components, global const REAL* restrict taps, int4 radius, local Reals* restrict rows,
     local int* restrict row_at) {
   global const REAL *taps_x = taps, *taps_y = taps_x + RX + 1, *taps_z = taps_y + RY + 1;
-  const long z = to.z + first_slice + get_global_id(0);
+  const long z = first_slice + get_global_id(0);
   const long top = to.y + get_global_id(1) * tile.y, bottom = min(top + tile.y, to.y + to.height);
   const long left = to.x + get_global_id(2) * tile.x, right = min(left + tile.x, to.x + to.width);
 

@@ -1,6 +1,7 @@
 #include "filters/separable.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace clvox::detail {
@@ -9,8 +10,10 @@ namespace {
 SeparableShape best_shape(const Separable& filter, const DeviceInfo& device) {
   if (device.type == DeviceType::cpu) {
     if (const auto rows = rows_shape(filter, device)) return *rows;
-  } else if (const auto fused = fused_shape(filter, device)) {
+  } else if (const auto fused = fused_shape(filter, device); fused && filter.radius(2) > 0) {
     return *fused;
+  } else if (const auto sweeps = sweeps_shape(filter, device)) {
+    return *sweeps;
   }
   return passes_shape(filter, device);
 }
@@ -20,6 +23,14 @@ SeparableShape best_shape(const Separable& filter, const DeviceInfo& device) {
 PixelType Separable::real_type() const {
   return input.type == PixelType::float64 || output_type == PixelType::float64 ? PixelType::float64
                                                                                : PixelType::float32;
+}
+
+bool Separable::suits_unrolled_kernels(int largest_radius) const {
+  constexpr std::int64_t largest_index = 1 << 30;
+  const Grid& grid = input.grid;
+  return input.components == 1 && real_type() == PixelType::float32 && grid.axes() > 1 &&
+         grid.size(0) * grid.size(1) <= largest_index && grid.size(2) <= largest_index &&
+         std::max({radius(0), radius(1), radius(2)}) <= largest_radius;
 }
 
 std::vector<double> fold_to_length(std::vector<double> taps, std::int64_t length) {
@@ -41,7 +52,8 @@ Plan separable_plan(std::string name, Separable filter, const std::optional<Sepa
       .name = std::move(name),
       .outputs = {{input.grid, shared->output_type, input.components}},
       .needs = halo(shared->radii(), input.grid),
-      .scratch = [shared](const Region& out) { return passes_scratch(*shared, out); },
+      .scratch =
+          [shared](const Region& out) { return std::max(passes_scratch(*shared, out), sweeps_scratch(*shared, out)); },
       .enqueue =
           [shared, shape](Step& step) {
             std::visit([&](const auto& chosen) { enqueue_separable(*shared, chosen, step); },
@@ -57,6 +69,30 @@ Defines pixel_defines(PixelType input, PixelType real, PixelType output) {
 Buffer real_table(Step& step, PixelType real, const std::vector<double>& values) {
   if (real == PixelType::float64) return step.table(values);
   return step.table(std::vector<float>(values.begin(), values.end()));
+}
+
+void for_each_slab(Step& step, std::int64_t thickness, const std::function<void(const Region&)>& enqueue) {
+  const Region& region = step.outputs()[0].region();
+  for (std::int64_t z = region.start[2]; z < region.end(2); z += thickness) {
+    const Region slab = region.with(2, z, std::min(thickness, region.end(2) - z));
+    enqueue(slab);
+    step.reached(static_cast<double>(slab.end(2) - region.start[2]) / static_cast<double>(region.size[2]));
+  }
+}
+
+std::int64_t marching_length(std::int64_t length, int radius, std::int64_t groups_across, std::int64_t groups_at_once) {
+  std::int64_t best = length;
+  std::int64_t least_turns = std::numeric_limits<std::int64_t>::max();
+  for (std::int64_t cuts = 1; cuts <= std::min(length, 4 * groups_at_once / groups_across + 4); ++cuts) {
+    const std::int64_t each = divide_up(length, cuts);
+    const std::int64_t turns =
+        divide_up(groups_across * divide_up(length, each), groups_at_once) * (each + 2 * radius + 2);
+    if (turns < least_turns) {
+      least_turns = turns;
+      best = each;
+    }
+  }
+  return best;
 }
 
 std::int64_t slices_per_launch(const Separable& filter, const Region& region, const DeviceInfo& device) {

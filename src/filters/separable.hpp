@@ -22,6 +22,8 @@ struct Separable {
   Index radii() const { return {radius(0), radius(1), radius(2)}; }
   /// What sums are kept in.
   PixelType real_type() const;
+  /// Whether it has one component, sums in float, radii up to `largest_radius`, and slices that 32 bits can index.
+  bool suits_unrolled_kernels(int largest_radius) const;
 };
 
 // The shapes of kernel. Each has its own file here and in kernels/filters.
@@ -33,6 +35,13 @@ struct FusedShape {
   int rows_each{};
   int groups_per_unit{2};  ///< How many are thought to run at once on a compute unit.
   bool wide_loads{true};   ///< Four pixels at a time, where rows are aligned for it.
+};
+
+/// For GPUs and middling radii: z, then x and y together.
+struct SweepsShape {
+  int items{};
+  int rows{};
+  int groups_per_unit{4};
 };
 
 /// One kernel for CPUs.
@@ -49,19 +58,22 @@ struct PassesShape {
   int chunk{};
 };
 
-using SeparableShape = std::variant<FusedShape, RowsShape, PassesShape>;
+using SeparableShape = std::variant<FusedShape, RowsShape, PassesShape, SweepsShape>;
 
 /// The best of its kind for the whole image, if any can run it on the device.
 std::optional<FusedShape> fused_shape(const Separable& filter, const DeviceInfo& device);
 std::optional<RowsShape> rows_shape(const Separable& filter, const DeviceInfo& device);
 PassesShape passes_shape(const Separable& filter, const DeviceInfo& device);
+std::optional<SweepsShape> sweeps_shape(const Separable& filter, const DeviceInfo& device);
 
 void enqueue_separable(const Separable& filter, const FusedShape& shape, Step& step);
 void enqueue_separable(const Separable& filter, const RowsShape& shape, Step& step);
 void enqueue_separable(const Separable& filter, const PassesShape& shape, Step& step);
+void enqueue_separable(const Separable& filter, const SweepsShape& shape, Step& step);
 
-/// The memory between passes. The other shapes need none.
+/// The memory between kernels. The other shapes need none.
 std::uint64_t passes_scratch(const Separable& filter, const Region& out);
+std::uint64_t sweeps_scratch(const Separable& filter, const Region& out);
 
 /// Without `shape` the device decides.
 Plan separable_plan(std::string name, Separable filter, const std::optional<SeparableShape>& shape = {});
@@ -74,6 +86,13 @@ Defines pixel_defines(PixelType input, PixelType real, PixelType output);
 
 /// A table of float32 or float64.
 Buffer real_table(Step& step, PixelType real, const std::vector<double>& values);
+
+/// Calls `enqueue` for each slab of the step's output that is `thickness` slices thick, and reports the progress.
+void for_each_slab(Step& step, std::int64_t thickness, const std::function<void(const Region&)>& enqueue);
+
+/// How much of an axis each group should march along. A group first runs through 2 * radius places that it does not
+/// write, so the axis is cut only as often as it takes to keep the device full.
+std::int64_t marching_length(std::int64_t length, int radius, std::int64_t groups_across, std::int64_t groups_at_once);
 
 /// How many slices of `region` one launch should take, so that a slow device still yields and reports in good time.
 std::int64_t slices_per_launch(const Separable& filter, const Region& region, const DeviceInfo& device);

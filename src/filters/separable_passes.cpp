@@ -44,25 +44,18 @@ std::uint64_t real_bytes(const Separable& filter, const Region& region) {
 
 Pass describe(int axis, const Piece& in, const Piece& out, const Region& region) {
   const std::int64_t components = in.info().components;
-  const auto strides = [&](const Piece& piece) {
-    const Index& size = piece.region().size;
-    return Index{components, components * size[0], components * size[0] * size[1]};
-  };
-  const auto start = [&](const Piece& piece, const Index& pixel) {
-    std::int64_t offset = 0;
-    for (std::size_t i = 0; i < 3; ++i) offset += (pixel.at(i) - piece.region().start.at(i)) * strides(piece).at(i);
-    return offset;
-  };
+  const Region& from = in.region();
+  const Region& to = out.region();
   const int b = axis == 2 ? 1 : 2;
   return {
-      .in_start = start(in, region.with(axis, in.region().start.at(axis), 1).start),
-      .in_step = strides(in).at(axis),
-      .in_b = strides(in).at(b),
-      .out_start = start(out, region.start),
-      .out_step = strides(out).at(axis),
-      .out_b = strides(out).at(b),
-      .in_a = strides(in)[1],
-      .out_a = strides(out)[1],
+      .in_start = components * from.offset(region.with(axis, from.start.at(axis), 1).start),
+      .in_step = components * from.stride(axis),
+      .in_b = components * from.stride(b),
+      .out_start = components * to.offset(region.start),
+      .out_step = components * to.stride(axis),
+      .out_b = components * to.stride(b),
+      .in_a = components * from.stride(1),
+      .out_a = components * to.stride(1),
       .held = in.region().size.at(axis),
       .first = region.start.at(axis) - in.region().start.at(axis),
       .length = region.size.at(axis),
@@ -71,8 +64,8 @@ Pass describe(int axis, const Piece& in, const Piece& out, const Region& region)
   };
 }
 
-void enqueue_pass(const Separable& filter, const PassesShape& shape, int axis, const Piece& in, const Piece& out,
-                  const Region& region, Step& step) {
+void launch_pass(const Separable& filter, const PassesShape& shape, int axis, const Piece& in, const Piece& out,
+                 const Region& region, Step& step) {
   const Pass pass = describe(axis, in, out, region);
   if ((axis == 0 ? pass.count_a : pass.held) > (1 << 30)) {
     throw InvalidArgument("an image may have at most 2^30 rows and slices");
@@ -95,8 +88,7 @@ void enqueue_pass(const Separable& filter, const PassesShape& shape, int axis, c
 
   const std::int64_t groups = divide_up(pass.count_a, shape.lines) *
                               divide_up(pass.length, shape.runs * shape.values_each) * region.size[axis == 2 ? 1 : 2];
-  step.launch(kernel, {.size = {groups * shape.lines * shape.runs}}, reads(in),
-              region.start == out.region().start ? overwrites(out) : updates(out), pass,
+  step.launch(kernel, {.size = {groups * shape.lines * shape.runs}}, reads(in), fills(out, region), pass,
               reads(real_table(step, filter.real_type(), taps)), filter.radius(axis));
 }
 
@@ -104,11 +96,11 @@ void enqueue_pass(const Separable& filter, const PassesShape& shape, int axis, c
 
 PassesShape passes_shape(const Separable& filter, const DeviceInfo& device) {
   const int lines = device.largest_group >= 32 ? 32 : 1;
-  int runs = 8;
+  int runs = 4;
   while (runs > 1 && static_cast<std::size_t>(runs) * lines > device.largest_group) runs /= 2;
   // 25 KiB of local memory.
-  if (filter.real_type() == PixelType::float64) return {.values_each = 8, .lines = lines, .runs = runs, .chunk = 32};
-  return {.values_each = 16, .lines = lines, .runs = runs, .chunk = 64};
+  if (filter.real_type() == PixelType::float64) return {.values_each = 16, .lines = lines, .runs = runs, .chunk = 32};
+  return {.values_each = 32, .lines = lines, .runs = runs, .chunk = 64};
 }
 
 std::uint64_t passes_scratch(const Separable& filter, const Region& out) {
@@ -132,18 +124,16 @@ void enqueue_separable(const Separable& filter, const PassesShape& shape, Step& 
   for (std::size_t i = 0; i + 1 < axes.size(); ++i) {
     between.push_back(step.scratch(real_bytes(filter, made_by(axes[i], filter, region.with(2, 0, thickness)))));
   }
-  for (std::int64_t z = region.start[2]; z < region.end(2); z += thickness) {
-    const Region slab = region.with(2, z, std::min(thickness, region.end(2) - z));
+  for_each_slab(step, thickness, [&](const Region& slab) {
     Piece source = step.inputs()[0];
     for (std::size_t i = 0; i < axes.size(); ++i) {
       const bool last = i + 1 == axes.size();
       const Region made = last ? slab : made_by(axes[i], filter, slab);
       const Piece target = last ? out : Piece(between[i], reals, made);
-      enqueue_pass(filter, shape, axes[i], source, target, made, step);
+      launch_pass(filter, shape, axes[i], source, target, made, step);
       source = target;
     }
-    step.reached(static_cast<double>(slab.end(2) - region.start[2]) / static_cast<double>(region.size[2]));
-  }
+  });
 }
 
 }  // namespace clvox::detail

@@ -52,17 +52,12 @@ void enqueue_separable(const Separable& filter, const RowsShape& shape, Step& st
   const Buffer taps = real_table(step, filter.real_type(), all_taps);
   const cl_int4 tile{{shape.span, shape.band, static_cast<int>(row_values(filter, shape.span)), 0}};
   const cl_int4 radius{{filter.radius(0), filter.radius(1), filter.radius(2), 0}};
-  const std::int64_t depth = region.size[2];
-  const std::int64_t slab = slices_per_launch(filter, region, step.device());
-  for (std::int64_t first = 0; first < depth; first += slab) {
-    const std::int64_t slices = std::min(slab, depth - first);
-    step.launch(kernel,
-                {.size = {slices, divide_up(region.size[1], shape.band), divide_up(region.size[0], shape.span)}},
-                reads(in), in.window(), first == 0 ? overwrites(out) : updates(out), out.window(), first, tile,
-                filter.input.components, reads(taps), radius, local<std::byte>(ring_bytes(filter, shape.span)),
-                local<cl_int>(2 * filter.radius(1) + 1));
-    step.reached(static_cast<double>(first + slices) / static_cast<double>(depth));
-  }
+  for_each_slab(step, slices_per_launch(filter, region, step.device()), [&](const Region& slab) {
+    step.launch(
+        kernel, {.size = {slab.size[2], divide_up(region.size[1], shape.band), divide_up(region.size[0], shape.span)}},
+        reads(in), in.window(), fills(out, slab), out.window(), slab.start[2], tile, filter.input.components,
+        reads(taps), radius, local<std::byte>(ring_bytes(filter, shape.span)), local<cl_int>(2 * filter.radius(1) + 1));
+  });
 }
 
 }  // namespace clvox::detail

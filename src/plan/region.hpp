@@ -16,6 +16,11 @@ struct Region {
 
   std::int64_t end(int axis) const { return start.at(axis) + size.at(axis); }
   std::int64_t count() const { return size[0] * size[1] * size[2]; }
+  /// In a buffer that holds the box: the pixels between neighbours along an axis, and those before a pixel.
+  std::int64_t stride(int axis) const { return axis == 0 ? 1 : axis == 1 ? size[0] : size[0] * size[1]; }
+  std::int64_t offset(const Index& pixel) const {
+    return pixel[0] - start[0] + (pixel[1] - start[1]) * stride(1) + (pixel[2] - start[2]) * stride(2);
+  }
   bool contains(const Region& other) const;
   /// The same box with another extent along one axis.
   Region with(int axis, std::int64_t first, std::int64_t length) const;

@@ -29,6 +29,11 @@ class Piece {
   Region region_;
 };
 
+/// For a launch that fills `part` of a piece. The launch that begins the piece replaces what the buffer held.
+inline Arguments fills(const Piece& piece, const Region& part) {
+  return part.start == piece.region().start ? overwrites(piece) : updates(piece);
+}
+
 /// One run of a plan: fill the output pieces from the input pieces, which hold at least what the plan needs.
 class Step {
  public:

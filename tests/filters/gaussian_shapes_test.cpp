@@ -50,6 +50,13 @@ TEST_CASE("every shape takes its own sigma and spacing along each axis") {
   check_all_shapes(noise(test_context(), {grid}, 2), {.sigma = {1.0, 0.4, 7.0}}, PixelType::float32);
 }
 
+TEST_CASE("every shape can leave axes alone") {
+  const AnyImage image = noise(test_context(), {Grid({140, 21, 19})}, 13);
+  std::vector<PerAxis<double>> sigmas{{0, 0, 1}, {1, 0, 1}};
+  if (full_run()) sigmas.insert(sigmas.end(), {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}, {0, 1, 1}});
+  for (const auto& sigma : sigmas) check_all_shapes(image, {.sigma = sigma}, PixelType::float32);
+}
+
 TEST_CASE("every shape is right on lines, planes and thin volumes") {
   const std::vector<std::vector<std::int64_t>> sizes{{2500}, {70, 45}, {1, 1, 1}, {1, 9, 2}, {64, 64, 3}};
   for (const auto& size : sizes) {
