@@ -7,7 +7,7 @@ using namespace clvox::test;
 
 TEST_CASE("assignment shares pixels and clone copies them") {
   const Image<std::int16_t> image = image_of(test_context(), {Grid({3}), PixelType::int16}, {1, 2, 3});
-  const AnyImage alias = image;
+  const AnyImage alias = image;  // NOLINT(performance-unnecessary-copy-initialization): the copy is under test
   const auto copy = image.clone();
   image.write()[1] = 7;
   CHECK(values_of(alias) == std::vector<double>{1, 7, 3});
