@@ -45,7 +45,7 @@ std::shared_ptr<KernelState> Programs::kernel(KernelSource& source, std::string_
       build(fmt::format("#define CLVOX_CPU {:d}\n{}{}{}", device_.type == DeviceType::cpu,
                         device_.has_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "", defines,
                         source.text),
-            "-cl-kernel-arg-info " + source.flags, variant);
+            source.flags, variant);
       variant.built = true;
     }
   }
@@ -72,18 +72,14 @@ void Programs::build(const std::string& text, const std::string& flags, KernelSo
     }
   }
 
-  cl_int status = CL_SUCCESS;
-  const char* start = text.c_str();
-  const Owned program(clCreateProgramWithSource(context_, 1, &start, nullptr, &status));
-  check(status, "clCreateProgramWithSource");
-  status = clBuildProgram(program.get(), 1, &device_.id, flags.c_str(), nullptr, nullptr);
-  if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_BINARY) {
-    const auto log =
-        query_text("clGetProgramBuildInfo", clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG);
-    variant.error = log.empty() ? status_name(status) : log;
+  std::string log;
+  Owned program = from_source(text, "-cl-kernel-arg-info " + flags, log);
+  // With that flag NVIDIA's compiler writes what its assembler refuses, if any kernel has no parameters.
+  if (log.find("ptxas") != std::string::npos) program = from_source(text, flags, log);
+  if (program.get() == nullptr) {
+    variant.error = with_source_lines(log, text);
     return;
   }
-  check(status, "clBuildProgram");
 
   variant.kernels = kernels_of(program.get());
   CachedProgram cached;
@@ -92,6 +88,22 @@ void Programs::build(const std::string& text, const std::string& flags, KernelSo
   }
   if (cacheable) cached.binary = binary_of(program.get());
   if (!cached.binary.empty()) disk_.store(key, cached);
+}
+
+// Null, with the reason in `log`, if the compiler refuses.
+Owned<cl_program> Programs::from_source(const std::string& text, const std::string& flags, std::string& log) const {
+  cl_int status = CL_SUCCESS;
+  const char* start = text.c_str();
+  Owned program(clCreateProgramWithSource(context_, 1, &start, nullptr, &status));
+  check(status, "clCreateProgramWithSource");
+  status = clBuildProgram(program.get(), 1, &device_.id, flags.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_BINARY) {
+    log = query_text("clGetProgramBuildInfo", clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG);
+    if (log.empty()) log = status_name(status);
+    return {};
+  }
+  check(status, "clBuildProgram");
+  return program;
 }
 
 // Null if the driver no longer takes it.

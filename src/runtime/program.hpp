@@ -55,6 +55,7 @@ class Programs {
 
  private:
   void build(const std::string& text, const std::string& flags, KernelSource::Variant& variant) const;
+  Owned<cl_program> from_source(const std::string& text, const std::string& flags, std::string& log) const;
   Owned<cl_program> from_binary(const std::vector<std::uint8_t>& binary, const std::string& flags) const;
   std::vector<std::uint8_t> binary_of(cl_program program) const;
   Kernels kernels_of(cl_program program) const;

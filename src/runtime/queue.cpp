@@ -3,10 +3,31 @@
 #include "clvox/error.hpp"
 #include "runtime/binding.hpp"
 #include "runtime/internal.hpp"
+#include "runtime/memory_sources.hpp"
 
 namespace clvox {
 
 using namespace detail;
+
+namespace {
+
+// A command that does nothing of use but has a time. NVIDIA's barriers have none.
+EventPtr tick(ContextState& context, const QueueState& queue, Command command) {
+  if (!context.timeline.profiling()) return nullptr;
+  struct Clock {
+    std::once_flag made;
+    Block block;
+  };
+  auto& clock = context.attachment<Clock>();
+  std::call_once(clock.made, [&] { clock.block = device_block(context.handle.get(), CL_MEM_READ_WRITE, 8); });
+  if (!clock.block.owner) return nullptr;
+  command.call = "clEnqueueCopyBuffer";
+  return context.timeline.submit(queue, command, [&](cl_command_queue on, WaitList list, cl_event* end) {
+    return clEnqueueCopyBuffer(on, clock.block.memory, clock.block.memory, 0, 4, 4, list.count, list.events, end);
+  });
+}
+
+}  // namespace
 
 const QueueState& detail::queue_in(const ContextPtr& context, const Queue& queue, std::string_view caller) {
   const ContextPtr& home = Internal::context(queue);
@@ -48,15 +69,17 @@ Event Queue::external(const External& commands) const {
   access.commit();
   if (timeline.failed({event})) return Internal::make<Event>(context_, event);
 
+  const EventPtr begun = tick(*context_, *state_, {.name = commands.name});
+
   // With no wait list a barrier follows all that is in the queue, even an out-of-order one.
   const auto close = [&] {
-    Command end{.name = commands.name, .call = "clEnqueueBarrierWithWaitList", .kind = CommandKind::external};
-    end.uses = command.uses;
-    end.after = {event};
-    end.begun_by = event;
-    return timeline.submit(*state_, end, [](cl_command_queue queue, WaitList, cl_event* ended) {
-      return clEnqueueBarrierWithWaitList(queue, 0, nullptr, ended);
+    const Command end{
+        .name = commands.name, .call = "clEnqueueBarrierWithWaitList", .uses = command.uses, .after = {event}};
+    EventPtr ended = timeline.submit(*state_, end, [](cl_command_queue queue, WaitList, cl_event* made) {
+      return clEnqueueBarrierWithWaitList(queue, 0, nullptr, made);
     });
+    tick(*context_, *state_, {.name = commands.name, .kind = CommandKind::external, .begun_by = begun});
+    return ended;
   };
   std::vector<cl_mem> buffers;
   buffers.reserve(claims.size());

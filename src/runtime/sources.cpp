@@ -139,6 +139,28 @@ std::string library_source(std::string_view text) {
                 [](const std::string&, std::string_view operand) { return embedded(inside(operand)); });
 }
 
+std::string with_source_lines(std::string_view log, std::string_view source) {
+  constexpr std::string_view unnamed = "<kernel>:";
+  const auto lines = lines_of(source);
+  std::string located;
+  for (std::string_view entry : lines_of(log)) {
+    const std::size_t colon = entry.find(':', unnamed.size());
+    const auto number =
+        entry.starts_with(unnamed) ? parse_integer(entry.substr(unnamed.size(), colon - unnamed.size())) : std::nullopt;
+    for (std::int64_t i = std::min(number.value_or(0), std::int64_t{std::ssize(lines)}) - 2; i >= 0; --i) {
+      const std::string_view marker = directive(lines[i], "line").value_or("");
+      const std::size_t blank = marker.find(' ');
+      const auto first = parse_integer(marker.substr(0, blank));
+      if (!first || blank == std::string_view::npos || colon == std::string_view::npos) continue;
+      located += fmt::format("{}:{}", inside(marker.substr(blank + 1)), *first + *number - i - 2);
+      entry.remove_prefix(colon);
+      break;
+    }
+    located.append(entry) += '\n';
+  }
+  return std::string(trim(located));
+}
+
 bool has_includes(std::string_view source) {
   const auto lines = lines_of(source);
   return std::any_of(lines.begin(), lines.end(), [](std::string_view line) { return directive(line, "include"); });

@@ -24,6 +24,9 @@ std::string user_source_file(const std::filesystem::path& path);
 /// The library's own source, which may include any embedded file.
 std::string library_source(std::string_view text);
 
+/// NVIDIA's compiler ignores #line. This turns each "<kernel>:N:" in its log into the file and line that `source` says.
+std::string with_source_lines(std::string_view log, std::string_view source);
+
 /// Whether the text still includes something, which the compiler will look for by itself.
 bool has_includes(std::string_view source);
 

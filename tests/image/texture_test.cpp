@@ -97,6 +97,9 @@ TEST_CASE("a texture samples as a loop in double precision does" * doctest::skip
     for (const PixelType type : {float32, uint8, int8, uint16, int16}) {
       for (const int components : {1, 2, 4}) {
         const AnyImage image = noise(context, {grid, type, components}, 3);
+        // OpenCL does not promise signed formats, and NVIDIA lacks this one.
+        if (type == int8 && thrown<InvalidArgument>([&] { return Texture(image); }).ends_with("textures of int8"))
+          continue;
         for (const Sampling sampling : {Sampling::point, Sampling::linear}) {
           for (const Clamp clamp : {Clamp::edge, Clamp::zero}) {
             INFO(grid.axes(), "D, ", components, " x ", name_of(type), ", sampling ", sampling, ", clamp ", clamp);

@@ -3,6 +3,7 @@
 
 #include "runtime/files.hpp"
 #include "runtime/fixtures.hpp"
+#include "runtime/sources.hpp"
 
 using namespace clvox;
 using namespace clvox::test;
@@ -57,6 +58,12 @@ TEST_CASE("a build error names the kernel, and has the compiler's log with the u
   }
   CHECK(spy.calls("clCreateProgramWithSource") == 1);
   CHECK(spy.unbalanced() == 0);
+}
+
+TEST_CASE("a log that counts through the whole text is given the user's lines") {
+  CHECK(detail::with_source_lines("<kernel>:4:7: error\n  ^\n<kernel>:1:1: note",
+                                  "#define A\n#line 10 \"my file.cl\"\n\nbad") ==
+        "my file.cl:11:7: error\n  ^\n<kernel>:1:1: note");
 }
 
 TEST_CASE("a kernel that the source lacks is refused with those that it has") {
