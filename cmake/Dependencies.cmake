@@ -22,6 +22,8 @@ if(CLVOX_WITH_ITK)
     add_library(clvox_itk_modules INTERFACE)
     target_include_directories(clvox_itk_modules SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
     target_link_libraries(clvox_itk_modules INTERFACE ${ITK_LIBRARIES})
+    # GCC sees an overrun in a branch that ITK never takes for 2D images.
+    target_compile_options(clvox_itk_modules INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
     find_package(PNG REQUIRED)
     find_package(TIFF 4.5 REQUIRED)  # The first with an error handler per file.
 

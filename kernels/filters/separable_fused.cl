@@ -57,8 +57,9 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_fused(g
 
   const int column = item % TX, row = item / TX * PER;
   const int rows_to_write = tile_x + column < to.width ? (int)to.height - tile_y - row : 0;
+  const int out_width = to.width;
   const long out_slice = to.width * to.height;
-  global OUT_T* target = out + (first - 2 * RZ - 1) * out_slice + (tile_y + row) * to.width + tile_x + column;
+  global OUT_T* target = out + first * out_slice + (tile_y + row) * out_width + tile_x + column;
 
   float pending[PER][2 * RZ + 1] = {{0}};
 
@@ -98,24 +99,15 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_fused(g
     float v[PER + 2 * RY];
 #pragma unroll
     for (int k = 0; k < PER + 2 * RY; ++k) v[k] = above[k * TX];
-    float sum[PER];
+    const bool writing = z - 1 - RZ >= first;
 #pragma unroll
     for (int p = 0; p < PER; ++p) {
-      sum[p] = taps.y[RY] * v[p];
+      float sum = taps.y[RY] * v[p];
 #pragma unroll
-      for (int k = 1; k <= 2 * RY; ++k) sum[p] += TAP(taps.y, RY, k) * v[p + k];
-      FILTER_NEXT(sum[p], pending[p], taps.z, RZ)
+      for (int k = 1; k <= 2 * RY; ++k) sum += TAP(taps.y, RY, k) * v[p + k];
+      FILTER_NEXT(sum, pending[p], taps.z, RZ)
+      if (writing && p < rows_to_write) target[p * out_width] = to_pixel(sum);
     }
-    const int rows = z - 1 - RZ >= first ? rows_to_write : 0;
-    if (rows >= PER) {
-#pragma unroll
-      for (int p = 0; p < PER; ++p) target[p * to.width] = to_pixel(sum[p]);
-    } else if (rows > 0) {
-#pragma unroll
-      for (int p = 0; p < PER - 1; ++p) {
-        if (p < rows) target[p * to.width] = to_pixel(sum[p]);
-      }
-    }
-    target += out_slice;
+    if (writing) target += out_slice;
   }
 }

@@ -78,7 +78,7 @@ std::optional<BackprojectorShape> tiled_shape(const Index& block, const VoxelPro
 
 std::optional<BackprojectorShape> backprojector_shape(Kind kind, const VoxelProjection& projection,
                                                       const DeviceInfo& device) {
-  if (kind == Kind::vectors) return BackprojectorShape{kind, {32, 16, 16}};
+  if (kind == Kind::vectors) return BackprojectorShape{kind, {64, 16, 8}};
   if (kind == Kind::direct)
     return BackprojectorShape{kind, device.largest_group >= 64 ? Index{16, 4, 4} : Index{1, 4, 1}};
   for (const Index& block : {Index{16, 32, 16}, {16, 16, 16}, {8, 32, 8}, {8, 16, 8}}) {

@@ -1,0 +1,97 @@
+// Every kernel shape against itk::DiscreteGaussianImageFilter.
+
+#include <itkDiscreteGaussianImageFilter.h>
+
+#include <algorithm>
+
+#include "clvox/io/image_file.hpp"
+#include "filters/gaussian_support.hpp"
+#include "support/support.hpp"
+
+using namespace clvox;
+using namespace clvox::test;
+
+namespace {
+
+template <class Pixel, unsigned Axes>
+std::vector<double> itk_gaussian(const AnyImage& image, const GaussianOptions& options) {
+  using ItkImage = itk::Image<Pixel, Axes>;
+  typename ItkImage::SizeType size;
+  typename ItkImage::SpacingType spacing;
+  itk::FixedArray<double, Axes> variance;
+  for (unsigned axis = 0; axis < Axes; ++axis) {
+    size[axis] = image.grid().size(axis);
+    spacing[axis] = image.grid().spacing(axis);
+    variance[axis] = std::pow(options.sigma.values().at(axis), 2);
+  }
+  const auto input = ItkImage::New();
+  input->SetRegions(size);
+  input->SetSpacing(spacing);
+  input->Allocate();
+  const std::vector<double> values = values_of(image);
+  std::copy(values.begin(), values.end(), input->GetBufferPointer());
+
+  const auto filter = itk::DiscreteGaussianImageFilter<ItkImage, ItkImage>::New();
+  filter->SetInput(input);
+  filter->SetVariance(variance);
+  filter->SetMaximumError(options.max_error);
+  filter->Update();
+  const Pixel* result = filter->GetOutput()->GetBufferPointer();
+  return {result, result + values.size()};
+}
+
+double over_range(const std::vector<double>& actual, const std::vector<double>& expected) {
+  const auto [low, high] = std::minmax_element(expected.begin(), expected.end());
+  return largest_difference(actual, expected) / (*high - *low);
+}
+
+void check_all_shapes(const AnyImage& image, const GaussianOptions& options, const std::vector<double>& expected) {
+  for (const auto& shape : gaussian_shapes(image, options, PixelType::float32)) {
+    CAPTURE(shape.first);
+    CHECK(over_range(values_of(gaussian_with(shape.second, image, options, PixelType::float32)), expected) < 1e-5);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every shape equals ITK on volumes") {
+  const AnyImage image = noise(test_context(), {Grid({72, 41, 19}, {.spacing = {0.5, 1.0, 2.5}})}, 1);
+  for (const GaussianOptions& options : {GaussianOptions{.sigma = {1.0, 0.4, 7.0}},
+                                         {.sigma = {0.5, 1.0, 0}, .max_error = 0.001},
+                                         {.sigma = {3.5, 7.0, 12.0}}}) {
+    CAPTURE(options.sigma.values()[0]);
+    check_all_shapes(image, options, itk_gaussian<float, 3>(image, options));
+  }
+}
+
+TEST_CASE("every shape equals ITK on a plane") {
+  const AnyImage image = noise(test_context(), {Grid({70, 45})}, 2);
+  const GaussianOptions options{.sigma = {1.5, 1.5}};
+  check_all_shapes(image, options, itk_gaussian<float, 2>(image, options));
+}
+
+TEST_CASE("integer results are within a level per axis of ITK's, which truncates after each pass") {
+  const AnyImage image = noise(test_context(), {Grid({68, 37, 9}), PixelType::int16}, 3);
+  const GaussianOptions options{.sigma = {1, 1, 1}};
+  CHECK(largest_difference(values_of(gaussian(image, options)), itk_gaussian<std::int16_t, 3>(image, options)) <= 3);
+}
+
+TEST_CASE("each real volume smooths as in ITK, and keeps its grid" * doctest::skip(!has_data())) {
+  int volumes = 0;
+  for (const auto& file : std::filesystem::directory_iterator(data_file("volumes"))) {
+    if (!file.is_regular_file()) continue;
+    CAPTURE(file.path().filename().string());
+    ++volumes;
+    const AnyImage image = read_image(test_context(), file.path());
+    const Grid& grid = image.grid();
+    const GaussianOptions options{.sigma = {2 * grid.spacing(0), 2 * grid.spacing(1), 2 * grid.spacing(2)}};
+    const std::vector<double> expected = itk_gaussian<float, 3>(image, options);
+    const AnyImage smooth = gaussian(image, options, {.type = PixelType::float32});
+    const double difference = over_range(values_of(smooth), expected);
+    MESSAGE("difference from ITK: ", difference);
+    CHECK(difference < 1e-5);
+    CHECK(smooth.grid().matches(grid));
+    if (full_run()) check_all_shapes(image, options, expected);
+  }
+  CHECK(volumes > 0);
+}
