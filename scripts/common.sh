@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Set-up that the scripts share. Sourcing it moves to the project's root.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here, so make sure that you have the equivalents of: $*" >&2
+    return
+  fi
+  local missing=() package as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | head -n 1) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# PoCL is the device where there is no other. clvox prefers a GPU if it finds one.
+install_build_packages() {
+  install_packages g++ cmake ninja-build ccache ocl-icd-opencl-dev pocl-opencl-icd libfmt-dev nlohmann-json3-dev \
+    libpugixml-dev libvkfft-dev zlib1g-dev libcli11-dev doctest-dev libinsighttoolkit5-dev libfftw3-dev libpng-dev \
+    libtiff-dev
+}
+
+# Installs Python packages into build/venv.
+install_python_packages() {
+  install_packages python3-venv
+  [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --disable-pip-version-check "$@"
+}
+
+# configure FOLDER [CMAKE OPTIONS]. Finding ITK prints pages of harmless notes, so the log shows only on failure.
+configure() {
+  local folder=$1 generator=(-G Ninja)
+  shift
+  [[ ! -e $folder/CMakeCache.txt ]] || generator=()
+  mkdir -p "$folder"
+  cmake -S . -B "$folder" "${generator[@]}" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache ${CI:+-DCLVOX_WERROR=ON} "$@" \
+    >"$folder/configure.log" 2>&1 || { cat "$folder/configure.log" >&2 && return 1; }
+}
+
+# build FOLDER [TARGETS]
+build() {
+  cmake --build "$1" --parallel "$(nproc)" --target "${@:2}"
+}
