@@ -16,7 +16,8 @@ endif()
 set(CLVOX_HAVE_ITK OFF)
 if(CLVOX_WITH_ITK)
   find_package(ITK 5.2 QUIET COMPONENTS ITKCommon ITKIOImageBase ITKIOMeta ITKIONRRD ITKIONIFTI ITKIOTIFF ITKIOPNG
-                                        ITKSmoothing)
+                                        ITKSmoothing ITKImageIntensity ITKImageStatistics ITKThresholding ITKImageGradient
+                                        ITKImageFeature ITKMathematicalMorphology ITKBinaryMathematicalMorphology)
   if(ITK_FOUND)
     set(CLVOX_HAVE_ITK ON)
     add_library(clvox_itk_modules INTERFACE)

@@ -29,6 +29,8 @@ struct Command {
   std::vector<Parameter> parameters{};
   /// Owns what the parameters write to.
   std::function<void(Run&)> work{};
+  /// If set, it receives all from the first word that is no parameter's.
+  std::function<void(const std::vector<std::string>&, RunOptions&)> take_rest{};
 };
 
 /// A `take` that parses into `target`.
@@ -41,7 +43,6 @@ inline Parameter file_parameter(std::string name, std::string help, std::filesys
   return {.name = std::move(name), .help = std::move(help), .take = into(target), .required = true};
 }
 
-// Each is defined in the file of its name.
 Command compare_command();
 Command devices_command();
 Command fdk_command();
@@ -49,5 +50,6 @@ Command filter_command(const detail::Operation& operation);
 Command geometry_command();
 Command phantom_command();
 Command preview_command();
+Command run_command();
 
 }  // namespace clvox::cli

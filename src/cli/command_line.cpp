@@ -47,6 +47,15 @@ std::string without(std::string text, std::string_view part) {
   throw UsageError(fmt::format("{}; the commands are {}", problem, fmt::join(names, ", ")));
 }
 
+// A mistyped flag also leaves a required one missing, and is the better thing to name.
+[[noreturn]] void refuse_flags(const std::string& name, const CLI::App& app, const CLI::ParseError& error,
+                               bool knows_all) {
+  const auto unknown = app.remaining(true);
+  const std::string cause =
+      unknown.empty() || !knows_all ? error.what() : fmt::format("\"{}\" is not expected", unknown.front());
+  throw UsageError(fmt::format("{0}: {1}; see clvox {0} --help", name, cause));
+}
+
 }  // namespace
 
 const Command* parse_command_line(int argc, char** argv, const std::vector<Command>& commands, RunOptions& options) {
@@ -63,6 +72,7 @@ const Command* parse_command_line(int argc, char** argv, const std::vector<Comma
     CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
     for (const Parameter& parameter : command.parameters) add_parameter(subcommand, parameter);
     for (const Parameter& parameter : shared) add_parameter(subcommand, parameter)->group("Options of every command");
+    if (command.take_rest) subcommand.prefix_command();
     if (command.name == first) chosen = &command;
   }
   if (chosen == nullptr && !first.empty() && !first.starts_with('-')) {
@@ -79,15 +89,26 @@ const Command* parse_command_line(int argc, char** argv, const std::vector<Comma
     fmt::print("{}", without(app.help(), "{false}"));
     return nullptr;
   } catch (const CLI::ParseError& error) {
-    if (chosen != nullptr) {
-      // A mistyped flag also leaves a required one missing, and is the better thing to name.
-      const auto unknown = app.remaining(true);
-      const std::string cause = unknown.empty() ? error.what() : fmt::format("\"{}\" is not expected", unknown.front());
-      throw UsageError(fmt::format("{0}: {1}; see clvox {0} --help", chosen->name, cause));
-    }
+    if (chosen != nullptr) refuse_flags(chosen->name, app, error, !chosen->take_rest);
   }
   if (chosen == nullptr) refuse_command("the first argument must be a command, --help or --version", commands);
+  if (chosen->take_rest) chosen->take_rest(app.get_subcommand(chosen->name)->remaining(), options);
   return chosen;
+}
+
+void parse_flags(const std::string& name, const std::vector<Parameter>& parameters,
+                 const std::vector<std::string>& words, RunOptions& options) {
+  CLI::App app;
+  app.set_help_flag();
+  const std::vector<Parameter> shared = shared_parameters(options);
+  for (const auto* list : {&parameters, &shared}) {
+    for (const Parameter& parameter : *list) add_parameter(app, parameter);
+  }
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them from the back.
+  } catch (const CLI::ParseError& error) {
+    refuse_flags(name, app, error, true);
+  }
 }
 
 }  // namespace clvox::cli

@@ -10,4 +10,8 @@ namespace clvox::cli {
 /// Null if they ask for the help or the version, which has then been printed. @throws UsageError
 const Command* parse_command_line(int argc, char** argv, const std::vector<Command>& commands, RunOptions& options);
 
+/// Reads the flags of one part of a command, and those of every command. @throws UsageError in the part's `name`
+void parse_flags(const std::string& name, const std::vector<Parameter>& parameters,
+                 const std::vector<std::string>& words, RunOptions& options);
+
 }  // namespace clvox::cli

@@ -1,67 +1,63 @@
-// The command of each row of operations().
+// The command of each row of operations(), and `run`, which chains them.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
 
-#include "cli/command.hpp"
-#include "clvox/io/image_file.hpp"
+#include "cli/command_line.hpp"
+#include "cli/filter_step.hpp"
 
 namespace clvox::cli {
 namespace {
 
 struct Arguments {
-  detail::Settings settings;
-  std::filesystem::path input{};
-  std::filesystem::path output{};
-  std::optional<PixelType> type{};
+  std::filesystem::path input;
+  std::filesystem::path output;
+  std::list<FilterStep> steps;
 };
 
-/// How the help shows a field.
-struct Look {
-  std::string value;
-  std::string usual;
-};
-
-Look look_of(bool value) { return {"", value ? "on" : "off"}; }
-Look look_of(double value) { return {"NUMBER", fmt::format("{}", value)}; }
-Look look_of(const std::optional<int>& value) { return {"N", value ? std::to_string(*value) : ""}; }
-Look look_of(const PerAxis<double>& value) { return {"X[,Y,Z]", fmt::format("{}", fmt::join(value.values(), ","))}; }
-
-Parameter parameter_of(const detail::Field& field) {
-  std::string name = fmt::format("--{}", field.name);
-  std::replace(name.begin(), name.end(), '_', '-');
-  const auto describe = [&](auto* target) -> Parameter {
-    const Look look = look_of(*target);
-    std::string help(field.help);
-    if (!field.required && !look.usual.empty()) help += fmt::format(" [{}]", look.usual);
-    return {name, look.value, help, into(*target), field.required, look.value.empty()};
-  };
-  return std::visit(describe, field.value);
+Command command_for(std::string_view name, std::string_view summary, const std::shared_ptr<Arguments>& arguments) {
+  return {.name = std::string(name),
+          .summary = std::string(summary),
+          .parameters = {file_parameter("IN", "The image to read", arguments->input),
+                         file_parameter("OUT", "The image to write", arguments->output)},
+          .work = [arguments](Run& run) { filter_file(arguments->input, arguments->steps, arguments->output, run); }};
 }
 
-void apply(const Arguments& arguments, Run& run) {
-  const detail::Plan plan = arguments.settings.plan(read_image_info(arguments.input), arguments.type);
-  check_writable(plan.outputs.at(0), arguments.output);
-  const AnyImage input = read_image(run.context(), arguments.input);
-  write_image(run.compute([&](const Call& call) { return detail::execute(plan, run.context(), {input}, call); }),
-              arguments.output);
+const detail::Operation& operation_named(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const detail::Operation& operation : detail::operations()) {
+    if (operation.name == name) return operation;
+    names.push_back(operation.name);
+  }
+  throw UsageError(fmt::format("run: \"{}\" is no filter; the filters are {}", name, fmt::join(names, ", ")));
 }
 
 }  // namespace
 
 Command filter_command(const detail::Operation& operation) {
-  const auto arguments = std::make_shared<Arguments>(Arguments{operation.settings()});
-  Command command{.name = std::string(operation.name),
-                  .summary = std::string(operation.summary),
-                  .parameters = {file_parameter("IN", "The image to read", arguments->input),
-                                 file_parameter("OUT", "The image to write", arguments->output)},
-                  .work = [arguments](Run& run) { apply(*arguments, run); }};
-  for (const detail::Field& field : arguments->settings.fields) command.parameters.push_back(parameter_of(field));
-  command.parameters.push_back({"--type", "TYPE",
-                                "The result's pixel type, such as int16 or float32 [the filter's own]",
-                                into(arguments->type)});
+  const auto arguments = std::make_shared<Arguments>();
+  Command command = command_for(operation.name, operation.summary, arguments);
+  const auto& flags = arguments->steps.emplace_back(operation).parameters();
+  command.parameters.insert(command.parameters.end(), flags.begin(), flags.end());
+  return command;
+}
+
+Command run_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command =
+      command_for("run", "Chain filters on the device: IN OUT gaussian --sigma 1 + otsu-threshold", arguments);
+  command.take_rest = [arguments](const std::vector<std::string>& words, RunOptions& options) {
+    for (auto first = words.begin();; ++first) {
+      const auto end = std::find(first, words.end(), "+");
+      if (first == end) throw UsageError("run: a filter must follow OUT, and each +");
+      parse_flags(*first, arguments->steps.emplace_back(operation_named(*first)).parameters(), {first + 1, end},
+                  options);
+      if (end == words.end()) return;
+      first = end;
+    }
+  };
   return command;
 }
 

@@ -1,12 +1,29 @@
 #include "filters/operations.hpp"
 
-#include <array>
-
 namespace clvox::detail {
 
 std::span<const Operation> operations() {
-  static const std::array rows{gaussian_operation()};
+  static const std::vector<Operation> rows = [] {
+    std::vector<Operation> all;
+    const auto add = [&](const std::vector<Operation>& family) { all.insert(all.end(), family.begin(), family.end()); };
+    add({gaussian_operation()});
+    return all;
+  }();
   return rows;
+}
+
+std::vector<AnyImage> Settings::inputs(const AnyImage& input) const {
+  std::vector<AnyImage> images{input};
+  for (const Field& field : fields) {
+    if (const auto* image = std::get_if<std::optional<AnyImage>*>(&field.value)) images.push_back((*image)->value());
+  }
+  return images;
+}
+
+AnyImage Settings::apply(const AnyImage& input, const Call& call) const {
+  if (measure) measure(input, call);
+  const auto type = call.out && !call.type ? call.out->type() : call.type;
+  return execute(plan(input.info(), type), input.context(), inputs(input), call);
 }
 
 }  // namespace clvox::detail

@@ -13,10 +13,25 @@
 
 namespace clvox::detail {
 
-/// One member of a filter's options.
+/// An enumeration, by the names of its enumerators in their order.
+struct Choice {
+  template <class Enum>
+  Choice(Enum* value, std::vector<std::string_view> all)
+      : names(std::move(all)),
+        get([value] { return static_cast<std::size_t>(*value); }),
+        set([value](std::size_t index) { *value = static_cast<Enum>(index); }) {}
+
+  std::vector<std::string_view> names;
+  std::function<std::size_t()> get;
+  std::function<void(std::size_t)> set;
+};
+
+/// One member of a filter's options, or a further input image.
 struct Field {
   std::string_view name;  ///< As in C++, such as "max_error".
-  std::variant<bool*, double*, std::optional<int>*, PerAxis<double>*> value;
+  std::variant<bool*, int*, double*, std::optional<int>*, std::optional<double>*, PerAxis<int>*, PerAxis<double>*,
+               Choice, std::optional<AnyImage>*>
+      value;
   std::string_view help;
   bool required{};  ///< On the command line.
 };
@@ -26,10 +41,17 @@ struct Settings {
   std::vector<Field> fields;
   /// `type` is the result's pixel type, if the caller chooses it.
   std::function<Plan(const ImageInfo& input, std::optional<PixelType> type)> plan;
+  /// For a filter that needs values of the whole input, such as its range: finds them for `plan`. Before that, the
+  /// plan checks the options and describes the outputs, but must not be run.
+  std::function<void(const AnyImage& input, const Call& call)> measure{};
+
+  /// `input`, then the images among the fields.
+  std::vector<AnyImage> inputs(const AnyImage& input) const;
+  AnyImage apply(const AnyImage& input, const Call& call) const;
 };
 
 struct Operation {
-  std::string_view name;
+  std::string_view name;  ///< The subcommand, such as "box-mean".
   std::string_view itk_name;
   std::string_view summary;
   Settings (*settings)();
@@ -37,7 +59,8 @@ struct Operation {
 
 std::span<const Operation> operations();
 
-// Each is defined beside its filter.
+// Each is defined beside its filters. operations() lists them, since rows that registered themselves would be dropped
+// from a static library.
 Operation gaussian_operation();
 
 }  // namespace clvox::detail

@@ -2,10 +2,9 @@
 
 #include <itkDiscreteGaussianImageFilter.h>
 
-#include <algorithm>
-
-#include "clvox/io/image_file.hpp"
 #include "filters/gaussian_support.hpp"
+#include "filters/itk_support.hpp"
+#include "filters/samples.hpp"
 #include "support/support.hpp"
 
 using namespace clvox;
@@ -16,33 +15,12 @@ namespace {
 template <class Pixel, unsigned Axes>
 std::vector<double> itk_gaussian(const AnyImage& image, const GaussianOptions& options) {
   using ItkImage = itk::Image<Pixel, Axes>;
-  typename ItkImage::SizeType size;
-  typename ItkImage::SpacingType spacing;
   itk::FixedArray<double, Axes> variance;
-  for (unsigned axis = 0; axis < Axes; ++axis) {
-    size[axis] = image.grid().size(axis);
-    spacing[axis] = image.grid().spacing(axis);
-    variance[axis] = std::pow(options.sigma.values().at(axis), 2);
-  }
-  const auto input = ItkImage::New();
-  input->SetRegions(size);
-  input->SetSpacing(spacing);
-  input->Allocate();
-  const std::vector<double> values = values_of(image);
-  std::copy(values.begin(), values.end(), input->GetBufferPointer());
-
+  for (unsigned axis = 0; axis < Axes; ++axis) variance[axis] = std::pow(options.sigma.values().at(axis), 2);
   const auto filter = itk::DiscreteGaussianImageFilter<ItkImage, ItkImage>::New();
-  filter->SetInput(input);
   filter->SetVariance(variance);
   filter->SetMaximumError(options.max_error);
-  filter->Update();
-  const Pixel* result = filter->GetOutput()->GetBufferPointer();
-  return {result, result + values.size()};
-}
-
-double over_range(const std::vector<double>& actual, const std::vector<double>& expected) {
-  const auto [low, high] = std::minmax_element(expected.begin(), expected.end());
-  return largest_difference(actual, expected) / (*high - *low);
+  return itk_result(filter, image);
 }
 
 void check_all_shapes(const AnyImage& image, const GaussianOptions& options, const std::vector<double>& expected) {
@@ -77,12 +55,9 @@ TEST_CASE("integer results are within a level per axis of ITK's, which truncates
 }
 
 TEST_CASE("each real volume smooths as in ITK, and keeps its grid" * doctest::skip(!has_data())) {
-  int volumes = 0;
-  for (const auto& file : std::filesystem::directory_iterator(data_file("volumes"))) {
-    if (!file.is_regular_file()) continue;
-    CAPTURE(file.path().filename().string());
-    ++volumes;
-    const AnyImage image = read_image(test_context(), file.path());
+  for (const Sample& sample : real_volumes()) {
+    CAPTURE(sample.name);
+    const AnyImage& image = sample.image;
     const Grid& grid = image.grid();
     const GaussianOptions options{.sigma = {2 * grid.spacing(0), 2 * grid.spacing(1), 2 * grid.spacing(2)}};
     const std::vector<double> expected = itk_gaussian<float, 3>(image, options);
@@ -93,5 +68,4 @@ TEST_CASE("each real volume smooths as in ITK, and keeps its grid" * doctest::sk
     CHECK(smooth.grid().matches(grid));
     if (full_run()) check_all_shapes(image, options, expected);
   }
-  CHECK(volumes > 0);
 }

@@ -1,0 +1,102 @@
+#include "cli/filter_step.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "clvox/io/image_file.hpp"
+
+namespace clvox::cli {
+namespace {
+
+/// How the help shows a field, and what reads it.
+struct Look {
+  std::string value;
+  std::string usual;
+  std::function<void(std::string_view)> take;
+};
+
+Look look_of(bool* value) { return {"", *value ? "on" : "off", into(*value)}; }
+
+template <class T>
+Look look_of(T* value) {
+  return {std::is_integral_v<T> ? "N" : "NUMBER", fmt::format("{}", *value), into(*value)};
+}
+
+template <class T>
+Look look_of(std::optional<T>* value) {
+  return {std::is_integral_v<T> ? "N" : "NUMBER", *value ? fmt::format("{}", **value) : "", into(*value)};
+}
+
+template <class T>
+Look look_of(PerAxis<T>* value) {
+  return {"X[,Y,Z]", fmt::format("{}", fmt::join(value->values(), ",")), into(*value)};
+}
+
+Look look_of(const detail::Choice& choice) {
+  const auto take = [choice](std::string_view text) {
+    const auto found = std::find(choice.names.begin(), choice.names.end(), text);
+    if (found == choice.names.end())
+      throw UsageError(fmt::format("\"{}\" is none of {}", text, fmt::join(choice.names, ", ")));
+    choice.set(found - choice.names.begin());
+  };
+  return {fmt::format("{}", fmt::join(choice.names, "|")), std::string(choice.names.at(choice.get())), take};
+}
+
+}  // namespace
+
+FilterStep::FilterStep(const detail::Operation& operation) : settings_(operation.settings()) {
+  for (const detail::Field& field : settings_.fields) parameters_.push_back(parameter_of(field));
+  parameters_.push_back(
+      {"--type", "TYPE", "The result's pixel type, such as int16 or float32 [the filter's own]", into(type_)});
+}
+
+Parameter FilterStep::parameter_of(const detail::Field& field) {
+  const auto describe = [&]<class T>(const T& target) -> Look {
+    if constexpr (std::is_same_v<T, std::optional<AnyImage>*>) {
+      further_.push_back({target, {}});
+      return {"FILE", "", into(further_.back().path)};
+    } else {
+      return look_of(target);
+    }
+  };
+  const Look look = std::visit(describe, field.value);
+  std::string name = fmt::format("--{}", field.name);
+  std::replace(name.begin(), name.end(), '_', '-');
+  std::string help(field.help);
+  if (!field.required && !look.usual.empty()) help += fmt::format(" [{}]", look.usual);
+  return {name, look.value, help, look.take, field.required, look.value.empty()};
+}
+
+ImageInfo FilterStep::prepare(const ImageInfo& input, Run& run) const {
+  for (const FurtherImage& further : further_) *further.image = read_image(run.context(), further.path);
+  return settings_.plan(input, type_).outputs.at(0);
+}
+
+AnyImage FilterStep::apply(const AnyImage& input, Call call) const {
+  call.type = type_;
+  return settings_.apply(input, call);
+}
+
+void filter_file(const std::filesystem::path& input, const std::list<FilterStep>& steps,
+                 const std::filesystem::path& output, Run& run) {
+  ImageInfo info = read_image_info(input);
+  for (const FilterStep& step : steps) info = step.prepare(info, run);
+  check_writable(info, output);
+
+  AnyImage image = read_image(run.context(), input);
+  const auto apply_all = [&](const Call& call) {
+    double done = 0;
+    Call each = call;
+    if (call.progress)
+      each.progress = [&](double part) { return call.progress((done + part) / static_cast<double>(steps.size())); };
+    for (const FilterStep& step : steps) {
+      image = step.apply(image, each);
+      ++done;
+    }
+    return image;
+  };
+  write_image(run.compute(apply_all), output);
+}
+
+}  // namespace clvox::cli

@@ -1,0 +1,43 @@
+#pragma once
+
+// One row of operations() on the command line: its flags, and the filter that they describe.
+
+#include <filesystem>
+#include <list>
+
+#include "cli/command.hpp"
+
+namespace clvox::cli {
+
+class FilterStep {
+ public:
+  explicit FilterStep(const detail::Operation& operation);
+  FilterStep(const FilterStep&) = delete;
+  FilterStep& operator=(const FilterStep&) = delete;
+  ~FilterStep() = default;
+
+  /// One per field, and --type. They write into this object.
+  const std::vector<Parameter>& parameters() const { return parameters_; }
+
+  /// Reads the further images that the flags name, checks the options, and describes the result.
+  ImageInfo prepare(const ImageInfo& input, Run& run) const;
+  AnyImage apply(const AnyImage& input, Call call) const;
+
+ private:
+  struct FurtherImage {
+    std::optional<AnyImage>* image;
+    std::filesystem::path path;
+  };
+  Parameter parameter_of(const detail::Field& field);
+
+  detail::Settings settings_;
+  std::optional<PixelType> type_;
+  std::list<FurtherImage> further_;
+  std::vector<Parameter> parameters_;
+};
+
+/// Reads `input`, applies the steps in turn on the device, and writes `output`.
+void filter_file(const std::filesystem::path& input, const std::list<FilterStep>& steps,
+                 const std::filesystem::path& output, Run& run);
+
+}  // namespace clvox::cli
