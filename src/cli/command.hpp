@@ -48,8 +48,10 @@ Command devices_command();
 Command fdk_command();
 Command filter_command(const detail::Operation& operation);
 Command geometry_command();
+Command histogram_command();
 Command phantom_command();
 Command preview_command();
 Command run_command();
+Command statistics_command();
 
 }  // namespace clvox::cli

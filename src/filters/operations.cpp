@@ -6,6 +6,9 @@ std::span<const Operation> operations() {
   static const std::vector<Operation> rows = [] {
     std::vector<Operation> all;
     const auto add = [&](const std::vector<Operation>& family) { all.insert(all.end(), family.begin(), family.end()); };
+    add(arithmetic_operations());
+    add(intensity_operations());
+    add(threshold_operations());
     add({gaussian_operation()});
     return all;
   }();

@@ -61,6 +61,9 @@ std::span<const Operation> operations();
 
 // Each is defined beside its filters. operations() lists them, since rows that registered themselves would be dropped
 // from a static library.
+std::vector<Operation> arithmetic_operations();
+std::vector<Operation> intensity_operations();
+std::vector<Operation> threshold_operations();
 Operation gaussian_operation();
 
 }  // namespace clvox::detail

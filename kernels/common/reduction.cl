@@ -1,0 +1,8 @@
+// How the work-items of a reduction share out `count` values. Macros: ITEMS in a group, a power of two.
+#pragma once
+
+// A CPU's group is one work-item, which takes an unbroken run. Elsewhere neighbours take neighbouring values.
+inline long run_length(long count) { return (count + get_num_groups(0) - 1) / get_num_groups(0); }
+inline long first_value(long count) { return ITEMS == 1 ? get_group_id(0) * run_length(count) : get_global_id(0); }
+inline long end_value(long count) { return ITEMS == 1 ? min(first_value(count) + run_length(count), count) : count; }
+#define VALUE_STEP (ITEMS == 1 ? 1 : (long)get_global_size(0))

@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "clvox/error.hpp"
+#include "filters/pixel_range.hpp"
+#include "filters/reduction.hpp"
+#include "runtime/library_kernels.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+constexpr int most_bins = 1 << 20;
+constexpr int local_bins = 4096;
+constexpr std::int64_t most_partial_counts = 1 << 22;
+
+std::pair<double, double> ends_of(const AnyImage& image, const HistogramOptions& options, const Call& call) {
+  if (options.lower && options.upper) return {*options.lower, *options.upper};
+  if (size_of(image.type()) == 1) {
+    const auto [low, high] = range_of(image.type());
+    return {options.lower.value_or(low - 0.5), options.upper.value_or(high + 0.5)};
+  }
+  const auto [low, high] = extremes(image, call);
+  const double lower = options.lower.value_or(low);
+  return {lower, options.upper.value_or(high + (high - lower) / options.bins / 100)};
+}
+
+// ITK takes the width of a bin, and its multiples, in float. So do we, unless float is too coarse to give equal bins.
+std::vector<double> edges_of(double lower, double upper, int bins) {
+  const double width = upper / bins - lower / bins;
+  const bool in_range = std::max(-lower, upper) < 1e38;
+  const float itk_width =
+      in_range ? (static_cast<float>(upper) - static_cast<float>(lower)) / static_cast<float>(bins) : 0;
+  const bool like_itk = std::abs(itk_width - width) * bins < width / 4;
+  std::vector<double> edges(bins + 1, upper);
+  for (int i = 0; i < bins; ++i)
+    edges[i] = std::min(lower + (like_itk ? double{static_cast<float>(i) * itk_width} : i * width), upper);
+  return edges;
+}
+
+template <class T>
+void count_as(const AnyImage& image, ReductionShape shape, const Call& call, Histogram& result) {
+  std::vector<T> starts;
+  for (std::size_t bin = 0; bin < result.counts.size(); ++bin) {
+    if (const auto start = at_least<T>(result.edges[bin])) starts.push_back(*start);
+  }
+  const auto last = at_most<T>(result.edges.back());
+  if (starts.empty() || !last) return;
+
+  const auto reached = static_cast<int>(starts.size());
+  shape.most_groups = static_cast<int>(std::min<std::int64_t>(shape.most_groups, most_partial_counts / reached));
+  const std::int64_t groups = shape.groups(image.info().values());
+  const auto enqueue = [&](Step& step) {
+    const PixelType real = real_type_for(image.type(), step.device());
+    const auto as_real = [&](double value) {
+      return real == PixelType::float64 ? arguments(value)
+                                        : arguments(static_cast<float>(std::clamp(value, -1e38, 1e38)));
+    };
+    const Defines defines{{"IN_T", image.type()},
+                          {"REAL", real},
+                          {"ITEMS", shape.items},
+                          {"LOCAL_BINS", reached <= local_bins ? local_bins : 0}};
+    const double bins_per_unit =
+        static_cast<double>(result.counts.size()) / (result.edges.back() - result.edges.front());
+    step.launch(library_kernel(step.context(), "filters/histogram.cl", "histogram", defines),
+                {.size = {groups * shape.items}}, reads(step.inputs()[0]), image.info().values(),
+                reads(step.table(starts)), reached, *last, as_real(result.edges.front()), as_real(bins_per_unit),
+                overwrites(step.outputs()[0].buffer()));
+  };
+  const Buffer partials = reduce("histogram", image, groups * reached * std::int64_t{sizeof(cl_uint)}, enqueue, call);
+  const auto counts = partials.read<cl_uint>();
+  for (const cl_uint* group = counts.begin(); group != counts.end(); group += reached) {
+    for (int bin = 0; bin < reached; ++bin) result.counts[bin] += group[bin];
+  }
+}
+
+}  // namespace
+
+Histogram detail::histogram(const AnyImage& image, const HistogramOptions& options, const ReductionShape& shape,
+                            const Call& call) {
+  if (options.bins < 1 || options.bins > most_bins) {
+    throw InvalidArgument(fmt::format("histogram: bins is {}; it must be from 1 to {}", options.bins, most_bins));
+  }
+  const auto [lower, upper] = ends_of(image, options, call);
+  if (!std::isfinite(lower) || !std::isfinite(upper) || lower > upper) {
+    throw InvalidArgument(
+        fmt::format("histogram: the bins would run from {} to {}; both must be finite, the lower first", lower, upper));
+  }
+  Histogram result{edges_of(lower, upper, options.bins), std::vector<std::int64_t>(options.bins)};
+  visit_type(image.type(), [&]<class T>(T) { count_as<T>(image, shape, call, result); });
+  return result;
+}
+
+Histogram histogram(const AnyImage& image, const HistogramOptions& options, const Call& call) {
+  const Context context = image.context();
+  return detail::histogram(image, options, reduction_shape(context.device().type, context.device()), call);
+}
+
+}  // namespace clvox

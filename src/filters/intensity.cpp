@@ -1,0 +1,120 @@
+#include "clvox/filters/intensity.hpp"
+
+#include <fmt/core.h>
+
+#include "clvox/error.hpp"
+#include "filters/pixel_range.hpp"
+#include "filters/pointwise.hpp"
+#include "filters/reduction.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+void require_finite(std::string_view what, double value) {
+  if (!std::isfinite(value)) throw InvalidArgument(fmt::format("{} is {}; it must be finite", what, value));
+}
+
+// value + shift, in float unless either type is double. The shift comes in two parts, so that it can cancel the value.
+Expr shifted(const Expr& value, double shift, PixelType result) {
+  if (value.type() == PixelType::float64 || result == PixelType::float64) return cast<double>(value) + shift;
+  if (!is_floating(value.type()) && size_of(value.type()) == 4 && std::abs(shift) < 0x1p62) {
+    return cast<float>(cast<std::int64_t>(value) + static_cast<std::int64_t>(shift)) + (shift - std::trunc(shift));
+  }
+  const double coarse = std::abs(shift) < 1e38 ? static_cast<float>(shift) : shift;
+  return (cast<float>(value) + coarse) + (shift - coarse);
+}
+
+Plan shift_scale_plan(const ShiftScaleOptions& options, const ImageInfo& input, std::optional<PixelType> asked) {
+  require_finite("shift_scale: shift", options.shift);
+  require_finite("shift_scale: scale", options.scale);
+  const PixelType type = asked.value_or(input.type);
+  return pointwise_plan("shift_scale", {input}, type, [options, type](const auto& in) {
+    return shifted(in[0], options.shift, type) * options.scale;
+  });
+}
+
+Plan window_plan(const std::string& name, const WindowOptions& options, const ImageInfo& input,
+                 std::optional<PixelType> asked) {
+  const PixelType type = asked.value_or(input.type);
+  const auto usual = is_floating(type) ? std::pair(0.0, 1.0) : range_of(type);
+  const double from = options.window_minimum;
+  const double to = options.window_maximum;
+  const double low = options.output_minimum.value_or(usual.first);
+  const double high = options.output_maximum.value_or(usual.second);
+  require_ordered(name, "window_minimum", from, "window_maximum", to);
+  require_ordered(name, "output_minimum", low, "output_maximum", high);
+  require_finite(name + ": the width of the input's range", to - from);
+  require_finite(name + ": the width of the output's range", high - low);
+  const Expr lowest = pixel_value(name + ": output_minimum", low, type);
+  const Expr highest = pixel_value(name + ": output_maximum", high, type);
+  return pointwise_plan(name, {input}, type, [=](const auto& in) {
+    // The ends are chosen, not computed: a line that fell just short of one would truncate to a level below it.
+    const Expr above_start = shifted(in[0], -from, type);
+    const Expr line =
+        clamp(cast(above_start * (to > from ? (high - low) / (to - from) : 0) + low, type), lowest, highest);
+    return where(above_start <= 0, lowest, where(shifted(in[0], -to, type) >= 0, highest, line));
+  });
+}
+
+Plan intensity_window_plan(const WindowOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+  return window_plan("intensity_window", options, input, type);
+}
+
+std::vector<Field> output_fields(WindowOptions& options) {
+  return {{"output_minimum", &options.output_minimum, "The least output [that of an integer type, else 0]"},
+          {"output_maximum", &options.output_maximum, "The greatest output [that of an integer type, else 1]"}};
+}
+
+Settings rescale_settings(const RescaleOptions& given) {
+  const auto options = std::make_shared<WindowOptions>(WindowOptions{0, 0, given.output_minimum, given.output_maximum});
+  return {output_fields(*options),
+          [options](const ImageInfo& input, std::optional<PixelType> type) {
+            return window_plan("rescale_intensity", *options, input, type);
+          },
+          [options](const AnyImage& input, const Call& call) {
+            const auto [low, high] = extremes(input, {.queue = call.queue, .after = call.after});
+            options->window_minimum = std::isnan(low) ? 0 : low;
+            options->window_maximum = std::isnan(high) ? 0 : high;
+          }};
+}
+
+}  // namespace
+
+AnyImage shift_scale(const AnyImage& image, const ShiftScaleOptions& options, const Call& call) {
+  return execute(shift_scale_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
+}
+
+AnyImage intensity_window(const AnyImage& image, const WindowOptions& options, const Call& call) {
+  return execute(intensity_window_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
+}
+
+AnyImage rescale_intensity(const AnyImage& image, const RescaleOptions& options, const Call& call) {
+  return rescale_settings(options).apply(image, call);
+}
+
+std::vector<Operation> detail::intensity_operations() {
+  const auto shift_scale_row = [] {
+    return settings_for(shift_scale_plan, [](ShiftScaleOptions& options) -> std::vector<Field> {
+      return {{"shift", &options.shift, "Added first"}, {"scale", &options.scale, "Multiplied by second"}};
+    });
+  };
+  const auto window_row = [] {
+    return settings_for(intensity_window_plan, [](WindowOptions& options) {
+      std::vector<Field> fields = output_fields(options);
+      fields.insert(fields.begin(),
+                    {{"window_minimum", &options.window_minimum, "The value that becomes the least output", true},
+                     {"window_maximum", &options.window_maximum, "The value that becomes the greatest", true}});
+      return fields;
+    });
+  };
+  return {{"shift-scale", "ShiftScaleImageFilter", "Add to each value, then multiply it", shift_scale_row},
+          {"intensity-window", "IntensityWindowingImageFilter", "Stretch a window of values over the output's range",
+           window_row},
+          {"rescale-intensity", "RescaleIntensityImageFilter", "Stretch all the values over the output's range",
+           [] { return rescale_settings({}); }}};
+}
+
+}  // namespace clvox

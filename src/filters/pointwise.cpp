@@ -1,0 +1,72 @@
+#include "filters/pointwise.hpp"
+
+#include <algorithm>
+
+#include "expr/plan.hpp"
+#include "filters/pixel_range.hpp"
+#include "image/checks.hpp"
+
+namespace clvox::detail {
+namespace {
+
+// An expression is made of images, so it gets some that never take memory, and then the step's pieces in their place.
+void enqueue_formula(const std::string& name, const Formula& formula, Step& step) {
+  std::vector<AnyImage> stand_ins;
+  for (const Piece& piece : step.inputs()) stand_ins.emplace_back(step.context(), piece.info());
+  const ImageInfo& out = step.outputs()[0].info();
+  expr::Listing listing =
+      expr::list_instructions(name, {expr::convert(formula({stand_ins.begin(), stand_ins.end()}), out.type)});
+  for (expr::Instruction& instruction : listing.code) {
+    if (instruction.op != expr::Op::load) continue;
+    const auto is_loaded = [&](const AnyImage& image) {
+      return image.buffer() == listing.inputs[instruction.slot].buffer();
+    };
+    instruction.slot =
+        static_cast<int>(std::find_if(stand_ins.begin(), stand_ins.end(), is_loaded) - stand_ins.begin());
+  }
+  listing.inputs = stand_ins;
+  expr::plan(name, listing, out).enqueue(step);
+}
+
+}  // namespace
+
+Plan pointwise_plan(const std::string& name, const std::vector<ImageInfo>& inputs, PixelType type, Formula formula) {
+  const ImageInfo& first = inputs.at(0);
+  for (const ImageInfo& other : inputs) {
+    require_same_grid(name, "the first image", first.grid, "the second", other.grid);
+    if (other.components != first.components) {
+      throw InvalidArgument(fmt::format("{}: the first image has {} components but the second has {}", name,
+                                        first.components, other.components));
+    }
+  }
+  return {.name = name,
+          .outputs = {{first.grid, type, first.components}},
+          .needs = [](int, const Region& out) { return out; },
+          .in_place = true,
+          .enqueue = [name, formula = std::move(formula)](Step& step) { enqueue_formula(name, formula, step); }};
+}
+
+Expr pixel_value(std::string_view what, double value, PixelType type) {
+  const auto [lowest, highest] = range_of(type);
+  const bool fits = value >= lowest && value <= highest;
+  if (is_floating(type) ? std::isfinite(value) && !fits : !fits || value != std::floor(value)) {
+    throw InvalidArgument(fmt::format("{} is {}, which is no value of {}", what, value, name_of(type)));
+  }
+  return visit_type(type, [&]<class T>(T) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return cast(value, type);
+    } else {
+      return cast(*at_most<T>(value), type);
+    }
+  });
+}
+
+void require_ordered(std::string_view caller, std::string_view lower_name, double lower, std::string_view upper_name,
+                     double upper) {
+  if (!(lower <= upper)) {
+    throw InvalidArgument(fmt::format("{}: {} is {} and {} is {}; the first must not be above the second", caller,
+                                      lower_name, lower, upper_name, upper));
+  }
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,62 @@
+// The edges of the intensity filters and thresholds, by hand.
+
+#include "clvox/filters/intensity.hpp"
+
+#include <cmath>
+
+#include "clvox/filters/threshold.hpp"
+#include "support/support.hpp"
+
+using namespace clvox;
+using namespace clvox::test;
+using enum PixelType;
+using Values = std::vector<double>;
+
+namespace {
+
+AnyImage line_of(PixelType type, const Values& values) {
+  return image_of(test_context(), {Grid({std::ssize(values)}), type}, values);
+}
+
+}  // namespace
+
+TEST_CASE("a shift cancels large integers exactly") {
+  CHECK(values_of(shift_scale(line_of(int32, {2'000'000'001, 2'000'000'004}), {-2e9, 2})) == Values{2, 8});
+}
+
+TEST_CASE("rescaling reaches both ends, passes over NaN, and takes a constant to the least") {
+  CHECK(values_of(rescale_intensity(line_of(float32, {0.1, 0.7, 0.4}), {}, {.type = uint8})) == Values{0, 255, 127});
+  CHECK(largest_difference(values_of(rescale_intensity(line_of(float32, {2, NAN, 6, 3}))), {0, NAN, 1, 0.25}) == 0);
+  CHECK(values_of(rescale_intensity(line_of(float32, {5, 5}), {10, 20})) == Values{10, 10});
+}
+
+TEST_CASE("bounds between or beyond integers, and large integers, compare exactly") {
+  const AnyImage image = line_of(uint32, {0, 1, 2, 16'777'216, 16'777'217, 4'294'967'295});
+  CHECK(values_of(binary_threshold(image, {0.5, 16'777'216, 1})) == Values{0, 1, 1, 1, 0, 0});
+  CHECK(values_of(binary_threshold(image, {-5, 1e30, 1})) == Values(6, 1));
+  CHECK(values_of(binary_threshold(image, {1.2, 1.8})) == Values(6, 0));
+  CHECK(values_of(binary_threshold(image, {.upper = -1})) == Values(6, 0));
+}
+
+TEST_CASE("NaN is outside every range") {
+  CHECK(values_of(threshold(line_of(float32, {NAN, 0.1, INFINITY}), {0.1, 0.1, -1})) == Values{-1, 0.1F, -1});
+}
+
+TEST_CASE("a filter may write into its input") {
+  const AnyImage image = line_of(float32, {-3, 1, 9});
+  clamp_filter(image, {0, 5}, {.out = image});
+  CHECK(values_of(image) == Values{0, 1, 5});
+}
+
+TEST_CASE("bad options are refused with their values") {
+  const AnyImage image = line_of(uint8, {1, 2});
+  CHECK_REFUSED(InvalidArgument, "scale is nan", shift_scale(image, {.scale = NAN}));
+  CHECK_REFUSED(InvalidArgument, "window_minimum is 2 and window_maximum is 1", intensity_window(image, {2, 1}));
+  CHECK_REFUSED(InvalidArgument, "output_maximum is 300, which is no value of uint8",
+                rescale_intensity(image, {0, 300}));
+  CHECK_REFUSED(InvalidArgument, "range is inf", rescale_intensity(line_of(float32, {0, INFINITY})));
+  CHECK_REFUSED(InvalidArgument, "lower is nan", threshold(image, {.lower = NAN}));
+  CHECK_REFUSED(InvalidArgument, "inside_value is 0.5", binary_threshold(image, {.inside_value = 0.5}));
+  CHECK_REFUSED(InvalidArgument, "no value of uint8 lies from 300 to 400", clamp_filter(image, {300, 400}));
+  CHECK_REFUSED(InvalidArgument, "(2) but that of the second is (3)", mask_filter(image, line_of(uint8, {1, 2, 3})));
+}
