@@ -17,7 +17,12 @@ set(CLVOX_HAVE_ITK OFF)
 if(CLVOX_WITH_ITK)
   find_package(ITK 5.2 QUIET COMPONENTS ITKCommon ITKIOImageBase ITKIOMeta ITKIONRRD ITKIONIFTI ITKIOTIFF ITKIOPNG
                                         ITKSmoothing ITKImageIntensity ITKImageStatistics ITKThresholding ITKImageGradient
-                                        ITKImageFeature ITKMathematicalMorphology ITKBinaryMathematicalMorphology)
+                                        ITKImageFeature ITKMathematicalMorphology ITKBinaryMathematicalMorphology
+                                        ITKAnisotropicSmoothing ITKCurvatureFlow ITKConvolution ITKDeconvolution ITKFFT
+                                        ITKImageGrid ITKImageFunction ITKImageCompose ITKTransform ITKDisplacementField
+                                        ITKTransformFactory ITKIOTransformBase ITKIOTransformInsightLegacy
+                                        ITKIOTransformMatlab ITKIOTransformHDF5 ITKConnectedComponents ITKDistanceMap
+                                        ITKLabelMap ITKRegistrationCommon ITKPDEDeformableRegistration)
   if(ITK_FOUND)
     set(CLVOX_HAVE_ITK ON)
     add_library(clvox_itk_modules INTERFACE)

@@ -1,3 +1,6 @@
+# Compiling the tests takes longer than running them.
+add_compile_options($<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(clvox_test_support OBJECT ${support_sources})
 clvox_use_internals(clvox_test_support)

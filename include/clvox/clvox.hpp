@@ -6,6 +6,7 @@
 #include "clvox/expr/evaluate.hpp"
 #include "clvox/expr/functions.hpp"
 #include "clvox/expr/random.hpp"
+#include "clvox/filters/boundary.hpp"
 #include "clvox/filters/gaussian.hpp"
 #include "clvox/filters/intensity.hpp"
 #include "clvox/filters/statistics.hpp"

@@ -33,6 +33,20 @@ Look look_of(PerAxis<T>* value) {
   return {"X[,Y,Z]", fmt::format("{}", fmt::join(value->values(), ",")), into(*value)};
 }
 
+template <class T>
+Look look_of(std::optional<PerAxis<T>>* value) {
+  return {"X[,Y,Z]", "", [value](std::string_view text) { parse(text, value->emplace(T{})); }};
+}
+
+template <class T>
+Look look_of(std::vector<T>* values) {
+  return {"LIST", fmt::format("{}", fmt::join(*values, ",")), into(*values)};
+}
+
+Look look_of(std::optional<Grid>* grid) {
+  return {"FILE", "", [grid](std::string_view text) { *grid = read_image_info(text).grid; }};
+}
+
 Look look_of(const detail::Choice& choice) {
   const auto take = [choice](std::string_view text) {
     const auto found = std::find(choice.names.begin(), choice.names.end(), text);
@@ -56,6 +70,8 @@ Parameter FilterStep::parameter_of(const detail::Field& field) {
     if constexpr (std::is_same_v<T, std::optional<AnyImage>*>) {
       further_.push_back({target, {}});
       return {"FILE", "", into(further_.back().path)};
+    } else if constexpr (std::is_same_v<T, Transform*>) {
+      return {};
     } else {
       return look_of(target);
     }
@@ -69,7 +85,9 @@ Parameter FilterStep::parameter_of(const detail::Field& field) {
 }
 
 ImageInfo FilterStep::prepare(const ImageInfo& input, Run& run) const {
-  for (const FurtherImage& further : further_) *further.image = read_image(run.context(), further.path);
+  for (const FurtherImage& further : further_) {
+    if (!further.path.empty()) *further.image = read_image(run.context(), further.path);
+  }
   return settings_.plan(input, type_).outputs.at(0);
 }
 

@@ -6,6 +6,7 @@
 #include "filters/pixel_range.hpp"
 #include "filters/pointwise.hpp"
 #include "filters/reduction.hpp"
+#include "image/checks.hpp"
 
 namespace clvox {
 

@@ -17,16 +17,20 @@ std::span<const Operation> operations() {
 
 std::vector<AnyImage> Settings::inputs(const AnyImage& input) const {
   std::vector<AnyImage> images{input};
+  if (further_inputs) {
+    for (const AnyImage& image : further_inputs()) images.push_back(image);
+    return images;
+  }
   for (const Field& field : fields) {
-    if (const auto* image = std::get_if<std::optional<AnyImage>*>(&field.value)) images.push_back((*image)->value());
+    const auto* image = std::get_if<std::optional<AnyImage>*>(&field.value);
+    if (image != nullptr && (*image)->has_value()) images.push_back(***image);
   }
   return images;
 }
 
 AnyImage Settings::apply(const AnyImage& input, const Call& call) const {
   if (measure) measure(input, call);
-  const auto type = call.out && !call.type ? call.out->type() : call.type;
-  return execute(plan(input.info(), type), input.context(), inputs(input), call);
+  return execute(plan(input.info(), asked_type(call)), input.context(), inputs(input), call);
 }
 
 }  // namespace clvox::detail

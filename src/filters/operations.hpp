@@ -3,6 +3,7 @@
 // Every filter described as data, for the command line and for tests that cover them all.
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -10,6 +11,10 @@
 #include <vector>
 
 #include "plan/plan.hpp"
+
+namespace clvox {
+class Transform;
+}  // namespace clvox
 
 namespace clvox::detail {
 
@@ -26,11 +31,13 @@ struct Choice {
   std::function<void(std::size_t)> set;
 };
 
-/// One member of a filter's options, or a further input image.
+/// One member of a filter's options, or a further input image. The command line reads images, grids and transforms from
+/// files.
 struct Field {
   std::string_view name;  ///< As in C++, such as "max_error".
   std::variant<bool*, int*, double*, std::optional<int>*, std::optional<double>*, PerAxis<int>*, PerAxis<double>*,
-               Choice, std::optional<AnyImage>*>
+               std::optional<PerAxis<int>>*, std::optional<PerAxis<double>>*, std::vector<int>*, std::vector<double>*,
+               Choice, std::optional<AnyImage>*, std::optional<Grid>*, Transform*>
       value;
   std::string_view help;
   bool required{};  ///< On the command line.
@@ -44,11 +51,21 @@ struct Settings {
   /// For a filter that needs values of the whole input, such as its range: finds them for `plan`. Before that, the
   /// plan checks the options and describes the outputs, but must not be run.
   std::function<void(const AnyImage& input, const Call& call)> measure{};
+  /// The plan's inputs after the first. Unset: the images among the fields that are given.
+  std::function<std::vector<AnyImage>()> further_inputs{};
 
-  /// `input`, then the images among the fields.
   std::vector<AnyImage> inputs(const AnyImage& input) const;
   AnyImage apply(const AnyImage& input, const Call& call) const;
 };
+
+/// The row of a filter that has one input and no measuring pass. `fields` is given the options.
+template <class Options, class Fields>
+Settings settings_for(Plan (*plan)(const Options&, const ImageInfo&, std::optional<PixelType>), Fields fields) {
+  const auto options = std::make_shared<Options>();
+  return {fields(*options), [options, plan](const ImageInfo& input, std::optional<PixelType> type) {
+            return plan(*options, input, type);
+          }};
+}
 
 struct Operation {
   std::string_view name;  ///< The subcommand, such as "box-mean".
@@ -62,8 +79,28 @@ std::span<const Operation> operations();
 // Each is defined beside its filters. operations() lists them, since rows that registered themselves would be dropped
 // from a static library.
 std::vector<Operation> arithmetic_operations();
+std::vector<Operation> component_operations();
 std::vector<Operation> intensity_operations();
 std::vector<Operation> threshold_operations();
 Operation gaussian_operation();
+Operation gaussian_derivative_operation();
+std::vector<Operation> recursive_gaussian_operations();
+std::vector<Operation> derivative_operations();
+std::vector<Operation> feature_operations();
+std::vector<Operation> convolution_operations();
+std::vector<Operation> fft_operations();
+std::vector<Operation> mean_operations();
+Operation median_operation();
+Operation bilateral_operation();
+std::vector<Operation> diffusion_operations();
+Operation total_variation_operation();
+std::vector<Operation> morphology_operations();
+std::vector<Operation> resample_operations();
+std::vector<Operation> rearranging_operations();
+std::vector<Operation> shrinking_operations();
+std::vector<Operation> label_operations();
+std::vector<Operation> object_operations();
+Operation distance_operation();
+Operation demons_operation();
 
 }  // namespace clvox::detail

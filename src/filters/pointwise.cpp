@@ -61,12 +61,4 @@ Expr pixel_value(std::string_view what, double value, PixelType type) {
   });
 }
 
-void require_ordered(std::string_view caller, std::string_view lower_name, double lower, std::string_view upper_name,
-                     double upper) {
-  if (!(lower <= upper)) {
-    throw InvalidArgument(fmt::format("{}: {} is {} and {} is {}; the first must not be above the second", caller,
-                                      lower_name, lower, upper_name, upper));
-  }
-}
-
 }  // namespace clvox::detail

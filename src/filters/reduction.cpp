@@ -20,7 +20,7 @@ Buffer reduce(std::string name, const AnyImage& image, std::int64_t bytes, std::
               const Call& call) {
   const Plan plan{.name = std::move(name),
                   .outputs = {{Grid({bytes}), PixelType::uint8}},
-                  .needs = [all = whole(image.grid())](int, const Region&) { return all; },
+                  .needs = needs_whole(image.grid()),
                   .enqueue = std::move(enqueue)};
   return execute(plan, image.context(), {image}, {.queue = call.queue, .after = call.after, .progress = call.progress})
       .buffer();

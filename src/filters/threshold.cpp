@@ -8,6 +8,7 @@
 #include "clvox/filters/statistics.hpp"
 #include "filters/pixel_range.hpp"
 #include "filters/pointwise.hpp"
+#include "image/checks.hpp"
 
 namespace clvox {
 

@@ -28,6 +28,20 @@ void require_same_grid(std::string_view caller, std::string_view a_name, const G
   refuse("origin", of_a.origin.values(), of_b.origin.values());
 }
 
+void require_ordered(std::string_view caller, std::string_view lower_name, double lower, std::string_view upper_name,
+                     double upper) {
+  if (!(lower <= upper)) {
+    throw InvalidArgument(fmt::format("{}: {} is {} and {} is {}; the first must not be above the second", caller,
+                                      lower_name, lower, upper_name, upper));
+  }
+}
+
+void require_scalar(std::string_view caller, const ImageInfo& image) {
+  if (image.components != 1) {
+    throw InvalidArgument(fmt::format("{}: the image has {} components; it must have 1", caller, image.components));
+  }
+}
+
 void require_support(std::string_view caller, const Context& context, PixelType type) {
   if (type == PixelType::float64 && !context.device().has_doubles) {
     throw InvalidArgument(

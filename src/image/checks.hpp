@@ -15,6 +15,12 @@ namespace clvox::detail {
 
 inline char axis_name(int axis) { return "xyz"[axis]; }
 
+/// Throws InvalidArgument, in the words of per_axis(), unless `valid`.
+template <class T>
+void require(bool valid, std::string_view what, T value, std::string_view rule) {
+  if (!valid) throw InvalidArgument(fmt::format("{} is {}; it must be {}", what, value, rule));
+}
+
 /// One value per axis, with `absent` for the axes beyond `axes`. `what` is such as "gaussian: sigma", and `rule` the
 /// words for what `valid` accepts.
 template <class T, class Valid>
@@ -43,6 +49,13 @@ std::string describe_size(const Grid& grid);
 /// Throws InvalidArgument with both values of the first thing that differs, unless `a` matches `b`.
 void require_same_grid(std::string_view caller, std::string_view a_name, const Grid& a, std::string_view b_name,
                        const Grid& b);
+
+/// Throws InvalidArgument with both values unless lower <= upper.
+void require_ordered(std::string_view caller, std::string_view lower_name, double lower, std::string_view upper_name,
+                     double upper);
+
+/// Throws InvalidArgument unless the image has one component.
+void require_scalar(std::string_view caller, const ImageInfo& image);
 
 /// Throws InvalidArgument if the type is float64 and the device has no doubles.
 void require_support(std::string_view caller, const Context& context, PixelType type);

@@ -45,9 +45,17 @@ std::function<Region(int, const Region&)> halo(const Index& radius, const Grid& 
   return [radius, bounds = whole(grid)](int, const Region& out) { return grown(out, radius, bounds); };
 }
 
-PixelType result_type(const Call& call, PixelType usual) {
-  return call.type.value_or(call.out ? call.out->type() : usual);
+std::function<Region(int, const Region&)> needs_whole(const Grid& input) {
+  return [all = whole(input)](int, const Region&) { return all; };
 }
+
+std::function<Region(const Region&)> widen_to_whole(const Grid& output) {
+  return [all = whole(output)](const Region&) { return all; };
+}
+
+std::optional<PixelType> asked_type(const Call& call) { return call.out && !call.type ? call.out->type() : call.type; }
+
+PixelType result_type(const Call& call, PixelType usual) { return asked_type(call).value_or(usual); }
 
 void require_float_result(std::string_view caller, const Call& call) {
   if (const PixelType type = result_type(call, PixelType::float32); type != PixelType::float32) {

@@ -16,6 +16,9 @@ struct Plan {
   std::vector<ImageInfo> outputs{};
   /// The region of an input that it takes to compute a region of the outputs.
   std::function<Region(int input, const Region& out)> needs{};
+  /// The least region that can be computed and holds `out`: whole lines for a recursive filter, the whole image for
+  /// labelling. The other functions take only such regions. Unset: any region can be.
+  std::function<Region(const Region& out)> widen{};
   /// The most device memory that computing a region takes beside the pieces. Unset: none.
   std::function<std::uint64_t(const Region& out)> scratch{};
   /// Whether an output may share its buffer with an input.
@@ -27,6 +30,16 @@ struct Plan {
 
 /// A `needs` for an output on the input's grid that reads `radius` pixels around each of its own.
 std::function<Region(int, const Region&)> halo(const Index& radius, const Grid& grid);
+
+/// The `needs` and the `widen` of an operation that cannot be cut up.
+std::function<Region(int, const Region&)> needs_whole(const Grid& input);
+std::function<Region(const Region&)> widen_to_whole(const Grid& output);
+
+/// One plan out of several. The first takes the inputs, and each of the others the one output of the plan before it.
+Plan chain(std::string name, std::vector<Plan> plans);
+
+/// The pixel type that `call` asks for, if any.
+std::optional<PixelType> asked_type(const Call& call);
 
 /// The pixel type that `call` asks for, or `usual`.
 PixelType result_type(const Call& call, PixelType usual);

@@ -1,6 +1,9 @@
 #include "plan/step.hpp"
 
+#include <algorithm>
+
 #include "clvox/error.hpp"
+#include "plan/plan.hpp"
 #include "runtime/internal.hpp"
 #include "runtime/tables.hpp"
 
@@ -16,6 +19,18 @@ Step::Step(Queue queue, std::vector<Piece> inputs, std::vector<Piece> outputs, E
       progress_(std::move(progress)) {}
 
 Buffer Step::table(const void* data, std::size_t bytes) { return device_table(context_, data, bytes); }
+
+void Step::run(const Plan& plan, std::vector<Piece> inputs, std::vector<Piece> outputs, double from, double to) {
+  Step inner = *this;
+  inner.inputs_ = std::move(inputs);
+  inner.outputs_ = std::move(outputs);
+  inner.begins_ = begins_ + from * spans_;
+  inner.spans_ = (to - from) * spans_;
+  plan.enqueue(inner);
+  last_ = inner.last_;
+  milestone_ = inner.milestone_;
+  milestone_fraction_ = inner.milestone_fraction_;
+}
 
 Event Step::external(External commands) {
   commands.after.append(after_);
@@ -33,7 +48,7 @@ void Step::reached(double fraction) {
   if (!progress_) return;
   report(milestone_, milestone_fraction_);
   milestone_ = last_;
-  milestone_fraction_ = fraction;
+  milestone_fraction_ = std::clamp(begins_ + fraction * spans_, milestone_fraction_, 1.0);
 }
 
 void Step::finish() {

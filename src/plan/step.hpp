@@ -9,6 +9,12 @@
 
 namespace clvox::detail {
 
+struct Plan;
+
+inline std::uint64_t bytes_of(const ImageInfo& info, const Region& region) {
+  return region.count() * info.components * size_of(info.type);
+}
+
 /// A region of an image, in a buffer that holds just that region. reads() and overwrites() take it.
 class Piece {
  public:
@@ -47,6 +53,12 @@ class Step {
 
   /// Device memory for the step's own use. The plan's `scratch` accounts for it.
   Buffer scratch(std::uint64_t bytes) const { return context_.buffers().allocate(bytes); }
+  Piece scratch(const ImageInfo& info, const Region& region) const {
+    return {scratch(bytes_of(info, region)), info, region};
+  }
+
+  /// Runs another plan as the part of this step between two fractions of it.
+  void run(const Plan& plan, std::vector<Piece> inputs, std::vector<Piece> outputs, double from, double to);
 
   /// A small table of parameters for kernels to read: see device_table().
   template <class T>
@@ -83,6 +95,8 @@ class Step {
   Event last_;
   Event milestone_;
   double milestone_fraction_{};
+  double begins_{};  ///< Of a step within another: its share of the outermost.
+  double spans_{1};
 };
 
 }  // namespace clvox::detail

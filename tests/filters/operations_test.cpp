@@ -20,7 +20,8 @@ TEST_CASE("every operation gives a region, bit for bit, from only the input that
     std::mt19937 random(2);
     for (int turn = 0; turn < 10; ++turn) {
       CAPTURE(turn);
-      const auto region = random_region(all.grid(), random);
+      auto region = random_region(all.grid(), random);
+      if (plan.widen) region = plan.widen(region);
       CHECK(largest_difference(compute_region(plan, image.context(), settings.inputs(image), region),
                                values_in(all, region)) == 0);
     }
