@@ -1,3 +1,4 @@
+#pragma GCC diagnostic ignored "-Wrestrict"
 #include <fmt/core.h>
 
 #include <algorithm>
