@@ -41,8 +41,8 @@ configure() {
   shift
   [[ ! -e $folder/CMakeCache.txt ]] || generator=()
   mkdir -p "$folder"
-  cmake -S . -B "$folder" "${generator[@]}" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache ${CI:+-DCLVOX_WERROR=ON} "$@" \
-    >"$folder/configure.log" 2>&1 || { cat "$folder/configure.log" >&2 && return 1; }
+  cmake -S . -B "$folder" "${generator[@]}" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_UNITY_BUILD=ON \
+    ${CI:+-DCLVOX_WERROR=ON} "$@" >"$folder/configure.log" 2>&1 || { cat "$folder/configure.log" >&2 && return 1; }
 }
 
 # build FOLDER [TARGETS]

@@ -7,8 +7,14 @@ add_custom_command(
   DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
   VERBATIM)
 
-file(GLOB core_sources CONFIGURE_DEPENDS runtime/*.cpp image/*.cpp plan/*.cpp expr/*.cpp filters/*.cpp tomo/*.cpp)
-add_library(clvox STATIC ${core_sources} ${embedded_kernels})
+add_library(clvox STATIC ${embedded_kernels})
+foreach(layer runtime image plan expr filters tomo)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  target_sources(clvox PRIVATE ${sources})
+  clvox_batch(clvox ${layer} 24 ${sources})
+endforeach()
+# VkFFT only writes source code on the host, and takes a minute to optimise.
+set_source_files_properties(tomo/fft.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 add_library(clvox::clvox ALIAS clvox)
 clvox_use_internals(clvox)
 target_compile_features(clvox INTERFACE cxx_std_17)

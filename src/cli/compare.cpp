@@ -13,7 +13,7 @@
 namespace clvox::cli {
 namespace {
 
-struct Arguments {
+struct CompareArguments {
   std::filesystem::path a;
   std::filesystem::path b;
   std::optional<double> tolerance;
@@ -51,7 +51,7 @@ Difference difference_of(const HostValues& a, const HostValues& b, std::int64_t 
   return difference;
 }
 
-void compare(const Arguments& arguments, Run& run) {
+void compare(const CompareArguments& arguments, Run& run) {
   if (arguments.tolerance && !(*arguments.tolerance >= 0)) {
     throw InvalidArgument(fmt::format("compare: the tolerance is {}; it must be at least 0", *arguments.tolerance));
   }
@@ -84,7 +84,7 @@ void compare(const Arguments& arguments, Run& run) {
 }  // namespace
 
 Command compare_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CompareArguments>();
   return {"compare",
           "Print the largest and the RMS difference of two images, over the range of the second",
           {

@@ -14,7 +14,7 @@
 namespace clvox::cli {
 namespace {
 
-struct Arguments {
+struct FdkArguments {
   std::filesystem::path projections;
   std::filesystem::path output;
   std::filesystem::path geometry;
@@ -44,7 +44,7 @@ Grid covering_with_size(const Grid& field, const std::vector<std::int64_t>& size
   return Grid::centered(counts.sizes(), spacing);
 }
 
-Grid centered_grid(const Arguments& arguments, const Grid& projections, const Geometry& geometry) {
+Grid centered_grid(const FdkArguments& arguments, const Grid& projections, const Geometry& geometry) {
   if (!arguments.size.empty() && !arguments.spacing.empty()) {
     return Grid::centered(for_each_axis("--size", arguments.size, 3), for_each_axis("--spacing", arguments.spacing, 3));
   }
@@ -53,7 +53,7 @@ Grid centered_grid(const Arguments& arguments, const Grid& projections, const Ge
   return arguments.spacing.empty() ? field : covering_with_spacing(field, arguments.spacing);
 }
 
-void reconstruct(const Arguments& arguments, Run& run) {
+void reconstruct(const FdkArguments& arguments, Run& run) {
   const Grid stack = read_image_info(arguments.projections).grid;
   const Geometry geometry = read_geometry(arguments.geometry);
   if (static_cast<std::size_t>(stack.size(2)) != geometry.size()) {
@@ -81,7 +81,7 @@ std::function<void(std::string_view)> turns_off(bool& option) {
 }  // namespace
 
 Command fdk_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FdkArguments>();
   FdkOptions& options = arguments->options;
   return {"fdk",
           "Reconstruct a circular scan by filtered backprojection",

@@ -7,14 +7,14 @@
 namespace clvox::cli {
 namespace {
 
-struct Arguments {
+struct GeometryArguments {
   std::filesystem::path output;
   int views{};
   CircularView first;
   double arc{360};
 };
 
-void write(const Arguments& arguments) {
+void write(const GeometryArguments& arguments) {
   const Geometry geometry = Geometry::circle(arguments.views, arguments.first, arguments.arc);
   detail::uninterrupted([&] { write_geometry(geometry, arguments.output); });
 }
@@ -22,7 +22,7 @@ void write(const Arguments& arguments) {
 }  // namespace
 
 Command geometry_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<GeometryArguments>();
   CircularView& first = arguments->first;
   return {"geometry",
           "Write the RTK geometry file of a circular scan about y",

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-struct Arguments {
+struct PhantomArguments {
   std::vector<std::int64_t> size;
   std::vector<double> spacing;
   fs::path volume;
@@ -28,7 +28,7 @@ struct Scan {
   Grid detector;
 };
 
-void check_outputs(const Arguments& arguments) {
+void check_outputs(const PhantomArguments& arguments) {
   for (const bool missing : {arguments.geometry.empty(), arguments.detector.empty(), arguments.pixel.empty()}) {
     if (missing != arguments.projections.empty()) {
       throw UsageError("phantom: --projections, --geometry, --detector and --pixel go together; give all or none");
@@ -42,7 +42,7 @@ void check_outputs(const Arguments& arguments) {
   }
 }
 
-Scan scan_of(const Arguments& arguments) {
+Scan scan_of(const PhantomArguments& arguments) {
   auto size = for_each_axis("--detector", arguments.detector, 2);
   auto pixel = for_each_axis("--pixel", arguments.pixel, 2);
   const Grid detector = Grid::centered(size, pixel);
@@ -52,7 +52,7 @@ Scan scan_of(const Arguments& arguments) {
   return {std::move(geometry), detector};
 }
 
-void make(const Arguments& arguments, Run& run) {
+void make(const PhantomArguments& arguments, Run& run) {
   check_outputs(arguments);
   const Grid grid =
       Grid::centered(for_each_axis("--size", arguments.size, 3), for_each_axis("--spacing", arguments.spacing, 3));
@@ -79,7 +79,7 @@ void make(const Arguments& arguments, Run& run) {
 }  // namespace
 
 Command phantom_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<PhantomArguments>();
   return {
       "phantom",
       "Make the 3D Shepp-Logan head: its volume, its exact projections, or both",

@@ -11,7 +11,7 @@
 namespace clvox::cli {
 namespace {
 
-struct Arguments {
+struct PreviewArguments {
   std::filesystem::path input;
   std::filesystem::path output;
   std::vector<double> window;
@@ -27,7 +27,7 @@ std::optional<GrayWindow> window_of(const std::vector<double>& ends) {
   return GrayWindow{ends[0], ends[1]};
 }
 
-void preview(const Arguments& arguments, Run& run) {
+void preview(const PreviewArguments& arguments, Run& run) {
   const auto window = window_of(arguments.window);
   check_writable(picture_info(read_image_info(arguments.input)), arguments.output);
   write_image(picture_of(read_image(run.context(), arguments.input), window), arguments.output);
@@ -36,7 +36,7 @@ void preview(const Arguments& arguments, Run& run) {
 }  // namespace
 
 Command preview_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<PreviewArguments>();
   return {"preview",
           "Draw the three central slices of a volume, or a 2D image",
           {

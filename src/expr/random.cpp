@@ -15,14 +15,14 @@ using detail::expr::Op;
 
 namespace {
 
-using Block = std::array<std::uint32_t, 4>;
+using RandomBlock = std::array<std::uint32_t, 4>;
 
 enum Stream : std::uint32_t { uniform_stream, normal_stream, poisson_stream };
 
 std::uint32_t low_word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
 std::uint32_t high_word(std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32); }
 
-Block block_at(std::uint64_t seed, std::uint64_t index, std::uint32_t block, Stream stream) {
+RandomBlock block_at(std::uint64_t seed, std::uint64_t index, std::uint32_t block, Stream stream) {
   return philox({low_word(index), high_word(index), block, stream}, {low_word(seed), high_word(seed)});
 }
 
@@ -62,7 +62,7 @@ float transformed_rejection(std::uint64_t seed, std::uint64_t index, float mean)
   const float squeeze = 0.9277F - 3.6224F / (b - 2);
   const float scale = 1.1239F + 1.1328F / (b - 3.4F);
   for (std::uint32_t block = 0; block < 32; ++block) {
-    const Block bits = block_at(seed, index, block, poisson_stream);
+    const RandomBlock bits = block_at(seed, index, block, poisson_stream);
     const float u = (top_bits(bits[0]) - 0x1p23F + 0.5F) * 0x1p-24F;
     const float v = positive_fraction(bits[1]);
     const float edge = 0.5F - std::abs(u);
@@ -77,7 +77,7 @@ float transformed_rejection(std::uint64_t seed, std::uint64_t index, float mean)
 
 }  // namespace
 
-Block philox(Block counter, std::array<std::uint32_t, 2> key) {
+RandomBlock philox(RandomBlock counter, std::array<std::uint32_t, 2> key) {
   for (int turn = 0; turn < 10; ++turn) {
     const std::uint64_t low = std::uint64_t{counter[0]} * 0xD2511F53U;
     const std::uint64_t high = std::uint64_t{counter[2]} * 0xCD9E8D57U;
@@ -93,7 +93,7 @@ float uniform_at(std::uint64_t seed, std::uint64_t index) {
 }
 
 float normal_at(std::uint64_t seed, std::uint64_t index) {
-  const Block bits = block_at(seed, index, 0, normal_stream);
+  const RandomBlock bits = block_at(seed, index, 0, normal_stream);
   const double angle = std::numbers::pi * top_bits(bits[1]) * 0x1p-23;
   return std::sqrt(-2 * std::log(positive_fraction(bits[0]))) * static_cast<float>(std::cos(angle));
 }

@@ -12,13 +12,13 @@ namespace {
 
 using Component = itk::IOComponentEnum;
 
-struct Row {
+struct TypeRow {
   Component component;
   PixelType type;
 };
 
 // The first row of a type is the one written.
-constexpr std::array<Row, 12> rows{{
+constexpr std::array<TypeRow, 12> type_rows{{
     {Component::UCHAR, PixelType::uint8},
     {Component::CHAR, PixelType::int8},
     {Component::USHORT, PixelType::uint16},
@@ -56,8 +56,9 @@ FileHeader read_header(itk::ImageIOBase& io, const std::filesystem::path& path) 
   io.SetFileName(path.string());
   without_standard_error([&] { call_itk([&] { io.ReadImageInformation(); }); });
 
-  const auto row = std::find_if(rows.begin(), rows.end(), [&](Row r) { return r.component == io.GetComponentType(); });
-  if (row == rows.end()) throw FileFault("its pixels are of no type that clvox has");
+  const auto row =
+      std::find_if(type_rows.begin(), type_rows.end(), [&](TypeRow r) { return r.component == io.GetComponentType(); });
+  if (row == type_rows.end()) throw FileFault("its pixels are of no type that clvox has");
   FileHeader header{.type = row->type, .components = io.GetNumberOfComponents()};
   for (unsigned axis = 0; axis < io.GetNumberOfDimensions(); ++axis) {
     header.size.push_back(static_cast<std::int64_t>(io.GetDimensions(axis)));
@@ -87,7 +88,8 @@ void describe(itk::ImageIOBase& io, const ImageInfo& info) {
     const double* direction = &header.axes[axis * axes];
     io.SetDirection(axis, std::vector(direction, direction + axes));
   }
-  io.SetComponentType(std::find_if(rows.begin(), rows.end(), [&](Row r) { return r.type == info.type; })->component);
+  io.SetComponentType(
+      std::find_if(type_rows.begin(), type_rows.end(), [&](TypeRow r) { return r.type == info.type; })->component);
   io.SetPixelType(info.components == 1 ? itk::IOPixelEnum::SCALAR : itk::IOPixelEnum::VECTOR);
   io.SetNumberOfComponents(static_cast<unsigned>(info.components));
   select_all(io);

@@ -73,7 +73,7 @@ Payload data_file(const MetaImageFields& fields, const fs::path& path) {
   return data_file_of(path, name);
 }
 
-StoredImage open(const fs::path& path) {
+StoredImage open_metaimage(const fs::path& path) {
   const MetaImageFields fields(path);
   const ImageInfo info = info_in(fields);
   if (!fields.flag({"BinaryData"}, true)) throw FileFault("its pixels are text (BinaryData = False), not binary");
@@ -96,11 +96,11 @@ StoredImage open(const fs::path& path) {
 
 bool detached(const fs::path& path) { return extension_of(path) == ".mhd"; }
 
-void check(const ImageInfo& /*info*/, const fs::path& path) {
+void check_metaimage(const ImageInfo& /*info*/, const fs::path& path) {
   if (detached(path)) check_data_file(path);
 }
 
-void write(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
+void write_metaimage(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
   const FileHeader header = header_of(info);
   std::string text = "ObjectType = Image\n";
   const auto add = [&](std::string_view key, const auto& value) { text += fmt::format("{} = {}\n", key, value); };
@@ -120,6 +120,6 @@ void write(const ImageInfo& info, std::span<const std::byte> pixels, const fs::p
 
 }  // namespace
 
-Format metaimage_format() { return {open, check, write}; }
+Format metaimage_format() { return {open_metaimage, check_metaimage, write_metaimage}; }
 
 }  // namespace clvox::detail

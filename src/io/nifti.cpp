@@ -138,7 +138,7 @@ void read_pixels(const Layout& layout, const ImageInfo& info, std::span<std::byt
   reader.finish();
 }
 
-StoredImage open(const fs::path& path) {
+StoredImage open_nifti(const fs::path& path) {
   const Layout layout = layout_of(path);
   FileHeader header = geometry_of(layout);
   header.type = layout.type;
@@ -148,7 +148,7 @@ StoredImage open(const fs::path& path) {
   return {info, [layout, info](std::span<std::byte> pixels) { read_pixels(layout, info, pixels); }};
 }
 
-void check(const ImageInfo& info, const fs::path& /*path*/) {
+void check_nifti(const ImageInfo& info, const fs::path& /*path*/) {
   const Grid& grid = info.grid;
   if (std::max<std::int64_t>({grid.size(0), grid.size(1), grid.size(2), info.components}) > longest_axis) {
     throw FileFault("NIfTI holds at most {} pixels along an axis, and the image is {}; use .mha or .nrrd", longest_axis,
@@ -179,7 +179,7 @@ bool is_complete(const fs::path& path, std::uint64_t pixel_bytes) {
   }
 }
 
-void write(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
+void write_nifti(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
   OutputFile file(path);
   const OutputFile lower_case_name(fs::path(file.path()) += extension_of(path));
   const auto io = itk::NiftiImageIO::New();
@@ -205,6 +205,6 @@ void write(const ImageInfo& info, std::span<const std::byte> pixels, const fs::p
 
 }  // namespace
 
-Format nifti_format() { return {open, check, write}; }
+Format nifti_format() { return {open_nifti, check_nifti, write_nifti}; }
 
 }  // namespace clvox::detail

@@ -49,7 +49,7 @@ std::optional<Payload> simple_payload(const fs::path& path) {
   return payload;
 }
 
-StoredImage open(const fs::path& path) {
+StoredImage open_nrrd(const fs::path& path) {
   const auto payload = simple_payload(path);
   const auto io = itk::NrrdImageIO::New();
   const ImageInfo info = info_of(read_header(*io, path));
@@ -64,10 +64,10 @@ StoredImage open(const fs::path& path) {
           }};
 }
 
-bool detached(const fs::path& path) { return extension_of(path) == ".nhdr"; }
+bool has_data_file(const fs::path& path) { return extension_of(path) == ".nhdr"; }
 
-void check(const ImageInfo& /*info*/, const fs::path& path) {
-  if (detached(path)) check_data_file(path);
+void check_nrrd(const ImageInfo& /*info*/, const fs::path& path) {
+  if (has_data_file(path)) check_data_file(path);
 }
 
 std::string_view type_name(PixelType type) {
@@ -75,7 +75,7 @@ std::string_view type_name(PixelType type) {
 }
 
 // Not through ITK, which names the data file after the temporary header.
-void write(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
+void write_nrrd(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
   const Grid& grid = info.grid;
   const bool vector = info.components != 1;
   std::string sizes = vector ? fmt::format(" {}", info.components) : "";
@@ -93,12 +93,12 @@ void write(const ImageInfo& info, std::span<const std::byte> pixels, const fs::p
   text += fmt::format("sizes:{}\nspace directions:{}\nkinds:{}\n", sizes, steps, kinds);
   text += fmt::format("endian: {}\nencoding: raw\n", std::endian::native == std::endian::big ? "big" : "little");
   text += fmt::format("space origin: ({})\n", fmt::join(header_of(info).origin, ","));
-  text += detached(path) ? fmt::format("data file: {}\n", data_file_name(path)) : "\n";
-  write_raw(path, text, pixels, detached(path));
+  text += has_data_file(path) ? fmt::format("data file: {}\n", data_file_name(path)) : "\n";
+  write_raw(path, text, pixels, has_data_file(path));
 }
 
 }  // namespace
 
-Format nrrd_format() { return {open, check, write}; }
+Format nrrd_format() { return {open_nrrd, check_nrrd, write_nrrd}; }
 
 }  // namespace clvox::detail

@@ -82,7 +82,7 @@ bool has_gray_palette(const PngFile& file) {
   return std::all_of(colors, colors + count, [](png_color c) { return c.red == c.green && c.red == c.blue; });
 }
 
-std::vector<double> spacing_of(const PngFile& file) {
+std::vector<double> png_spacing(const PngFile& file) {
   int unit = 0;
   char* x = nullptr;
   char* y = nullptr;
@@ -90,7 +90,7 @@ std::vector<double> spacing_of(const PngFile& file) {
   return {parse_real(x).value_or(1), parse_real(y).value_or(1)};  // Whatever the unit, as in ITK.
 }
 
-StoredImage open(const fs::path& path) {
+StoredImage open_png(const fs::path& path) {
   const auto file = std::make_shared<PngFile>(path, false);
   auto* const png = file->png;
   file->run([&] { png_read_info(png, file->info); });
@@ -113,7 +113,7 @@ StoredImage open(const fs::path& path) {
   });
   const ImageInfo info =
       info_of({.size = {width, height},
-               .spacing = spacing_of(*file),
+               .spacing = png_spacing(*file),
                .type = png_get_bit_depth(png, file->info) == 16 ? PixelType::uint16 : PixelType::uint8,
                .components = png_get_channels(png, file->info)});
   return {info, [file, passes, row = info.bytes() / height](std::span<std::byte> pixels) {
@@ -128,7 +128,7 @@ StoredImage open(const fs::path& path) {
           }};
 }
 
-void check(const ImageInfo& info, const fs::path& /*path*/) {
+void check_png(const ImageInfo& info, const fs::path& /*path*/) {
   const Grid& grid = info.grid;
   constexpr std::string_view advice = "write .mha, .nrrd, .nii or .tif, and make a picture of that with clvox preview";
   if (grid.size(2) > 1) throw FileFault("PNG holds one slice, but the image is {}; {}", describe_size(grid), advice);
@@ -140,7 +140,7 @@ void check(const ImageInfo& info, const fs::path& /*path*/) {
   }
 }
 
-void write(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
+void write_png(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
   const Grid& grid = info.grid;
   const std::string x_spacing = fmt::format("{}", grid.spacing(0));
   const std::string y_spacing = fmt::format("{}", grid.spacing(1));
@@ -165,6 +165,6 @@ void write(const ImageInfo& info, std::span<const std::byte> pixels, const fs::p
 
 }  // namespace
 
-Format png_format() { return {open, check, write}; }
+Format png_format() { return {open_png, check_png, write_png}; }
 
 }  // namespace clvox::detail

@@ -41,7 +41,7 @@ bool runs_on(std::string_view code) {
          code.find("/*") != std::string_view::npos || trim(code).ends_with('\\') || trim(code).ends_with("?\?/");
 }
 
-std::string lines_of(const Defines& defines) {
+std::string define_lines(const Defines& defines) {
   std::string lines;
   for (const Define& define : defines) lines += define.line();
   return lines;
@@ -65,17 +65,17 @@ Define::Define(std::string_view name, std::string_view code) {
 
 KernelManager::KernelManager(const Context& context, std::string_view source, const BuildOptions& options)
     : context_(Internal::state(context)),
-      state_(context_->programs.source(lines_of(options.defines) + user_source(source), options.flags)) {}
+      state_(context_->programs.source(define_lines(options.defines) + user_source(source), options.flags)) {}
 
 KernelManager KernelManager::from_file(const Context& context, const std::filesystem::path& path,
                                        const BuildOptions& options) {
   const ContextPtr& state = Internal::state(context);
   return Internal::make<KernelManager>(
-      state, state->programs.source(lines_of(options.defines) + user_source_file(path), options.flags));
+      state, state->programs.source(define_lines(options.defines) + user_source_file(path), options.flags));
 }
 
 Kernel KernelManager::kernel(std::string_view name, const Defines& defines) const {
-  return Internal::make<Kernel>(context_, context_->programs.kernel(*state_, name, lines_of(defines)));
+  return Internal::make<Kernel>(context_, context_->programs.kernel(*state_, name, define_lines(defines)));
 }
 
 Kernel detail::generated_kernel(const Context& context, const std::string& source, std::string_view name,

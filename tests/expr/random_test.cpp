@@ -11,7 +11,7 @@ using namespace clvox::test;
 
 namespace {
 
-using Values = std::vector<double>;
+using Draws = std::vector<double>;
 
 constexpr std::int64_t samples = 400'000;
 constexpr std::uint64_t seed = 0x0123'4567'89AB'CDEF;
@@ -33,14 +33,14 @@ kernel void draw(global float* uniform, global float* normal, global float* pois
 
 Image<float> array(std::int64_t count = samples) { return {test_context(), Grid({count})}; }
 
-double average(const Values& values, const std::function<double(double)>& function) {
+double average(const Draws& values, const std::function<double(double)>& function) {
   double sum = 0;
   for (const double value : values) sum += function(value);
   return sum / static_cast<double>(values.size());
 }
 
 /// Checks the mean and the variance to five standard errors. `fourth` is the fourth central moment.
-void check_moments(const Values& values, double mean, double variance, double fourth) {
+void check_moments(const Draws& values, double mean, double variance, double fourth) {
   const double root = std::sqrt(static_cast<double>(values.size()));
   CHECK(std::abs(average(values, [&](double x) { return x - mean; })) < 5 * std::sqrt(variance) / root);
   CHECK(std::abs(average(values, [&](double x) { return (x - mean) * (x - mean); }) - variance) <
@@ -49,7 +49,7 @@ void check_moments(const Values& values, double mean, double variance, double fo
 
 /// Pearson's test, with bins from `low` to `high` that are joined until each expects 50. `mass` is the probability
 /// of the bin that starts at its argument; what lies outside counts for the bins at the ends.
-void check_fit(const Values& values, double low, double high, double width, const std::function<double(double)>& mass) {
+void check_fit(const Draws& values, double low, double high, double width, const std::function<double(double)>& mass) {
   const auto bins = static_cast<int>(std::round((high - low) / width));
   std::vector<int> counts(bins);
   for (const double x : values) ++counts[static_cast<int>(std::clamp((x - low) / width, 0.0, bins - 1.0))];
@@ -91,7 +91,7 @@ TEST_CASE("Philox gives Random123's known answers on the host and the device") {
     const Image<std::uint32_t> out(test_context(), Grid({4}));
     kernel.launch({.size = {1}}, overwrites(out), cl_uint4{{counter[0], counter[1], counter[2], counter[3]}},
                   cl_uint2{{key[0], key[1]}});
-    CHECK(values_of(out) == Values(answer.begin(), answer.end()));
+    CHECK(values_of(out) == Draws(answer.begin(), answer.end()));
   }
 }
 
@@ -102,13 +102,13 @@ TEST_CASE("a uniform value is the top of Philox's first word, with the index as 
 
 TEST_CASE("uniform and normal values have their distributions") {
   for (const auto run : {evaluate, evaluate_on_host}) {
-    const Values uniform = values_of(run(random_uniform(seed), {.out = array()}));
+    const Draws uniform = values_of(run(random_uniform(seed), {.out = array()}));
     CHECK(*std::min_element(uniform.begin(), uniform.end()) >= 0);
     CHECK(*std::max_element(uniform.begin(), uniform.end()) < 1);
     check_moments(uniform, 0.5, 1.0 / 12, 1.0 / 80);
     check_fit(uniform, 0, 1, 1.0 / 256, [](double) { return 1.0 / 256; });
 
-    const Values normal = values_of(run(random_normal(seed), {.out = array()}));
+    const Draws normal = values_of(run(random_normal(seed), {.out = array()}));
     check_moments(normal, 0, 1, 3);
     const auto below = [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; };
     check_fit(normal, -7, 7, 0.0625, [&](double x) { return below(x + 0.0625) - below(x); });
@@ -116,7 +116,7 @@ TEST_CASE("uniform and normal values have their distributions") {
 }
 
 TEST_CASE("neighbours, seeds and distributions are uncorrelated") {
-  Values neighbours, seeds, kinds;
+  Draws neighbours, seeds, kinds;
   for (std::int64_t i = 0; i < samples; ++i) {
     const double x = normal_at(1, i);
     neighbours.push_back(x * normal_at(1, i + 1));
@@ -132,7 +132,7 @@ TEST_CASE("Poisson counts have their distribution from tiny to large means") {
   for (const double mean : {0x1p-12, 0.25, 1.0, 4.5, 9.875, 10.0, 12.625, 47.25, 1000.5, 1e6 + 0.25, 1.6e7}) {
     for (const auto run : {evaluate, evaluate_on_host}) {
       CAPTURE(mean);
-      const Values counts =
+      const Draws counts =
           values_of(run(random_poisson(mean, seed), {.out = array(full_run() ? 20 * samples : samples)}));
       CHECK(average(counts, [](double k) { return k >= 0 && k == std::floor(k); }) == 1);
       check_moments(counts, mean, mean, mean + 3 * mean * mean);
@@ -149,14 +149,14 @@ TEST_CASE("Poisson means at the extremes give an answer") {
   constexpr double most = std::numeric_limits<float>::max();
   const AnyImage means = image_of(test_context(), {Grid({7})}, {0, 1e-30, -1, -infinity, nan, infinity, most});
   for (const auto run : {evaluate, evaluate_on_host}) {
-    const Values counts = values_of(run(random_poisson(means, seed), {}));
+    const Draws counts = values_of(run(random_poisson(means, seed), {}));
     CHECK(largest_difference(counts, {0, 0, nan, nan, nan, infinity, most}) == 0);
   }
 }
 
 TEST_CASE("expressions, the host and a user's kernel at any launch size draw the same values") {
   constexpr std::int64_t count = 10'007;
-  Values means, uniform, normal, poisson;
+  Draws means, uniform, normal, poisson;
   for (std::int64_t i = 0; i < count; ++i) {
     means.push_back(static_cast<double>(i % 100) / 2);
     uniform.push_back(uniform_at(seed, i));
@@ -167,7 +167,7 @@ TEST_CASE("expressions, the host and a user's kernel at any launch size draw the
   const auto drawn = evaluate_all({random_uniform(seed), random_normal(seed), random_poisson(mean, seed)});
   CHECK(values_of(drawn[0]) == uniform);
   CHECK(largest_difference(values_of(drawn[1]), normal) < 1e-5);
-  const Values counts = values_of(drawn[2]);
+  const Draws counts = values_of(drawn[2]);
   std::int64_t differing = 0;
   for (std::int64_t i = 0; i < count; ++i) differing += counts[i] != poisson[i] ? 1 : 0;
   CHECK(differing <= 2);  // A last bit can tip a comparison.

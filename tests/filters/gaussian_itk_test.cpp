@@ -23,7 +23,7 @@ std::vector<double> itk_gaussian(const AnyImage& image, const GaussianOptions& o
   return itk_result(filter, image);
 }
 
-void check_all_shapes(const AnyImage& image, const GaussianOptions& options, const std::vector<double>& expected) {
+void check_shapes_against(const AnyImage& image, const GaussianOptions& options, const std::vector<double>& expected) {
   for (const auto& shape : gaussian_shapes(image, options, PixelType::float32)) {
     CAPTURE(shape.first);
     CHECK(over_range(values_of(gaussian_with(shape.second, image, options, PixelType::float32)), expected) < 1e-5);
@@ -38,14 +38,14 @@ TEST_CASE("every shape equals ITK on volumes") {
                                          {.sigma = {0.5, 1.0, 0}, .max_error = 0.001},
                                          {.sigma = {3.5, 7.0, 12.0}}}) {
     CAPTURE(options.sigma.values()[0]);
-    check_all_shapes(image, options, itk_gaussian<float, 3>(image, options));
+    check_shapes_against(image, options, itk_gaussian<float, 3>(image, options));
   }
 }
 
 TEST_CASE("every shape equals ITK on a plane") {
   const AnyImage image = noise(test_context(), {Grid({70, 45})}, 2);
   const GaussianOptions options{.sigma = {1.5, 1.5}};
-  check_all_shapes(image, options, itk_gaussian<float, 2>(image, options));
+  check_shapes_against(image, options, itk_gaussian<float, 2>(image, options));
 }
 
 TEST_CASE("integer results are within a level per axis of ITK's, which truncates after each pass") {
@@ -66,6 +66,6 @@ TEST_CASE("each real volume smooths as in ITK, and keeps its grid" * doctest::sk
     MESSAGE("difference from ITK: ", difference);
     CHECK(difference < 1e-5);
     CHECK(smooth.grid().matches(grid));
-    if (full_run()) check_all_shapes(image, options, expected);
+    if (full_run()) check_shapes_against(image, options, expected);
   }
 }

@@ -45,7 +45,7 @@ void check_statistics(const AnyImage& image) {
   }
 }
 
-AnyImage line_of(const std::vector<double>& values) {
+AnyImage floats_in_a_line(const std::vector<double>& values) {
   return image_of(test_context(), {Grid({std::ssize(values)})}, values);
 }
 
@@ -65,21 +65,21 @@ TEST_CASE("the variance survives a large mean, and huge or tiny values") {
   for (const auto& [scale, offset] : {std::pair(1e-6, 1e6), {1e32, 0}, {1e-36, 0}, {0, 0.1}}) {
     std::vector<double> values = noisy;
     for (double& value : values) value = value * scale + offset;
-    check_statistics(line_of(values));
+    check_statistics(floats_in_a_line(values));
   }
-  CHECK(statistics(line_of({7})).variance == 0);
+  CHECK(statistics(floats_in_a_line({7})).variance == 0);
 }
 
 TEST_CASE("NaN spoils the sums but not the extremes, and infinity adds up") {
-  const Statistics with_nan = statistics(line_of({3, NAN, -2}));
+  const Statistics with_nan = statistics(floats_in_a_line({3, NAN, -2}));
   CHECK(with_nan.minimum == -2);
   CHECK(with_nan.maximum == 3);
   CHECK(std::isnan(with_nan.mean));
   CHECK(std::isnan(with_nan.variance));
-  CHECK(std::isnan(statistics(line_of({NAN})).minimum));
+  CHECK(std::isnan(statistics(floats_in_a_line({NAN})).minimum));
   std::vector<double> values(100, 1);
   values[17] = INFINITY;
-  CHECK(statistics(line_of(values)).sum == INFINITY);
+  CHECK(statistics(floats_in_a_line(values)).sum == INFINITY);
 }
 
 TEST_CASE("a sum of very many floats is right to 1e-6, without doubles") {
@@ -115,12 +115,12 @@ TEST_CASE("histograms count exactly what lies between their edges") {
 }
 
 TEST_CASE("a histogram's last bin has its upper edge, NaN is in none, and bad options are refused") {
-  const AnyImage image = line_of({0, 1, 1.5, 2, 4, 4.5, NAN});
+  const AnyImage image = floats_in_a_line({0, 1, 1.5, 2, 4, 4.5, NAN});
   const Histogram found = histogram(image, {.bins = 4, .lower = 0, .upper = 4});
   CHECK(found.edges == std::vector<double>{0, 1, 2, 3, 4});
   CHECK(found.counts == std::vector<std::int64_t>{1, 2, 1, 1});
-  CHECK(histogram(line_of({5, 5}), {.bins = 2}).counts == std::vector<std::int64_t>{0, 2});
+  CHECK(histogram(floats_in_a_line({5, 5}), {.bins = 2}).counts == std::vector<std::int64_t>{0, 2});
   CHECK_REFUSED(InvalidArgument, "bins is 0", histogram(image, {.bins = 0}));
   CHECK_REFUSED(InvalidArgument, "from 3 to 1", histogram(image, {.lower = 3, .upper = 1}));
-  CHECK_REFUSED(InvalidArgument, "to inf", histogram(line_of({0, INFINITY})));
+  CHECK_REFUSED(InvalidArgument, "to inf", histogram(floats_in_a_line({0, INFINITY})));
 }

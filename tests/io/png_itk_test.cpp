@@ -8,21 +8,21 @@ using namespace std::string_literals;
 
 namespace {
 
-std::string big_endian(std::uint64_t value) {
+std::string png_integer(std::uint64_t value) {
   return {static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
           static_cast<char>(value)};
 }
 
 std::string chunk(const std::string& name, const std::string& data) {
   const std::string body = name + data;
-  return big_endian(data.size()) + body +
-         big_endian(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+  return png_integer(data.size()) + body +
+         png_integer(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
 }
 
 /// `kind` is the bit depth, the colour type, two zeros and the interlace method. Each row begins with a 0.
 std::string png(unsigned width, unsigned height, const std::string& kind, const std::string& rows,
                 const std::string& chunks = {}) {
-  return "\x89PNG\r\n\x1A\n" + chunk("IHDR", big_endian(width) + big_endian(height) + kind) + chunks +
+  return "\x89PNG\r\n\x1A\n" + chunk("IHDR", png_integer(width) + png_integer(height) + kind) + chunks +
          chunk("IDAT", deflated(rows)) + chunk("IEND", "");
 }
 
@@ -49,7 +49,7 @@ TEST_CASE("palettes, few bits and interlacing read as they look") {
   };
   const std::string colors = chunk("PLTE", "\1\2\3\4\5\6") + chunk("tRNS", "\7");
   CHECK(values(png(2, 1, "\x08\3\0\0\0"s, "\0\1\0"s, colors)) == std::vector<double>{4, 5, 6, 1, 2, 3});
-  const std::string grays = chunk("gAMA", big_endian(45455)) + chunk("PLTE", "\1\1\1\xC8\xC8\xC8");
+  const std::string grays = chunk("gAMA", png_integer(45455)) + chunk("PLTE", "\1\1\1\xC8\xC8\xC8");
   CHECK(values(png(2, 1, "\4\3\0\0\0"s, "\0\x10"s, grays)) == std::vector<double>{200, 1});
   CHECK(values(png(3, 1, "\1\0\0\0\0"s, "\0\xA0"s, chunk("tRNS", "\0\0"s))) == std::vector<double>{255, 0, 255});
   CHECK(values(png(2, 2, "\x08\0\0\0\1"s, "\0\1\0\2\0\3\4"s)) == std::vector<double>{1, 2, 3, 4});

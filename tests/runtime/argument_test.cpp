@@ -7,7 +7,7 @@ using namespace clvox::test;
 
 namespace {
 
-constexpr std::string_view source = R"(
+constexpr std::string_view argument_source = R"(
 typedef struct { int offset; float factor; } Line;
 typedef struct { int width, height; } image_size_t;
 kernel void scale(global const float* in, global float* out, float factor) { out[0] = factor * in[0]; }
@@ -62,7 +62,7 @@ Launch single() { return {.size = {1}, .group = {1}}; }
 TEST_CASE("a kernel takes images, buffers, local memory, scalars, vectors and plain structs") {
   const Context context = test_context();
   const Image<float> out(context, Grid({6}));
-  const Kernel kernel = KernelManager(context, source).kernel("everything");
+  const Kernel kernel = KernelManager(context, argument_source).kernel("everything");
   const auto launch = [&](const auto& shared, const auto& vector) {
     kernel.launch({.size = {2}, .group = {2}}, overwrites(out), reads(floats(context, {1, 2}).buffer()), shared,
                   cl_char{-3}, cl_ulong{5} << 40, vector, Line{7, 0.5F}, Size{8, 9});
@@ -77,7 +77,7 @@ TEST_CASE("a kernel takes images, buffers, local memory, scalars, vectors and pl
 
 TEST_CASE("a struct of arrays passes as one argument") {
   const Context context = test_context();
-  const Kernel kernel = KernelManager(context, source).kernel("move");
+  const Kernel kernel = KernelManager(context, argument_source).kernel("move");
   const Points a{floats(context, {1}), floats(context, {2})};
   const Points b{floats(context, {0}), floats(context, {0})};
   kernel.launch(single(), reads(a), overwrites(b), 10.F);
@@ -92,7 +92,7 @@ TEST_CASE("a wrong count or type names the kernel and the parameter, also for a 
     CAPTURE(loaded);
     const Spy spy;
     const Context context({.cache_directory = cache.path()});
-    const Kernel kernel = KernelManager(context, source).kernel("scale");
+    const Kernel kernel = KernelManager(context, argument_source).kernel("scale");
     CHECK(spy.calls("clCreateProgramWithBinary") == loaded);
     const AnyImage in = floats(context, {3});
     const AnyImage out = floats(context, {0});

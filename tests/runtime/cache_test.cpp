@@ -8,7 +8,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::string_view source = "kernel void put(global uint* out) { *out = VALUE; } kernel void other() {}";
+constexpr std::string_view cache_source = "kernel void put(global uint* out) { *out = VALUE; } kernel void other() {}";
 
 cl_uint run(const Context& context, const KernelManager& kernels, const Defines& defines = {}) {
   const Buffer out = context.buffers().allocate(4);
@@ -20,7 +20,7 @@ cl_uint run(const Context& context, const KernelManager& kernels, const Defines&
 std::string origin(const std::optional<fs::path>& cache, const std::string& flags = "-DVALUE=1", cl_uint value = 1) {
   const Spy spy;
   const Context context({.cache_directory = cache});
-  CHECK(run(context, KernelManager(context, source, {.flags = flags})) == value);
+  CHECK(run(context, KernelManager(context, cache_source, {.flags = flags})) == value);
   return std::string(spy.calls("clCreateProgramWithBinary") != 0 ? "disk" : "") +
          (spy.calls("clCreateProgramWithSource") != 0 ? "source" : "");
 }
@@ -39,7 +39,7 @@ TEST_CASE("a context builds each source once per set of defines, for all its man
   const Context context({.cache_directory = ""});
   const Spy spy;
   for (const cl_uint value : {1, 2, 1, 2}) {
-    const KernelManager kernels(context, source);
+    const KernelManager kernels(context, cache_source);
     CHECK(run(context, kernels, {{"VALUE", value}}) == value);
     CHECK(kernels.kernel("other", {{"VALUE", value}}).name() == "other");
   }
@@ -85,7 +85,7 @@ TEST_CASE("a binary that the driver no longer takes is built again") {
   Spy spy;
   spy.fail("clCreateProgramWithBinary", CL_INVALID_BINARY);
   const Context context({.cache_directory = cache.path()});
-  CHECK(run(context, KernelManager(context, source, {.flags = "-DVALUE=1"})) == 1);
+  CHECK(run(context, KernelManager(context, cache_source, {.flags = "-DVALUE=1"})) == 1);
   CHECK(spy.calls("clCreateProgramWithBinary") == 1);
 }
 
@@ -105,7 +105,7 @@ TEST_CASE("a cache that cannot be written is still read, and costs only the buil
 TEST_CASE("a source whose includes the compiler finds by itself is not kept on disk") {
   const ScratchFolder cache;
   const Context context({.cache_directory = cache.path()});
-  const KernelManager kernels(context, "#if 0\n#include \"elsewhere.h\"\n#endif\n" + std::string(source));
+  const KernelManager kernels(context, "#if 0\n#include \"elsewhere.h\"\n#endif\n" + std::string(cache_source));
   CHECK(run(context, kernels, {{"VALUE", 3}}) == 3);
   CHECK(files_in(cache.path()).empty());
 }

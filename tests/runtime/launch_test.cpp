@@ -8,7 +8,7 @@ using namespace clvox::test;
 
 namespace {
 
-constexpr std::string_view source = R"(
+constexpr std::string_view launch_source = R"(
 kernel void visit(global uint* visits, long width, long height, long depth) {
   const long x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
   if (x < width && y < height && z < depth) atomic_inc(&visits[(z * height + y) * width + x]);
@@ -33,7 +33,7 @@ kernel void add_indices(global ulong* sums, long count) {
 
 TEST_CASE("a launch with no group covers each work-item once") {
   const Context context = test_context();
-  const Kernel kernel = KernelManager(context, source).kernel("visit");
+  const Kernel kernel = KernelManager(context, launch_source).kernel("visit");
   for (const auto& size :
        std::vector<std::vector<std::int64_t>>{{1}, {1000}, {3, 70}, {1, 300}, {65, 9, 5}, {1, 1, 300}}) {
     const Grid grid(size);
@@ -46,7 +46,7 @@ TEST_CASE("a launch with no group covers each work-item once") {
 
 TEST_CASE("a launch takes the group that its kernel requires, and is rounded up to it") {
   const Context context = test_context();
-  const Kernel kernel = KernelManager(context, source).kernel("fixed");
+  const Kernel kernel = KernelManager(context, launch_source).kernel("fixed");
   const Buffer out = context.buffers().allocate(8);
   kernel.launch({.size = {9, 3}}, overwrites(out));
   CHECK(words_of(out) == Words{12, 2});
@@ -56,7 +56,7 @@ TEST_CASE("a launch takes the group that its kernel requires, and is rounded up 
 
 TEST_CASE("an impossible size or group is refused with the kernel's name") {
   const Context context = test_context();
-  const Kernel kernel = KernelManager(context, source).kernel("visit");
+  const Kernel kernel = KernelManager(context, launch_source).kernel("visit");
   const Buffer visits = buffer_of(context, {0});
   const auto launch = [&](const Launch& shape) {
     kernel.launch(shape, updates(visits), cl_long{}, cl_long{}, cl_long{});

@@ -50,7 +50,7 @@ TEST_CASE("an adopted queue that cannot be timed is left out of the profile") {
 
 namespace {
 
-Profile made_up() {
+Profile made_up_command() {
   return {{{"upload", CommandKind::upload, "uploads", 0, 0.25, 100},
            {"blur", CommandKind::kernel, "the \"main\" one\n", 0.25, 0.5, 0},
            {"upload", CommandKind::upload, "uploads", 1, 0.5, 20}}};
@@ -59,7 +59,7 @@ Profile made_up() {
 }  // namespace
 
 TEST_CASE("totals add up by name, the longest first") {
-  const auto totals = made_up().totals();
+  const auto totals = made_up_command().totals();
   REQUIRE(totals.size() == 2);
   CHECK(std::tie(totals[0].name, totals[0].count, totals[0].seconds, totals[0].bytes) ==
         std::tuple("upload", 2U, 0.75, 120U));
@@ -68,7 +68,7 @@ TEST_CASE("totals add up by name, the longest first") {
 
 TEST_CASE("a trace is Trace Event JSON in microseconds, with a named track per queue") {
   const ScratchFolder folder;
-  const Profile profile = made_up();
+  const Profile profile = made_up_command();
   profile.write_trace(folder / "trace.json");
   const auto trace = nlohmann::json::parse(detail::read_file(folder / "trace.json"));
   std::map<int, std::string> tracks;

@@ -10,7 +10,7 @@ using namespace clvox::test;
 namespace {
 
 constexpr int thread_count = 8;
-constexpr std::size_t length = 1500;
+constexpr std::size_t word_count = 1500;
 
 /// A buffer, and what a serial run on the host has made of it.
 struct Tracked {
@@ -34,17 +34,17 @@ bool step(const Machine& machine, const Tracked& source, Tracked& target, std::m
   switch (random() % 12) {
     case 0:
       machine.run.fill(target.buffer, number, queue);
-      expected = ramp(length, number);
+      expected = ramp(word_count, number);
       break;
     case 1:
       machine.run.add(source.buffer, target.buffer, number, queue);
-      for (std::size_t i = 0; i < length; ++i) expected[i] = source.expected[i] + number;
+      for (std::size_t i = 0; i < word_count; ++i) expected[i] = source.expected[i] + number;
       break;
     case 2:
       target.buffer.copy_from(source.buffer, queue);
       expected = source.expected;
       break;
-    case 3: target.buffer.write<cl_uint>()[number % length] = expected[number % length] = number; break;
+    case 3: target.buffer.write<cl_uint>()[number % word_count] = expected[number % word_count] = number; break;
     case 4: source.buffer.download(queue); break;
     case 5: source.buffer.upload(queue); break;
     case 6: return words_of(source.buffer) == source.expected;
@@ -58,7 +58,7 @@ bool step(const Machine& machine, const Tracked& source, Tracked& target, std::m
     }
     default:
       machine.run.mix(source.buffer, target.buffer, queue);
-      for (std::size_t i = 0; i < length; ++i) expected[i] = 3 * expected[i] + source.expected[i];
+      for (std::size_t i = 0; i < word_count; ++i) expected[i] = 3 * expected[i] + source.expected[i];
   }
   return true;
 }
@@ -82,11 +82,11 @@ TEST_CASE("a random program over 4 queues and 8 threads equals its serial result
       CAPTURE(seed);
       const Machine machine(options);
       // Each thread writes buffers of its own, and all read this one, so that the result has no race in it.
-      const Tracked common{buffer_of(machine.context, ramp(length, seed)), ramp(length, seed)};
+      const Tracked common{buffer_of(machine.context, ramp(word_count, seed)), ramp(word_count, seed)};
       const int wrong = sum_over_threads([&](int thread) {
         std::mt19937 random(seed * thread_count + thread);
         std::vector<Tracked> own;
-        for (cl_uint i = 0; i < 4; ++i) own.push_back({machine.run.filled(length, i), ramp(length, i)});
+        for (cl_uint i = 0; i < 4; ++i) own.push_back({machine.run.filled(word_count, i), ramp(word_count, i)});
         int mistakes = 0;
         for (int i = 0; i < 300; ++i) {
           const std::size_t from = random() % (own.size() + 1);
@@ -104,8 +104,8 @@ TEST_CASE("a random program over 4 queues and 8 threads equals its serial result
 TEST_CASE("threads that update the same buffers from 4 queues lose no update") {
   for (const auto& options : both_modes()) {
     const Machine machine(options);
-    const std::vector<Buffer> buffers{buffer_of(machine.context, ramp(length)), machine.run.filled(length)};
-    const Buffer scratch = machine.run.filled(length);
+    const std::vector<Buffer> buffers{buffer_of(machine.context, ramp(word_count)), machine.run.filled(word_count)};
+    const Buffer scratch = machine.run.filled(word_count);
     const int total = sum_over_threads([&](int thread) {
       std::mt19937 random(thread);
       int added = 0;
@@ -119,7 +119,7 @@ TEST_CASE("threads that update the same buffers from 4 queues lose no update") {
       }
       return added;
     });
-    for (const Buffer& buffer : buffers) CHECK(words_of(buffer) == ramp(length, total));
+    for (const Buffer& buffer : buffers) CHECK(words_of(buffer) == ramp(word_count, total));
   }
 }
 
