@@ -2,8 +2,9 @@
 // through memory once. A group owns a TX x TY tile and marches along z: X and Y go through local memory, and the
 // unfinished Z sums wait in registers.
 //
-// Macros: those of pixel.cl with REAL float, IN_T; the radii RX, RY, RZ; TX (a multiple of 4), TY; PER, the rows of
-// one work-item; LANES, 4 if rows of the input and of the tile begin on multiples of 4 pixels, else 1.
+// Macros: those of pixel.cl with REAL float, IN_T; the radii RX, RY, RZ and signs SX, SY, SZ;
+// TX (a multiple of 4), TY; PER, the rows of one work-item; LANES, 4 if rows of the input and of the tile begin on
+// multiples of 4 pixels, else 1.
 #include "common/pixel.cl"
 #include "common/window.cl"
 #include "filters/symmetric.cl"
@@ -91,7 +92,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_fused(g
     for (int batch = 0; batch < QUADS; batch += ITEMS) {
       const int quad = batch + item;
       if (batch + ITEMS <= QUADS || quad < QUADS) {
-        FILTER_QUAD(along_x[side][quad], raw[side] + quad / (TX / 4) * (RAW_WIDTH / 4) + quad % (TX / 4), MARGIN - RX, taps.x, RX)
+        FILTER_QUAD(along_x[side][quad], raw[side] + quad / (TX / 4) * (RAW_WIDTH / 4) + quad % (TX / 4), MARGIN - RX, taps.x, SX, RX)
       }
     }
 
@@ -102,10 +103,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_fused(g
     const bool writing = z - 1 - RZ >= first;
 #pragma unroll
     for (int p = 0; p < PER; ++p) {
-      float sum = taps.y[RY] * v[p];
+      float sum = TAP(taps.y, SY, RY, 0) * v[p];
 #pragma unroll
-      for (int k = 1; k <= 2 * RY; ++k) sum += TAP(taps.y, RY, k) * v[p + k];
-      FILTER_NEXT(sum, pending[p], taps.z, RZ)
+      for (int k = 1; k <= 2 * RY; ++k) sum += TAP(taps.y, SY, RY, k) * v[p + k];
+      FILTER_NEXT(sum, pending[p], taps.z, SZ, RZ)
       if (writing && p < rows_to_write) target[p * out_width] = to_pixel(sum);
     }
     if (writing) target += out_slice;

@@ -1,7 +1,7 @@
 // One pass of a separable filter, of any radius. A work-item makes PER neighbouring values along the filtered axis,
 // so that each value that it reads serves PER sums.
 //
-// Macros: those of pixel.cl, IN_T, PER; ALONG_X (0 or 1) for the kernel; the group's sides LINES and RUNS; and along
+// Macros: those of pixel.cl, IN_T, PER; SIGN, -1 for odd taps; ALONG_X (0 or 1) for the kernel; the group's sides LINES and RUNS; and along
 // x, CHUNK, the taps that one filling of local memory serves, a multiple of PER and of LINES, and COMPONENTS, 1 or 0
 // for any; otherwise STEP_T, an unsigned type that holds the distance between neighbours along the axis.
 #include "common/pixel.cl"
@@ -36,8 +36,8 @@ typedef struct {
   }
 #define WINDOW(i) ((i) < PER ? near[(i) % PER] : far[(i) % PER])
 
-// `taps` holds the 2 * radius weights that follow the first, which equals the last.
-#define FIRST_TAP taps[max(radius - 1, 0)].y
+// `taps` holds the 2 * radius weights that follow the first, which is SIGN times the last.
+#define FIRST_TAP (SIGN * taps[max(radius - 1, 0)].y)
 
 #if !ALONG_X
 

@@ -2,7 +2,8 @@
 // band of one slice row by row: Z from the input into a ring of rows, Y from the ring, then X. The ring stays in the
 // core's cache, and all arithmetic is on vectors of 16.
 //
-// Macros: those of pixel.cl, IN_T; optionally the radii RX, RY, RZ, which lets the loops over taps unroll.
+// Macros: those of pixel.cl, IN_T; SX, SY, SZ, -1 for odd taps; optionally the radii RX, RY, RZ,
+// which lets the loops over taps unroll.
 #include "common/pixel.cl"
 #include "common/window.cl"
 
@@ -26,14 +27,14 @@ typedef JOIN(OUT_T, 16) __attribute__((aligned(sizeof(OUT_T)))) LooseOutput;
 
 // Filters `count` values, at least 16, in four independent vectors at a time. Those at the end overlap, so no value
 // is left over. LOAD(k, i) gives the vector at i under tap k, from -radius to radius.
-#define FILTER_VECTORS(count, taps, radius, LOAD, STORE)                                                    \
+#define FILTER_VECTORS(count, taps, sign, radius, LOAD, STORE)                                              \
   for (int i0 = 0; i0 < (count); i0 += 64) {                                                                \
     const int a = min(i0, (count)-16), b = min(i0 + 16, (count)-16), c = min(i0 + 32, (count)-16),          \
               d = min(i0 + 48, (count)-16);                                                                 \
     Reals sa = taps[0] * LOAD(0, a), sb = taps[0] * LOAD(0, b), sc = taps[0] * LOAD(0, c), sd = taps[0] * LOAD(0, d); \
     EACH_TAP for (int k = 1; k <= (radius); ++k) {                                                          \
-      const REAL w = taps[k];                                                                               \
-      sa += w * LOAD(-k, a), sb += w * LOAD(-k, b), sc += w * LOAD(-k, c), sd += w * LOAD(-k, d);           \
+      const REAL w = taps[k], v = (sign) * w;                                                               \
+      sa += v * LOAD(-k, a), sb += v * LOAD(-k, b), sc += v * LOAD(-k, c), sd += v * LOAD(-k, d);           \
       sa += w * LOAD(k, a), sb += w * LOAD(k, b), sc += w * LOAD(k, c), sd += w * LOAD(k, d);               \
     }                                                                                                       \
     STORE(a, sa), STORE(b, sb), STORE(c, sc), STORE(d, sd);                                                 \
@@ -71,11 +72,11 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void separable_rows(
 #define LOAD_Z(k, i) INPUT(SLICE(k) + (i))
 #define STORE_Z(i, sum) REALS(row + (i)) = sum
       if (read_count >= 16) {
-        FILTER_VECTORS(read_count, taps_z, RZ, LOAD_Z, STORE_Z)
+        FILTER_VECTORS(read_count, taps_z, SZ, RZ, LOAD_Z, STORE_Z)
       } else {
         for (int i = 0; i < read_count; ++i) {
           REAL sum = taps_z[0] * to_real(source[i]);
-          for (int k = 1; k <= RZ; ++k) sum += taps_z[k] * to_real(SLICE(-k)[i]), sum += taps_z[k] * to_real(SLICE(k)[i]);
+          for (int k = 1; k <= RZ; ++k) sum += SZ * taps_z[k] * to_real(SLICE(-k)[i]), sum += taps_z[k] * to_real(SLICE(k)[i]);
           row[i] = sum;
         }
         for (int i = read_count; i < 16; ++i) row[i] = 0;
@@ -88,7 +89,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void separable_rows(
     local REAL* held = line + missing_left;
 #define LOAD_Y(k, i) REALS(ring + row_at[RY + (k)] + (i))
 #define STORE_Y(i, sum) REALS(held + (i)) = sum
-    FILTER_VECTORS(max(read_count, 16), taps_y, RY, LOAD_Y, STORE_Y)
+    FILTER_VECTORS(max(read_count, 16), taps_y, SY, RY, LOAD_Y, STORE_Y)
     if (components == 1) {
       for (int i = 0; i < missing_left; ++i) line[i] = held[0];
       for (int i = 0; i < missing_right; ++i) held[read_count + i] = held[read_count - 1];
@@ -101,12 +102,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void separable_rows(
 #define LOAD_X(k, i) REALS(line + (RX + (k)) * components + (i))
 #define STORE_X(i, sum) *(global LooseOutput*)(target + (i)) = to_pixel16(sum)
     if (write_count >= 16) {
-      FILTER_VECTORS(write_count, taps_x, RX, LOAD_X, STORE_X)
+      FILTER_VECTORS(write_count, taps_x, SX, RX, LOAD_X, STORE_X)
     } else {
       for (int i = 0; i < write_count; ++i) {
         local const REAL* centre = line + RX * components + i;
         REAL sum = taps_x[0] * *centre;
-        for (int k = 1; k <= RX; ++k) sum += taps_x[k] * centre[-k * components], sum += taps_x[k] * centre[k * components];
+        for (int k = 1; k <= RX; ++k) sum += SX * taps_x[k] * centre[-k * components], sum += taps_x[k] * centre[k * components];
         target[i] = to_pixel(sum);
       }
     }

@@ -2,8 +2,8 @@
 // sweeps along y or z, STEP rows at a time. X goes through local memory, and the unfinished sums along the sweep wait
 // in registers, so no row is filtered twice.
 //
-// Macros: those of pixel.cl with REAL float, IN_T; the radii RX and RS (along the sweep); ITEMS, a multiple of 4 and
-// at least 2 * RX; STEP, a multiple of 4.
+// Macros: those of pixel.cl with REAL float, IN_T; the radii RX and RS (along the sweep) and their signs SX and SS;
+// ITEMS, a multiple of 4 and at least 2 * RX; STEP, a multiple of 4.
 #include "common/pixel.cl"
 #include "filters/symmetric.cl"
 
@@ -77,7 +77,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_sweep(g
 #pragma unroll
     for (int k = 0; k < STEP; k += 4) {
       const int line = k + item / (ITEMS / 4), quad = item % (ITEMS / 4);
-      FILTER_QUAD(along_x[line * (ITEMS / 4) + quad], raw + line * RAW_QUADS + quad, 0, taps.x, RX)
+      FILTER_QUAD(along_x[line * (ITEMS / 4) + quad], raw + line * RAW_QUADS + quad, 0, taps.x, SX, RX)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
@@ -85,7 +85,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_sweep(g
 #endif
 
 #pragma unroll
-    for (int k = 0; k < STEP; ++k) FILTER_NEXT(value[k], pending, taps.s, RS)
+    for (int k = 0; k < STEP; ++k) FILTER_NEXT(value[k], pending, taps.s, SS, RS)
 #pragma unroll
     for (int k = 0; k < STEP; ++k, target += sweep.out_s) {
       if ((uint)(row + k - 2 * RS) < rows_to_write) *target = to_pixel(value[k]);

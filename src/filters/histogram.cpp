@@ -1,4 +1,3 @@
-#pragma GCC diagnostic ignored "-Wrestrict"
 #include <fmt/core.h>
 
 #include <algorithm>

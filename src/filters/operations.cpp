@@ -9,7 +9,13 @@ std::span<const Operation> operations() {
     add(arithmetic_operations());
     add(intensity_operations());
     add(threshold_operations());
-    add({gaussian_operation()});
+    add(component_operations());
+    add({gaussian_operation(), gaussian_derivative_operation()});
+    add(derivative_operations());
+    add(convolution_operations());
+    add({median_operation(), bilateral_operation()});
+    add(diffusion_operations());
+    add({total_variation_operation()});
     return all;
   }();
   return rows;

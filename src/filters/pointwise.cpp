@@ -46,6 +46,13 @@ Plan pointwise_plan(const std::string& name, const std::vector<ImageInfo>& input
           .enqueue = [name, formula = std::move(formula)](Step& step) { enqueue_formula(name, formula, step); }};
 }
 
+Plan converted(Plan plan, std::optional<PixelType> type) {
+  if (!type || *type == plan.outputs.at(0).type) return plan;
+  Plan cast = pointwise_plan(plan.name, plan.outputs, *type, [](const auto& in) { return in[0]; });
+  cast.widen = plan.widen;
+  return chain(cast.name, {std::move(plan), cast});
+}
+
 Expr pixel_value(std::string_view what, double value, PixelType type) {
   const auto [lowest, highest] = range_of(type);
   const bool fits = value >= lowest && value <= highest;

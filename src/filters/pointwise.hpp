@@ -13,6 +13,9 @@ using Formula = std::function<Expr(const std::vector<Expr>& inputs)>;
 /// @throws InvalidArgument if the inputs differ in grid or components.
 Plan pointwise_plan(const std::string& name, const std::vector<ImageInfo>& inputs, PixelType type, Formula formula);
 
+/// The plan, followed by a cast if `type` is given and is not that of its output.
+Plan converted(Plan plan, std::optional<PixelType> type);
+
 /// A user's number as a pixel of `type`. @throws InvalidArgument, naming `what`, if it is no such value.
 Expr pixel_value(std::string_view what, double value, PixelType type);
 

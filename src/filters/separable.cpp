@@ -1,8 +1,10 @@
 #include "filters/separable.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace clvox::detail {
 namespace {
@@ -12,18 +14,36 @@ SeparableShape best_shape(const Separable& filter, const DeviceInfo& device) {
     if (const auto rows = rows_shape(filter, device)) return *rows;
   } else if (const auto fused = fused_shape(filter, device); fused && filter.radius(2) > 0) {
     return *fused;
-  } else if (const auto sweeps = sweeps_shape(filter, device)) {
+  } else if (const auto sweeps = sweeps_shape(filter, device); sweeps && filter.radii() != Index{}) {
     return *sweeps;
   }
   return passes_shape(filter, device);
 }
 
+// The taps that reach past the image all meet the edge pixel, so they fold into the last that does not. An axis that
+// is left with one tap gets no pass, and its gain goes to another.
+void fit_to_image(Separable& filter) {
+  double gain = 1;
+  int longest = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double>& taps = filter.taps.at(axis);
+    const std::int64_t length = std::min(filter.input.grid.size(axis), std::ssize(taps));
+    const double beyond = std::accumulate(taps.rbegin(), taps.rend() - length, 0.0);
+    taps.resize(length);
+    taps.back() += length > 1 ? beyond : (1 + filter.sign(axis)) * beyond;
+    if (length == 1) {
+      gain *= std::exchange(taps[0], 1);
+      filter.odd.at(axis) = false;
+    }
+    if (filter.radius(axis) > filter.radius(longest)) longest = axis;
+  }
+  if (std::abs(gain - 1) < 1e-12) return;  // Taps that were meant to sum to 1.
+  for (double& tap : filter.taps.at(longest)) tap *= gain;
+}
+
 }  // namespace
 
-PixelType Separable::real_type() const {
-  return input.type == PixelType::float64 || output_type == PixelType::float64 ? PixelType::float64
-                                                                               : PixelType::float32;
-}
+PixelType Separable::real_type() const { return reals_for(input.type, output_type); }
 
 bool Separable::suits_unrolled_kernels(int largest_radius) const {
   constexpr std::int64_t largest_index = 1 << 30;
@@ -33,20 +53,9 @@ bool Separable::suits_unrolled_kernels(int largest_radius) const {
          std::max({radius(0), radius(1), radius(2)}) <= largest_radius;
 }
 
-std::vector<double> fold_to_length(std::vector<double> taps, std::int64_t length) {
-  if (length == 1) return {1};
-  if (std::ssize(taps) > length) {
-    taps[length - 1] = std::accumulate(taps.rbegin(), taps.rend() - (length - 1), 0.0);
-    taps.resize(length);
-  }
-  return taps;
-}
-
 Plan separable_plan(std::string name, Separable filter, const std::optional<SeparableShape>& shape) {
   const ImageInfo input = filter.input;
-  for (int axis = 0; axis < 3; ++axis) {
-    filter.taps.at(axis) = fold_to_length(std::move(filter.taps.at(axis)), input.grid.size(axis));
-  }
+  fit_to_image(filter);
   const auto shared = std::make_shared<const Separable>(std::move(filter));
   return {
       .name = std::move(name),
@@ -60,15 +69,6 @@ Plan separable_plan(std::string name, Separable filter, const std::optional<Sepa
                        shape ? *shape : best_shape(*shared, step.device()));
           },
   };
-}
-
-Defines pixel_defines(PixelType input, PixelType real, PixelType output) {
-  return {{"IN_T", input}, {"REAL", real}, {"OUT_T", output}, {"OUT_IS_INTEGER", !is_floating(output)}};
-}
-
-Buffer real_table(Step& step, PixelType real, const std::vector<double>& values) {
-  if (real == PixelType::float64) return step.table(values);
-  return step.table(std::vector<float>(values.begin(), values.end()));
 }
 
 void for_each_slab(Step& step, std::int64_t thickness, const std::function<void(const Region&)>& enqueue) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Convolution with one symmetric kernel per axis. Edge pixels repeat.
+// Convolution with one even or odd kernel per axis. Edge pixels repeat.
 
 #include <array>
 #include <optional>
@@ -8,17 +8,19 @@
 #include <variant>
 #include <vector>
 
-#include "clvox/runtime/kernel_manager.hpp"
+#include "filters/reals.hpp"
 #include "plan/plan.hpp"
 
 namespace clvox::detail {
 
 struct Separable {
-  std::array<std::vector<double>, 3> taps;  ///< From the centre outwards. Each kernel sums to 1.
+  std::array<std::vector<double>, 3> taps;  ///< For the pixel itself, and then for those after it.
   ImageInfo input;
   PixelType output_type;
+  std::array<bool, 3> odd{};  ///< The pixels before it get the negated taps.
 
   int radius(int axis) const { return static_cast<int>(taps.at(axis).size()) - 1; }
+  int sign(int axis) const { return odd.at(axis) ? -1 : 1; }
   Index radii() const { return {radius(0), radius(1), radius(2)}; }
   /// What sums are kept in.
   PixelType real_type() const;
@@ -77,15 +79,6 @@ std::uint64_t sweeps_scratch(const Separable& filter, const Region& out);
 
 /// Without `shape` the device decides.
 Plan separable_plan(std::string name, Separable filter, const std::optional<SeparableShape>& shape = {});
-
-/// Folds the taps that reach past the image into the last that does not. They all meet the edge pixel.
-std::vector<double> fold_to_length(std::vector<double> taps, std::int64_t length);
-
-/// The macros of kernels/common/pixel.cl, and IN_T.
-Defines pixel_defines(PixelType input, PixelType real, PixelType output);
-
-/// A table of float32 or float64.
-Buffer real_table(Step& step, PixelType real, const std::vector<double>& values);
 
 /// Calls `enqueue` for each slab of the step's output that is `thickness` slices thick, and reports the progress.
 void for_each_slab(Step& step, std::int64_t thickness, const std::function<void(const Region&)>& enqueue);

@@ -71,8 +71,11 @@ void launch_pass(const Separable& filter, const PassesShape& shape, int axis, co
     throw InvalidArgument("an image may have at most 2^30 rows and slices");
   }
   Defines defines = pixel_defines(in.type(), filter.real_type(), out.type());
-  defines.insert(defines.end(),
-                 {{"ALONG_X", axis == 0}, {"PER", shape.values_each}, {"LINES", shape.lines}, {"RUNS", shape.runs}});
+  defines.insert(defines.end(), {{"ALONG_X", axis == 0},
+                                 {"SIGN", filter.sign(axis)},
+                                 {"PER", shape.values_each},
+                                 {"LINES", shape.lines},
+                                 {"RUNS", shape.runs}});
   if (axis == 0) {
     defines.insert(defines.end(), {{"CHUNK", shape.chunk}, {"COMPONENTS", pass.components == 1}});
   } else {
@@ -81,9 +84,10 @@ void launch_pass(const Separable& filter, const PassesShape& shape, int axis, co
   const Kernel kernel = library_kernel(step.context(), "filters/separable_passes.cl",
                                        axis == 0 ? "separable_along" : "separable_across", defines);
 
-  // All but the first, in pairs. The last equals the first, so a lone tap is given twice.
+  // All but the first, in pairs. The last gives the first, so a lone tap is given twice.
   const std::vector<double>& half = filter.taps.at(axis);
   std::vector<double> taps(half.rbegin() + (half.size() > 1 ? 1 : 0), half.rend());
+  std::for_each(taps.begin(), taps.end() - 1, [&](double& tap) { tap *= filter.sign(axis); });
   taps.insert(taps.end(), half.begin() + (half.size() > 1 ? 1 : 0), half.end());
 
   const std::int64_t groups = divide_up(pass.count_a, shape.lines) *

@@ -42,6 +42,7 @@ void enqueue_separable(const Separable& filter, const RowsShape& shape, Step& st
   const Region& region = out.region();
 
   Defines defines = pixel_defines(in.type(), filter.real_type(), out.type());
+  defines.insert(defines.end(), {{"SX", filter.sign(0)}, {"SY", filter.sign(1)}, {"SZ", filter.sign(2)}});
   if (std::max({filter.radius(0), filter.radius(1), filter.radius(2)}) <= largest_unrolled_radius) {
     defines.insert(defines.end(), {{"RX", filter.radius(0)}, {"RY", filter.radius(1)}, {"RZ", filter.radius(2)}});
   }

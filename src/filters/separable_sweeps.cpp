@@ -6,7 +6,7 @@
 namespace clvox::detail {
 namespace {
 
-constexpr int largest_radius = 40;  // A work-item keeps twice as many sums in registers.
+constexpr int largest_sweep_radius = 40;  // A work-item keeps twice as many sums in registers.
 
 /// It mirrors Sweep in kernels/filters/separable_sweep.cl, which says what the members are.
 struct Sweep {
@@ -31,8 +31,12 @@ void launch_sweep(const Separable& filter, const SweepsShape& shape, int axis, c
   std::vector<float> taps{1};
   if (axis == 1) taps.assign(filter.taps[0].begin(), filter.taps[0].end());
   Defines defines = pixel_defines(in.type(), PixelType::float32, out.type());
-  defines.insert(defines.end(),
-                 {{"RX", taps.size() - 1}, {"RS", filter.radius(axis)}, {"ITEMS", shape.items}, {"STEP", shape.rows}});
+  defines.insert(defines.end(), {{"RX", taps.size() - 1},
+                                 {"RS", filter.radius(axis)},
+                                 {"SX", axis == 1 ? filter.sign(0) : 1},
+                                 {"SS", filter.sign(axis)},
+                                 {"ITEMS", shape.items},
+                                 {"STEP", shape.rows}});
   taps.insert(taps.end(), filter.taps.at(axis).begin(), filter.taps.at(axis).end());
 
   const int b = 3 - axis;
@@ -65,13 +69,13 @@ void launch_sweep(const Separable& filter, const SweepsShape& shape, int axis, c
 
 std::optional<SweepsShape> sweeps_shape(const Separable& filter, const DeviceInfo& device) {
   const int items = device.largest_group >= 128 ? 128 : 64;
-  if (!filter.suits_unrolled_kernels(largest_radius) || device.largest_group < 64 || 2 * filter.radius(0) > items)
+  if (!filter.suits_unrolled_kernels(largest_sweep_radius) || device.largest_group < 64 || 2 * filter.radius(0) > items)
     return std::nullopt;
   return SweepsShape{.items = items, .rows = 8};
 }
 
 std::uint64_t sweeps_scratch(const Separable& filter, const Region& out) {
-  const bool used = has_two_sweeps(filter) && filter.suits_unrolled_kernels(largest_radius);
+  const bool used = has_two_sweeps(filter) && filter.suits_unrolled_kernels(largest_sweep_radius);
   return used ? between_sweeps(filter, out).count() * sizeof(float) : 0;
 }
 

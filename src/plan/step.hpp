@@ -47,7 +47,10 @@ class Step {
        std::function<bool(double)> progress = {});
 
   const Context& context() const { return context_; }
-  const DeviceInfo& device() const { return context_.device(); }
+  /// What kernel shapes are chosen for. Tests name a device of another kind or with narrower limits, which must outlive
+  /// the step, to reach every shape.
+  const DeviceInfo& device() const { return *device_; }
+  void shape_for(const DeviceInfo& device) { device_ = &device; }
   const std::vector<Piece>& inputs() const { return inputs_; }
   const std::vector<Piece>& outputs() const { return outputs_; }
 
@@ -88,6 +91,7 @@ class Step {
 
   Queue queue_;
   Context context_;
+  const DeviceInfo* device_{&context_.device()};
   std::vector<Piece> inputs_;
   std::vector<Piece> outputs_;
   EventList after_;

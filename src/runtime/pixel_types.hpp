@@ -14,6 +14,15 @@ namespace clvox::detail {
 std::string_view opencl_name(PixelType type);
 std::optional<PixelType> from_opencl_name(std::string_view name);
 
+/// The unsigned type of the same size.
+inline PixelType unsigned_type(PixelType type) {
+  const std::size_t size = size_of(type);
+  return size == 1   ? PixelType::uint8
+         : size == 2 ? PixelType::uint16
+         : size == 4 ? PixelType::uint32
+                     : PixelType::uint64;
+}
+
 /// Calls `function` with a zero of the C++ type that `type` stands for.
 template <class Function>
 decltype(auto) visit_type(PixelType type, Function&& function) {

@@ -47,8 +47,8 @@ std::vector<std::pair<std::string, SeparableShape>> gaussian_shapes(const AnyIma
                                                                     const GaussianOptions& options, PixelType type) {
   Separable filter{.taps = {}, .input = image.info(), .output_type = type};
   for (int axis = 0; axis < 3; ++axis) {
-    const auto taps = taps_of(sigma_in_pixels(options, image.grid(), axis), options);
-    filter.taps.at(axis) = fold_to_length(taps, image.grid().size(axis));
+    auto& taps = filter.taps.at(axis) = taps_of(sigma_in_pixels(options, image.grid(), axis), options);
+    taps.resize(std::min(std::ssize(taps), image.grid().size(axis)));
   }
   const DeviceInfo device = image.context().device();
   std::vector<std::pair<std::string, SeparableShape>> shapes{{"passes", passes_shape(filter, device)}};

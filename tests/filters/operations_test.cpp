@@ -1,29 +1,48 @@
-#include "filters/operations.hpp"
+#include <algorithm>
+#include <cmath>
 
 #include "clvox/filters/gaussian.hpp"
-#include "support/pieces.hpp"
-#include "support/support.hpp"
+#include "filters/row.hpp"
 
 using namespace clvox;
 using namespace clvox::test;
+
+namespace {
+
+// At its defaults, with the further images that it requires.
+Row usual_row(const detail::Operation& operation, const AnyImage& image) {
+  Row row(operation.name);
+  for (const detail::Field& field : operation.settings().fields) {
+    if (!field.required || !std::holds_alternative<std::optional<AnyImage>*>(field.value)) continue;
+    const AnyImage small = image_of(image.context(), {Grid({3, 2, 1})}, {1, 2, 3, 4, 5, 6});
+    row.set(field.name, std::optional(field.name == "kernel" ? small : gaussian(image)));
+  }
+  if (operation.name == "bilateral") row.set("domain_sigma", PerAxis(1.0));
+  return row;
+}
+
+}  // namespace
 
 TEST_CASE("every operation gives a region, bit for bit, from only the input that it needs") {
   const AnyImage image = noise(test_context(), {Grid({41, 37, 29})}, 1);
   for (const detail::Operation& operation : detail::operations()) {
     CAPTURE(operation.name);
-    const detail::Settings settings = operation.settings();
-    for (const detail::Field& field : settings.fields) {
-      if (const auto* other = std::get_if<std::optional<AnyImage>*>(&field.value)) **other = gaussian(image);
-    }
-    const AnyImage all = settings.apply(image, {});
-    const detail::Plan plan = settings.plan(image.info(), std::nullopt);
-    std::mt19937 random(2);
-    for (int turn = 0; turn < 10; ++turn) {
-      CAPTURE(turn);
-      auto region = random_region(all.grid(), random);
-      if (plan.widen) region = plan.widen(region);
-      CHECK(largest_difference(compute_region(plan, image.context(), settings.inputs(image), region),
-                               values_in(all, region)) == 0);
+    usual_row(operation, image).run(image, image.context().device());
+  }
+}
+
+TEST_CASE("every operation ends on pixels that are NaN or infinite, or refuses them") {
+  const ImageInfo info{Grid({41, 37, 29})};
+  std::vector<double> values = values_of(noise(test_context(), info, 1));
+  for (std::size_t i = 0; i < values.size(); i += 7) values[i] = i % 3 == 0 ? NAN : i % 3 == 1 ? INFINITY : -INFINITY;
+  const AnyImage image = image_of(test_context(), info, values);
+  for (const detail::Operation& operation : detail::operations()) {
+    CAPTURE(operation.name);
+    const auto run = [&] { return usual_row(operation, image).run(image, image.context().device()); };
+    if (operation.name == "rescale-intensity" || operation.name == "otsu-threshold") {
+      CHECK_REFUSED(InvalidArgument, "finite", run());
+    } else {
+      CHECK(!run().empty());
     }
   }
 }

@@ -39,7 +39,7 @@ std::vector<double> values_in(const AnyImage& image, const Region& region) {
 }
 
 std::vector<double> compute_region(const detail::Plan& plan, const Context& context,
-                                   const std::vector<AnyImage>& inputs, const Region& region) {
+                                   const std::vector<AnyImage>& inputs, const Region& region, const DeviceInfo* kind) {
   std::vector<Piece> pieces;
   for (const AnyImage& input : inputs) {
     const Region needed = plan.needs(static_cast<int>(pieces.size()), region);
@@ -49,6 +49,7 @@ std::vector<double> compute_region(const detail::Plan& plan, const Context& cont
   }
   const AnyImage result(context, info_of(region, plan.outputs[0]));
   detail::Step step(context.queue(), pieces, {Piece(result.buffer(), plan.outputs[0], region)});
+  if (kind != nullptr) step.shape_for(*kind);
   plan.enqueue(step);
   return values_of(result);
 }

@@ -31,7 +31,7 @@ class Argument {
   /// A scalar or a vector of `element`; with no element type, a struct.
   static Argument value(const void* data, std::size_t bytes, std::optional<PixelType> element = {}) {
     Argument made(Kind::value, element);
-    made.value_.assign(static_cast<const char*>(data), bytes);
+    made.value_ = std::string(static_cast<const char*>(data), bytes);
     return made;
   }
 

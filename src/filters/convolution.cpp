@@ -1,0 +1,157 @@
+#include "clvox/filters/convolution.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "clvox/filters/statistics.hpp"
+#include "filters/boundary.hpp"
+#include "filters/neighbourhood.hpp"
+#include "filters/reals.hpp"
+#include "filters/separable.hpp"
+#include "image/checks.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::int64_t most_unrolled_taps = 125;
+
+Plan taps_plan(const std::string& name, const Index& size, PixelType tap_type, std::function<Buffer(Step&)> taps,
+               double gain, const ConvolveOptions& edges, const ImageInfo& input, PixelType type) {
+  Neighbourhood filter{.file = "filters/convolution.cl",
+                       .kernel = "convolve",
+                       .radius = {size[0] / 2, size[1] / 2, size[2] / 2},
+                       .unrolled = size[0] * size[1] * size[2] <= most_unrolled_taps,
+                       .cell = 4,
+                       .boundary = edges.boundary,
+                       .constant = edges.constant,
+                       .defines = {{"TAP_T", tap_type}}};
+  if (filter.unrolled) filter.defines.insert(filter.defines.end(), {{"SX", size[0]}, {"SY", size[1]}, {"SZ", size[2]}});
+  filter.arguments = [size, gain, taps = std::move(taps)](Step& step, PixelType real) {
+    const cl_int4 sides{{static_cast<int>(size[0]), static_cast<int>(size[1]), static_cast<int>(size[2]), 0}};
+    return arguments(reads(taps(step)), sides, real_argument(real, {gain}));
+  };
+  return neighbourhood_plan(name, std::move(filter), input, {input.grid, type, input.components});
+}
+
+struct Dense {
+  ConvolveOptions options{};
+  std::optional<AnyImage> kernel{};
+  double sum{1};
+};
+
+Plan dense_plan(const Dense& dense, const ImageInfo& input, std::optional<PixelType> type) {
+  const ImageInfo& kernel = dense.kernel->info();
+  require(kernel.components == 1, "convolve: the number of the kernel's components", kernel.components, "1");
+  for (int axis = input.grid.axes(); axis < 3; ++axis) {
+    if (kernel.grid.size(axis) == 1) continue;
+    throw InvalidArgument(fmt::format("convolve: the kernel is {} but the image is {}, with fewer axes",
+                                      describe_size(kernel.grid), describe_size(input.grid)));
+  }
+  require(std::isfinite(1 / dense.sum) && std::isfinite(dense.sum), "convolve: the sum of the kernel", dense.sum,
+          "finite and not 0 to be normalised");
+  Plan plan = taps_plan(
+      "convolve", whole(kernel.grid).size, kernel.type, [](Step& step) { return step.inputs()[1].buffer(); },
+      1 / dense.sum, dense.options, input, type.value_or(reals_for(input.type)));
+  plan.needs = [of_image = plan.needs, all = whole(kernel.grid)](int which, const Region& out) {
+    return which == 0 ? of_image(0, out) : all;
+  };
+  return plan;
+}
+
+Settings dense_settings(Dense given) {
+  const auto dense = std::make_shared<Dense>(std::move(given));
+  std::vector<Field> fields = boundary_fields(dense->options.boundary, dense->options.constant);
+  fields.insert(fields.begin(), {{"kernel", &dense->kernel, "The image to convolve with", true},
+                                 {"normalize", &dense->options.normalize, "Divide the kernel by its sum"}});
+  return {fields,
+          [dense](const ImageInfo& input, std::optional<PixelType> type) { return dense_plan(*dense, input, type); },
+          [dense](const AnyImage&, const Call& call) {
+            if (dense->options.normalize)
+              dense->sum = statistics(*dense->kernel, {.queue = call.queue, .after = call.after}).sum;
+          }};
+}
+
+const std::vector<double>& taps_along(const SeparableOptions& options, int axis) {
+  return axis == 0 ? options.x : axis == 1 ? options.y : options.z;
+}
+
+/// The axes that have taps, in the order of their passes.
+std::vector<int> passes_of(const SeparableOptions& options, int axes) {
+  std::vector<int> order = options.order.empty() ? std::vector{2, 1, 0} : options.order;
+  for (const int axis : order)
+    require(axis >= 0 && axis < 3, "separable_convolve: an axis of the order", axis, "0, 1 or 2");
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double>& taps = taps_along(options, axis);
+    const std::string along = fmt::format("separable_convolve: along {}", axis_name(axis));
+    for (const double tap : taps) require(std::isfinite(tap), along + ", a tap", tap, "finite");
+    require(axis < axes || taps.empty(), along + ", the number of taps", taps.size(), fmt::format("0 in {}D", axes));
+    const auto named = std::count(order.begin(), order.end(), axis);
+    require(named == 1 || taps.empty(), along + ", the number of passes in the order", named, "1");
+  }
+  std::erase_if(order, [&](int axis) { return taps_along(options, axis).empty(); });
+  return order.empty() ? std::vector{0} : order;
+}
+
+/// As the Gaussian's kernels take it, if it is even or odd along every axis.
+std::optional<Separable> as_symmetric(const SeparableOptions& options, const ImageInfo& input, PixelType type) {
+  Separable filter{.taps = {{{1}, {1}, {1}}}, .input = input, .output_type = type};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double>& taps = taps_along(options, axis);
+    if (taps.empty()) continue;
+    const bool even = std::equal(taps.begin(), taps.end(), taps.rbegin());
+    const bool odd = std::equal(taps.begin(), taps.end(), taps.rbegin(), [](double a, double b) { return a == -b; });
+    if (taps.size() % 2 == 0 || !(even || odd)) return std::nullopt;
+    filter.taps.at(axis).assign(taps.rbegin() + std::ssize(taps) / 2, taps.rend());
+    filter.odd.at(axis) = !even;
+  }
+  return filter;
+}
+
+Plan separable_convolve_plan(const SeparableOptions& options, const ImageInfo& input, std::optional<PixelType> asked) {
+  const std::string name = "separable_convolve";
+  const std::vector<int> order = passes_of(options, input.grid.axes());
+  const PixelType type = asked.value_or(reals_for(input.type));
+  if (options.order.empty() && options.boundary == Boundary::zero_flux) {
+    if (auto symmetric = as_symmetric(options, input, type)) return separable_plan(name, std::move(*symmetric));
+  }
+  const PixelType real = reals_for(input.type, type);
+  std::vector<Plan> passes;
+  for (const int axis : order) {
+    const std::vector<double> taps = taps_along(options, axis).empty() ? std::vector{1.0} : taps_along(options, axis);
+    passes.push_back(taps_plan(
+        name, Region().with(axis, 0, std::ssize(taps)).size, real,
+        [=](Step& step) { return real_table(step, real, taps); }, 1, {options.boundary, options.constant},
+        passes.empty() ? input : passes.back().outputs[0], axis == order.back() ? type : real));
+  }
+  return chain(name, std::move(passes));
+}
+
+std::vector<Field> separable_fields(SeparableOptions& options) {
+  std::vector<Field> fields = boundary_fields(options.boundary, options.constant);
+  fields.insert(fields.begin(), {{"x", &options.x, "The taps along x"},
+                                 {"y", &options.y, "The taps along y"},
+                                 {"z", &options.z, "The taps along z"},
+                                 {"order", &options.order, "The axes in turn: 2,0,1 is z, x, y [the fastest]"}});
+  return fields;
+}
+
+}  // namespace
+
+AnyImage convolve(const AnyImage& image, const AnyImage& kernel, const ConvolveOptions& options, const Call& call) {
+  return dense_settings({options, kernel}).apply(image, call);
+}
+
+AnyImage separable_convolve(const AnyImage& image, const SeparableOptions& options, const Call& call) {
+  return execute(separable_convolve_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
+}
+
+std::vector<Operation> detail::convolution_operations() {
+  return {{"convolve", "ConvolutionImageFilter", "Convolve with a small image", [] { return dense_settings({}); }},
+          {"separable-convolve", "", "Convolve along each axis with given taps",
+           [] { return settings_for(separable_convolve_plan, separable_fields); }}};
+}
+
+}  // namespace clvox

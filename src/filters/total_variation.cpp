@@ -1,0 +1,86 @@
+#include <cmath>
+#include <numeric>
+
+#include "clvox/filters/diffusion.hpp"
+#include "filters/neighbourhood.hpp"
+#include "filters/pointwise.hpp"
+#include "filters/reals.hpp"
+#include "image/checks.hpp"
+#include "runtime/library_kernels.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::string_view total_variation_file = "filters/total_variation.cl";
+
+void add_divergence(Step& step, const Buffer& dual, const Piece& out, const std::vector<double>& scales,
+                    PixelType real) {
+  const Piece& in = step.inputs()[0];
+  const Region& all = in.region();
+  Defines defines = pixel_defines(in.type(), real, out.type());
+  defines.emplace_back("AXES", in.info().grid.axes());
+  const Kernel kernel = library_kernel(step.context(), total_variation_file, "add_divergence", defines);
+  step.launch(kernel, kernel.grid_stride(all.count()), reads(in), reads(dual), overwrites(out),
+              real_argument(real, scales), cl_long4{{all.stride(1), all.stride(2), all.count(), 0}});
+}
+
+void enqueue_projections(const TotalVariationOptions& options, const ImageInfo& reals, Step& step) {
+  const Grid& grid = reals.grid;
+  const Piece& out = step.outputs()[0];
+  const std::vector<double> scales = inverse_spacing(grid, options.use_spacing);
+  const double time = 1 / (2 * std::inner_product(scales.begin(), scales.end(), scales.begin(), 0.0));
+  const Piece dual(step.scratch(reals.bytes() * grid.axes()), reals, whole(grid));
+  const Piece between = out.type() == reals.type ? out : step.scratch(reals, whole(grid));
+
+  for (int turn = 0; turn < options.iterations; ++turn) {
+    const Piece& estimate = turn == 0 ? step.inputs()[0] : between;
+    Neighbourhood filter =
+        stencil(total_variation_file, "project_dual", grid,
+                {scales, {time, time / options.weight, turn > 0 ? 1.0 : 0.0, 0}}, arguments(grid.count()));
+    filter.updates_output = turn > 0;
+    step.run(neighbourhood_plan("total_variation_denoise", filter, estimate.info(), reals), {estimate}, {dual},
+             1.0 * turn / options.iterations, (turn + 1.0) / options.iterations);
+    add_divergence(step, dual.buffer(), turn + 1 < options.iterations ? between : out, scales, reals.type);
+  }
+}
+
+Plan total_variation_plan(const TotalVariationOptions& options, const ImageInfo& input,
+                          std::optional<PixelType> asked) {
+  const std::string name = "total_variation_denoise";
+  require_scalar(name, input);
+  require(std::isfinite(options.weight) && options.weight >= 0, name + ": weight", options.weight,
+          "finite and at least 0");
+  require(options.iterations >= 0, name + ": iterations", options.iterations, "at least 0");
+  const PixelType type = asked.value_or(reals_for(input.type));
+  if (options.iterations == 0 || options.weight == 0) {
+    return pointwise_plan(name, {input}, type, [](const auto& in) { return in[0]; });
+  }
+  const ImageInfo reals{input.grid, reals_for(input.type, type)};
+  return {.name = name,
+          .outputs = {{input.grid, type}},
+          .needs = needs_whole(input.grid),
+          .widen = widen_to_whole(input.grid),
+          .scratch = [=](const Region&) { return reals.bytes() * (reals.grid.axes() + (type == reals.type ? 0 : 1)); },
+          .enqueue = [=](Step& step) { enqueue_projections(options, reals, step); }};
+}
+
+}  // namespace
+
+AnyImage total_variation_denoise(const AnyImage& image, const TotalVariationOptions& options, const Call& call) {
+  return execute(total_variation_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
+}
+
+Operation detail::total_variation_operation() {
+  return {"total-variation", "", "Denoise by Chambolle's total variation method", [] {
+            return settings_for(total_variation_plan, [](TotalVariationOptions& options) -> std::vector<Field> {
+              return {{"weight", &options.weight, "In the pixels' units, times a length; more smooths more", true},
+                      {"iterations", &options.iterations, "How many steps to take"},
+                      {"use_spacing", &options.use_spacing, "Whether gradients are physical; otherwise per pixel"}};
+            });
+          }};
+}
+
+}  // namespace clvox

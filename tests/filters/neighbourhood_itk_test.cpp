@@ -1,0 +1,165 @@
+// The neighbourhood filters against ITK, which is given the same values as doubles.
+
+#include <itkBilateralImageFilter.h>
+#include <itkConvolutionImageFilter.h>
+#include <itkCurvatureAnisotropicDiffusionImageFilter.h>
+#include <itkCurvatureFlowImageFilter.h>
+#include <itkDiscreteGaussianDerivativeImageFilter.h>
+#include <itkGradientAnisotropicDiffusionImageFilter.h>
+#include <itkGradientImageFilter.h>
+#include <itkGradientMagnitudeImageFilter.h>
+#include <itkLaplacianImageFilter.h>
+#include <itkMedianImageFilter.h>
+#include <itkPeriodicBoundaryCondition.h>
+
+#include <cmath>
+#include <map>
+
+#include "clvox/clvox.hpp"
+#include "filters/itk_support.hpp"
+#include "filters/samples.hpp"
+
+using namespace clvox;
+using namespace clvox::test;
+
+namespace {
+
+struct Comparison {
+  std::string name;
+  double tolerance;
+  std::function<AnyImage(const AnyImage&)> ours;
+  std::function<std::vector<double>(const AnyImage&)> itk;
+};
+
+double finest_spacing(const Grid& grid) {
+  const std::vector<double> spacing = grid.options().spacing.values();
+  return *std::min_element(spacing.begin(), spacing.end());
+}
+
+template <class Filter, class Setup>
+auto through_itk(Setup setup) {
+  return [setup](const AnyImage& image) {
+    const auto filter = Filter::New();
+    setup(*filter, image);
+    return itk_result(filter, image);
+  };
+}
+
+template <unsigned Axes>
+std::vector<Comparison> neighbourhood_comparisons() {
+  using Doubles = itk::Image<double, Axes>;
+  const auto as_it_is = [](auto&, const AnyImage&) {};
+  const auto range_sigma = [](const AnyImage& image) { return std::floor(std::sqrt(statistics(image).variance)) + 1; };
+  const auto kernel = [] {
+    return noise(
+        test_context(),
+        {Grid(Axes == 2 ? std::vector<std::int64_t>{4, 3} : std::vector<std::int64_t>{3, 2, 3}), PixelType::uint8}, 1);
+  };
+  const auto diffusing = [](auto& filter, const AnyImage& image) {
+    filter.SetNumberOfIterations(5);
+    filter.SetConductanceParameter(1.5);
+    filter.SetTimeStep(std::min(finest_spacing(image.grid()), 1.0) / (2 << Axes));
+  };
+  const auto flow_step = [](const AnyImage& image) { return 0.05 * std::pow(finest_spacing(image.grid()), 2); };
+  static itk::PeriodicBoundaryCondition<Doubles> periodic;
+  return {{"median_filter", 0, [](const AnyImage& image) { return median_filter(image); },
+           through_itk<itk::MedianImageFilter<Doubles, Doubles>>(as_it_is)},
+          {"gradient", 1e-5, [](const AnyImage& image) { return gradient(image); },
+           through_itk<itk::GradientImageFilter<Doubles, double, double>>(as_it_is)},
+          {"gradient_magnitude", 1e-5, [](const AnyImage& image) { return gradient_magnitude(image); },
+           through_itk<itk::GradientMagnitudeImageFilter<Doubles, Doubles>>(as_it_is)},
+          {"laplacian", 1e-5, [](const AnyImage& image) { return laplacian(image); },
+           through_itk<itk::LaplacianImageFilter<Doubles, Doubles>>(as_it_is)},
+          {"gaussian_derivative", 1e-5,
+           [](const AnyImage& image) {
+             std::vector order{1, 2, 3};
+             order.resize(Axes);
+             return gaussian_derivative(
+                 image, {.sigma = 1.2 * finest_spacing(image.grid()), .order = order, .normalize_across_scale = true});
+           },
+           through_itk<itk::DiscreteGaussianDerivativeImageFilter<Doubles, Doubles>>(
+               [](auto& filter, const AnyImage& image) {
+                 const std::array<unsigned, 3> order{1, 2, 3};
+                 filter.SetOrder(order.data());
+                 filter.SetVariance(std::pow(1.2 * finest_spacing(image.grid()), 2));
+                 filter.SetNormalizeAcrossScale(true);
+                 filter.SetInternalNumberOfStreamDivisions(1);
+               })},
+          {"convolve", 1e-5,
+           [=](const AnyImage& image) {
+             return convolve(image, kernel(), {.boundary = Boundary::periodic, .normalize = true});
+           },
+           through_itk<itk::ConvolutionImageFilter<Doubles>>([=](auto& filter, const AnyImage&) {
+             filter.SetKernelImage(to_itk<Doubles>(kernel()));
+             filter.SetBoundaryCondition(&periodic);
+             filter.NormalizeOn();
+           })},
+          {"bilateral_filter", 1e-3,
+           [=](const AnyImage& image) {
+             return bilateral_filter(image, {0.75 * finest_spacing(image.grid()), range_sigma(image)},
+                                     {.type = is_floating(image.type()) ? image.type() : PixelType::float32});
+           },
+           through_itk<itk::BilateralImageFilter<Doubles, Doubles>>([=](auto& filter, const AnyImage& image) {
+             filter.SetDomainSigma(0.75 * finest_spacing(image.grid()));
+             filter.SetRangeSigma(range_sigma(image));
+           })},
+          {"gradient_diffusion", 1e-4,
+           [](const AnyImage& image) {
+             return gradient_diffusion(image, {5, 1.5});
+           },
+           through_itk<itk::GradientAnisotropicDiffusionImageFilter<Doubles, Doubles>>(diffusing)},
+          {"curvature_diffusion", 1e-4,
+           [](const AnyImage& image) {
+             return curvature_diffusion(image, {5, 1.5});
+           },
+           through_itk<itk::CurvatureAnisotropicDiffusionImageFilter<Doubles, Doubles>>(diffusing)},
+          {"curvature_flow", 1e-4,
+           [=](const AnyImage& image) {
+             return curvature_flow(image, {5, flow_step(image)});
+           },
+           through_itk<itk::CurvatureFlowImageFilter<Doubles, Doubles>>([=](auto& filter, const AnyImage& image) {
+             filter.SetNumberOfIterations(5);
+             filter.SetTimeStep(flow_step(image));
+           })}};
+}
+
+double share_within(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance) {
+  const auto [low, high] = std::minmax_element(expected.begin(), expected.end());
+  double close = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i)
+    close += std::abs(actual[i] - expected[i]) <= tolerance * (*high - *low) ? 1 : 0;
+  return close / static_cast<double>(actual.size());
+}
+
+}  // namespace
+
+TEST_CASE("the neighbourhood filters equal ITK's") {
+  std::vector<std::pair<int, PixelType>> kinds{{3, PixelType::float32}, {2, PixelType::int16}};
+  if (full_run()) {
+    kinds.insert(kinds.end(), {{2, PixelType::float32},
+                               {2, PixelType::uint8},
+                               {2, PixelType::int8},
+                               {2, PixelType::uint16},
+                               {2, PixelType::uint32},
+                               {2, PixelType::int32}});
+    if (test_context().device().has_doubles) kinds.emplace_back(2, PixelType::float64);
+  }
+  std::map<std::string, double> worst;
+  for (const auto& kind : kinds) {
+    CAPTURE(name_of(kind.second));
+    for (const Sample& sample : samples(kind.second, kind.first)) {
+      CAPTURE(sample.name);
+      for (const Comparison& each : kind.first == 2 ? neighbourhood_comparisons<2>() : neighbourhood_comparisons<3>()) {
+        CAPTURE(each.name);
+        const AnyImage result = each.ours(sample.image);
+        const std::vector<double> expected = each.itk(sample.image);
+        const double difference = over_range(values_of(result), expected);
+        CHECK(result.grid().matches(sample.image.grid()));
+        CHECK(difference <= each.tolerance);
+        if (each.name == "bilateral_filter") CHECK(share_within(values_of(result), expected, 1e-5) >= 0.999);
+        worst[each.name] = std::max(worst[each.name], difference);
+      }
+    }
+  }
+  for (const auto& each : worst) MESSAGE(each.first, " differs by at most ", each.second);
+}

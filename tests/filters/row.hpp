@@ -1,0 +1,58 @@
+#pragma once
+
+// Runs a filter through its row in operations(), in the kernel shapes of any kind of device.
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "filters/operations.hpp"
+#include "support/support.hpp"
+
+namespace clvox::test {
+
+/// The test device as a CPU, as a GPU, and as a GPU without local memory; in a full run also with groups of 64.
+std::vector<DeviceInfo> device_kinds();
+
+class Row {
+ public:
+  explicit Row(std::string_view name);
+
+  template <class T>
+  Row& set(std::string_view field, T value) {
+    *std::get<T*>(find(field).value) = std::move(value);
+    return *this;
+  }
+  Row& choose(std::string_view field, std::size_t index);
+
+  /// The result in the shapes that `kind` gets. It checks that a random region comes out the same by itself.
+  std::vector<double> run(const AnyImage& image, const DeviceInfo& kind, std::optional<PixelType> type = {}) const;
+
+ private:
+  const detail::Field& find(std::string_view field) const;
+  detail::Settings settings_;
+};
+
+/// Pixels by their indices, for plain loops. Beyond the edges the edge pixels repeat.
+class Pixels {
+ public:
+  explicit Pixels(const AnyImage& image) : info(image.info()), values(values_of(image)) {}
+
+  double at(detail::Index p, int component = 0) const;
+  /// Calls `function` for each value in order, with its index and component.
+  std::vector<double> map(const std::function<double(const detail::Index&, int)>& function) const;
+
+  ImageInfo info;
+  std::vector<double> values;
+};
+
+/// `p`, moved along an axis.
+inline detail::Index shifted(detail::Index p, int axis, std::int64_t by) {
+  p.at(axis) += by;
+  return p;
+}
+
+/// Every offset up to the radius.
+std::vector<detail::Index> offsets_within(const detail::Index& radius);
+
+}  // namespace clvox::test
