@@ -1,37 +1,54 @@
-#include <fmt/core.h>
+// The filters are those of the command line, so that each workload is written once, in filter_workloads.py.
 
-#include "clvox/filters/gaussian.hpp"
+#include <iostream>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "cli/command_line.hpp"
+#include "cli/filter_step.hpp"
+#include "clvox/clvox.hpp"
+#include "clvox/io/image_file.hpp"
 #include "measure.hpp"
 
 namespace clvox::bench {
+namespace {
 
-void filter_rows(const Context& context) {
-  const bool on_cpu = context.device().type == DeviceType::cpu;
-  const std::int64_t side = on_cpu ? 256 : 512;
-  const Grid cube({side, side, side});
-  const double copy = copy_ms(context, ImageInfo{cube}.bytes());
+void time_filter(cli::Run& run, const std::string& row, const std::vector<std::string>& words, const AnyImage& image) {
+  const Context& context = run.context();
+  const auto measure = [&](const std::function<void()>& work) {
+    work();  // Further images move to the device.
+    context.finish();
+    context.buffers().reset_stats();
+    const std::uint64_t before = context.buffers().stats().in_use;
+    report(row, "clvox", median_ms(context, work));
+    report_scratch(row, context.buffers().stats().peak_in_use - before);
+  };
+  if (words[0] == "statistics") return measure([&] { statistics(image); });
+  if (words[0] == "histogram") return measure([&] { histogram(image); });
 
-  const std::vector<std::pair<std::string, ImageInfo>> inputs{
-      {"", {cube}},
-      {", awkward size", {Grid({side - 1, side - 3, side - 9})}},
-      {", from int16", {cube, PixelType::int16}}};
-  for (const auto& input : inputs) {
-    const AnyImage image = resident_noise(context, input.second);
-    const AnyImage out(context, {image.grid()});
-    for (const int sigma : {1, 2, 4, 8}) {
-      // As the peer has it: ITK's defaults on a CPU, and CuPy's radius of four sigmas on a GPU.
-      GaussianOptions options{.sigma = sigma};
-      if (!on_cpu) options = {.sigma = sigma, .max_error = 1e-9, .max_radius = 4 * sigma};
-      const std::string row = fmt::format("Gaussian, sigma {}{}", sigma, input.first);
-      context.buffers().reset_stats();
-      report(row, "clvox",
-             median_ms(context, [&] { gaussian(image, options, {.out = out, .notify = [](const Notice&) {}}); }));
-      report_scratch(row, context.buffers().stats().peak_in_use - image.info().bytes() - out.info().bytes());
-      report(row, "copy", copy);
-#ifdef CLVOX_HAVE_ITK
-      if (on_cpu && input.first.empty()) report(row, "ITK", itk_gaussian_ms(image, sigma));
-#endif
-    }
+  cli::FilterStep step(cli::operation_named(words[0]));
+  cli::RunOptions unused;
+  cli::parse_flags(words[0], step.parameters(), {words.begin() + 1, words.end()}, unused);
+  const Call call{.out = AnyImage(context, step.prepare(image.info(), run)), .notify = [](const Notice&) {}};
+  measure([&] { step.apply(image, call); });
+}
+
+}  // namespace
+
+void filter_rows(cli::Run& run) {
+  std::map<std::string, AnyImage> inputs;
+  std::map<std::int64_t, double> copies;
+  for (std::string line; std::getline(std::cin, line);) {
+    const auto workload = nlohmann::json::parse(line);
+    const std::string path = workload["input"];
+    if (!inputs.contains(path)) inputs.emplace(path, read_image(run.context(), path));
+    const AnyImage& image = inputs.at(path);
+    time_filter(run, workload["row"], workload["words"], image);
+
+    const std::int64_t pixels = image.grid().count();
+    if (!copies.contains(pixels)) copies[pixels] = copy_ms(run.context(), pixels * sizeof(float));
+    report(workload["row"], "copy", copies[pixels]);
+    run.context().buffers().trim();
   }
 }
 

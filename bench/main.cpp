@@ -1,6 +1,5 @@
-// clvox's side of the benchmark, as lines of JSON. Arguments name groups of rows; with none it runs them all.
+// clvox's side of the benchmark, as lines of JSON. Arguments name groups of rows; with none it names the device.
 
-#include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -8,7 +7,8 @@
 
 int main(int argc, char** argv) try {
   using namespace clvox::bench;
-  const clvox::Context context;
+  clvox::cli::Run run("bench", {});
+  const clvox::Context& context = run.context();
   const clvox::DeviceInfo& device = context.device();
   std::cout << nlohmann::json{{"device", device.name},
                               {"type", name_of(device.type)},
@@ -16,11 +16,10 @@ int main(int argc, char** argv) try {
                               {"driver", device.platform + " " + device.driver}}
             << std::endl;
 
-  const std::vector<std::string> wanted(argv + 1, argv + argc);
-  for (const auto& [name, rows] :
-       {std::pair("filters", &filter_rows), {"tomo", &tomo_rows}, {"runtime", &runtime_rows}}) {
-    if (!wanted.empty() && std::find(wanted.begin(), wanted.end(), name) == wanted.end()) continue;
-    rows(context);
+  for (const std::string_view group : std::vector(argv + 1, argv + argc)) {
+    if (group == "filters") filter_rows(run);
+    if (group == "tomo") tomo_rows(context);
+    if (group == "runtime") runtime_rows(context);
     context.buffers().trim();
   }
   return 0;

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "clvox/image/image.hpp"
+#include "cli/run.hpp"
 
 namespace clvox::bench {
 
@@ -26,11 +26,10 @@ AnyImage resident_noise(const Context& context, const ImageInfo& info);
 double copy_ms(const Context& context, std::uint64_t bytes);
 
 // The groups of rows. Each picks its workload by the kind of device.
-void filter_rows(const Context& context);
 void tomo_rows(const Context& context);
 void runtime_rows(const Context& context);
 
-/// Only in a build with ITK.
-double itk_gaussian_ms(const Image<float>& image, double sigma);
+/// Times the workloads that the standard input lists.
+void filter_rows(cli::Run& run);
 
 }  // namespace clvox::bench

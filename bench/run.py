@@ -2,12 +2,21 @@
 
 import argparse
 import json
+import re
+import statistics
 import subprocess
 import sys
+import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from peers import PEERS
+from filter_inputs import Inputs
+from filter_peers import cupy_filters, itk_filters
+from filter_workloads import Workload, workloads
+from timing import Timings
+from tomo_peers import astra_tomo, rtk_tomo
 
 GROUPS = ("filters", "tomo", "runtime")
 
@@ -30,46 +39,76 @@ class Row:
         return "; ".join(parts)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; all by default")
-    parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "build/bin/clvox_bench")
-    arguments = parser.parse_args()
-    groups = arguments.groups or GROUPS
-    if unknown := set(groups) - set(GROUPS):
-        parser.error(f"there is no group {unknown.pop()}")
-
-    run = subprocess.run([arguments.program, *groups], stdout=subprocess.PIPE, text=True, check=False)
+def run_program(command: list[Any], given: str = "") -> list[Any]:
+    run = subprocess.run(command, input=given, stdout=subprocess.PIPE, text=True, check=False)
     if run.returncode != 0:
-        return 1
-    device, *lines = map(json.loads, run.stdout.splitlines())
+        sys.exit(1)
+    return [json.loads(line) for line in run.stdout.splitlines()]
+
+
+def describe(workload: Workload, inputs: Inputs) -> str:
+    words = [inputs.path(word[1:]) if word.startswith("@") else word for word in workload.words.split()]
+    return json.dumps({"row": workload.title, "input": inputs.path(workload.input), "words": words}) + "\n"
+
+
+def time_clvox(program: Path, groups: list[str], filters: list[Workload], inputs: Inputs) -> dict[str, Row]:
     rows: dict[str, Row] = {}
-    for line in lines:
+    for line in run_program([program, *groups], "".join(describe(each, inputs) for each in filters))[1:]:
         row = rows.setdefault(line["row"], Row())
         if "ms" in line:
             row.times[line["who"]] = line["ms"]
         else:
             row.scratch = line["scratch"]
+    return rows
 
-    for (kind, group), (name, measure) in PEERS.items():
-        if kind != device["type"] or group not in groups:
-            continue
-        if kind == "gpu" and "NVIDIA" not in device["driver"]:
-            print(f"{name} is left out: it cannot run on this device", file=sys.stderr)
-            continue
-        try:
-            for title, ms in measure():
-                rows[title].times[name] = ms
-        except ImportError as error:
-            print(f"{name} is left out: {error}", file=sys.stderr)
 
-    print(f"{device['device']}, {device['units']} compute units, {device['driver']}\n")
+def add_peer(rows: dict[str, Row], name: str, measure: Callable[[], Timings]) -> None:
+    try:
+        for title, ms in measure():
+            rows[title].times[name] = ms
+    except ImportError as error:
+        print(f"{name} is left out: {error}", file=sys.stderr)
+
+
+def print_table(rows: dict[str, Row]) -> None:
     print("| Work | ms | Beside | Scratch, MiB |\n|---|---|---|---|")
     for title, row in rows.items():
         scratch = "" if row.scratch is None else f"{row.scratch / 2**20:.0f}"
         print(f"| {title} | {row.times['clvox']:.4g} | {row.comparisons()} | {scratch} |")
-    return 0
+    for peer in ("CuPy", "ITK"):
+        if gains := [row.times[peer] / row.times["clvox"] for row in rows.values() if peer in row.times]:
+            mean = statistics.geometric_mean(gains)
+            print(
+                f"\nOver {len(gains)} rows: {mean:.1f}× as fast as {peer} in the geometric mean, {min(gains):.1f}× at least"
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; all by default")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="just the filters whose titles match")
+    parser.add_argument("--no-peers", action="store_true", help="time clvox alone")
+    parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "build/bin/clvox_bench")
+    arguments = parser.parse_args()
+    groups = arguments.groups or list(GROUPS)
+    if unknown := set(groups) - set(GROUPS):
+        parser.error(f"there is no group {unknown.pop()}")
+
+    (device,) = run_program([arguments.program])
+    on_cpu = device["type"] == "cpu"
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = Inputs(256 if on_cpu else 512, Path(folder))
+        filters = [each for each in workloads(on_cpu) if "filters" in groups and re.search(arguments.only, each.title)]
+        rows = time_clvox(arguments.program, groups, filters, inputs)
+        if not arguments.no_peers and (on_cpu or "NVIDIA" in device["driver"]):
+            if filters:
+                name, measure = ("ITK", itk_filters) if on_cpu else ("CuPy", cupy_filters)
+                add_peer(rows, name, lambda: measure(filters, inputs))
+            if "tomo" in groups:
+                add_peer(rows, "RTK" if on_cpu else "ASTRA", rtk_tomo if on_cpu else astra_tomo)
+    print(f"{device['device']}, {device['units']} compute units, {device['driver']}\n")
+    print_table(rows)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

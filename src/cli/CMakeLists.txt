@@ -1,6 +1,12 @@
+# The benchmark uses the commands too.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(clvox_cli ${cli_sources})
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(clvox_commands STATIC ${cli_sources})
+clvox_use_internals(clvox_commands)
+target_link_libraries(clvox_commands PUBLIC clvox::io PRIVATE CLI11::CLI11)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS CLVOX_VERSION="${PROJECT_VERSION}")
+
+add_executable(clvox_cli main.cpp)
 set_target_properties(clvox_cli PROPERTIES OUTPUT_NAME clvox)
 clvox_use_internals(clvox_cli)
-target_link_libraries(clvox_cli PRIVATE clvox::io CLI11::CLI11)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS CLVOX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clvox_cli PRIVATE clvox_commands)

@@ -43,6 +43,9 @@ inline Parameter file_parameter(std::string name, std::string help, std::filesys
   return {.name = std::move(name), .help = std::move(help), .take = into(target), .required = true};
 }
 
+/// @throws UsageError listing the filters.
+const detail::Operation& operation_named(std::string_view name);
+
 Command compare_command();
 Command devices_command();
 Command fdk_command();

@@ -11,19 +11,22 @@
 namespace clvox::cli {
 namespace {
 
-struct Arguments {
+struct FilterArguments {
   std::filesystem::path input;
   std::filesystem::path output;
   std::list<FilterStep> steps;
 };
 
-Command command_for(std::string_view name, std::string_view summary, const std::shared_ptr<Arguments>& arguments) {
+Command command_for(std::string_view name, std::string_view summary,
+                    const std::shared_ptr<FilterArguments>& arguments) {
   return {.name = std::string(name),
           .summary = std::string(summary),
           .parameters = {file_parameter("IN", "The image to read", arguments->input),
                          file_parameter("OUT", "The image to write", arguments->output)},
           .work = [arguments](Run& run) { filter_file(arguments->input, arguments->steps, arguments->output, run); }};
 }
+
+}  // namespace
 
 const detail::Operation& operation_named(std::string_view name) {
   std::vector<std::string_view> names;
@@ -34,10 +37,8 @@ const detail::Operation& operation_named(std::string_view name) {
   throw UsageError(fmt::format("run: \"{}\" is no filter; the filters are {}", name, fmt::join(names, ", ")));
 }
 
-}  // namespace
-
 Command filter_command(const detail::Operation& operation) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FilterArguments>();
   Command command = command_for(operation.name, operation.summary, arguments);
   const auto& flags = arguments->steps.emplace_back(operation).parameters();
   command.parameters.insert(command.parameters.end(), flags.begin(), flags.end());
@@ -45,7 +46,7 @@ Command filter_command(const detail::Operation& operation) {
 }
 
 Command run_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FilterArguments>();
   Command command =
       command_for("run", "Chain filters on the device: IN OUT gaussian --sigma 1 + otsu-threshold", arguments);
   command.take_rest = [arguments](const std::vector<std::string>& words, RunOptions& options) {

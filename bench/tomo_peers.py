@@ -1,42 +1,13 @@
-"""The peers' side of the benchmark, on the workloads of filters.cpp and tomo.cpp."""
+"""The peers' side of the benchmark, on the workloads of tomo.cpp."""
 
 import importlib
 import math
-import statistics
-import time
-from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-Timings = Iterator[tuple[str, float]]
+from timing import Timings, median_ms
+
 TILTS = {"upright": 0.0, "tilted": 1.0}
-
-
-def median_ms(work: Callable[[], object], finish: Callable[[], object]) -> float:
-    """The method of measure.cpp. A call of many seconds needs no warm-up, and is timed once."""
-
-    def sample(calls: int) -> float:
-        start = time.perf_counter()
-        for _ in range(calls):
-            work()
-        finish()
-        return (time.perf_counter() - start) * 1e3 / calls
-
-    first = sample(1)
-    if first > 15_000:
-        return first
-    once = sample(1)
-    return statistics.median(sample(1 + int(20 / once)) for _ in range(3 if once > 500 else 7))
-
-
-def cupy_filters() -> Timings:
-    cupy = importlib.import_module("cupy")
-    ndimage = importlib.import_module("cupyx.scipy.ndimage")
-    image = cupy.random.default_rng(1).random((512, 512, 512), dtype=cupy.float32)
-    out = cupy.empty_like(image)
-    for sigma in (1, 2, 4, 8):
-        smooth = partial(ndimage.gaussian_filter, image, sigma, output=out, mode="nearest", truncate=4.0)
-        yield f"Gaussian, sigma {sigma}", median_ms(smooth, cupy.cuda.runtime.deviceSynchronize)
 
 
 def astra_vectors(tilt_degrees: float) -> Any:
@@ -96,12 +67,4 @@ def rtk_tomo() -> Timings:
         geometry = rtk.ThreeDCircularProjectionGeometry.New()
         for angle in range(360):
             geometry.AddProjection(750, 1500, angle, 0, 0, 0, tilt)
-        yield f"FDK, {stance}", median_ms(partial(reconstruct, geometry), lambda: None)
-
-
-# By the kind of device and the group of rows. ITK is timed by clvox_bench itself.
-PEERS: dict[tuple[str, str], tuple[str, Callable[[], Timings]]] = {
-    ("gpu", "filters"): ("CuPy", cupy_filters),
-    ("gpu", "tomo"): ("ASTRA", astra_tomo),
-    ("cpu", "tomo"): ("RTK", rtk_tomo),
-}
+        yield f"FDK, {stance}", median_ms(partial(reconstruct, geometry))
