@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "plan/fft.hpp"
 #include "runtime/library_kernels.hpp"
-#include "tomo/fft.hpp"
 
 namespace clvox::detail {
 namespace {
