@@ -1,0 +1,29 @@
+// The pointwise steps between transforms. A work-item takes four reals. Macros: REAL.
+#define VECTOR_NOW(type) type##4
+#define VECTOR(type) VECTOR_NOW(type)
+typedef VECTOR(REAL) Four;
+
+// Two bins at a time. A `sign` of -1 conjugates the transfer function.
+kernel void multiply_spectra(global Four* restrict values, global const Four* restrict transfer, int sign, long count) {
+  const long i = get_global_id(0);
+  if (i >= count) return;
+  const Four a = values[i], b = transfer[i];
+  values[i] = a * b.xxzz + (Four)(-sign, sign, -sign, sign) * a.yxwz * b.yyww;
+}
+
+// As in ITK, a blurred value below 1e-5 gives 0.
+kernel void divide_observed(global Four* restrict blurred, global const Four* restrict observed, long count) {
+  const long i = get_global_id(0);
+  if (i >= count) return;
+  const Four below = blurred[i];
+  blurred[i] = below < (REAL)1 / 100000 ? (Four)0 : observed[i] / below;
+}
+
+// The new estimate also replaces the correction, ready to be blurred.
+kernel void correct_estimate(global Four* restrict correction, global Four* restrict estimate, long count) {
+  const long i = get_global_id(0);
+  if (i >= count) return;
+  const Four product = estimate[i] * correction[i];
+  estimate[i] = product;
+  correction[i] = product;
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+// What the filters that pad an image and convolve it cyclically share.
+
+#include "filters/fourier.hpp"
+
+namespace clvox::detail {
+
+/// One run of such a filter. The step's inputs are the image and the kernel.
+class PaddedRun {
+ public:
+  /// Makes the transfer function, of the kernel over `divisor`.
+  PaddedRun(Step& step, const CyclicConvolution& cyclic, const FftConvolveOptions& options, double divisor);
+
+  const CyclicConvolution& cyclic() const { return cyclic_; }
+  /// The image with `margin` pixels of its boundary before it and the rest after, moved cyclically by `turn`.
+  Buffer pad(const Index& margin, const Index& turn = {}) const;
+  /// The kernel's first weight is at the origin, so convolving moves an image by the kernel's centre.
+  void convolve(const Buffer& values) const { cyclic_.apply(step_, values, transfer_, false); }
+  void correlate(const Buffer& values) const { cyclic_.apply(step_, values, transfer_, true); }
+  /// Fills the step's output from `first` on.
+  void crop(const Buffer& values, const Index& first) const;
+
+ private:
+  Buffer padded(const Piece& in, const FftLayout& layout, const Index& margin, const Index& turn, Boundary boundary,
+                double constant, double factor) const;
+  Kernel kernel_named(std::string_view name, PixelType input) const;
+
+  Step& step_;
+  CyclicConvolution cyclic_;
+  FftConvolveOptions options_;
+  int items_;
+  Buffer transfer_;
+};
+
+struct PaddedFilter {
+  std::string name;
+  FftConvolveOptions options;
+  /// The padded length of an axis, from those of the image and the kernel.
+  std::function<std::int64_t(std::int64_t image, std::int64_t kernel)> length;
+  int volumes;  ///< How many buffers of values `enqueue` holds at once.
+  std::function<void(Step&, const PaddedRun&)> enqueue;
+};
+
+/// Checks the inputs, and when it runs that everything fits the device.
+Plan padded_plan(PaddedFilter filter, const FourierInputs& inputs);
+
+}  // namespace clvox::detail

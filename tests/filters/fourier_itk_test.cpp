@@ -1,0 +1,96 @@
+#include <itkConstantBoundaryCondition.h>
+#include <itkPeriodicBoundaryCondition.h>
+#include <itkRichardsonLucyDeconvolutionImageFilter.h>
+
+#include "clvox/filters/fourier.hpp"
+#include "clvox/io/image_file.hpp"
+#include "filters/itk_support.hpp"
+#include "filters/samples.hpp"
+
+using namespace clvox;
+using namespace clvox::test;
+
+namespace {
+
+using Reals = itk::Image<double, 3>;
+
+// ITK's classes take long to compile, so a plane goes in as a volume of one slice. The filters use no geometry.
+AnyImage as_volume(const AnyImage& image) {
+  const Grid& grid = image.grid();
+  return {image.buffer(), {Grid({grid.size(0), grid.size(1), grid.size(2)}), image.type()}};
+}
+
+template <class Filter, class Options>
+std::vector<double> by_itk(const AnyImage& image, const AnyImage& kernel, const Options& options) {
+  itk::PeriodicBoundaryCondition<Reals> periodic;
+  itk::ConstantBoundaryCondition<Reals> constant;
+  constant.SetConstant(options.constant);
+  const auto filter = Filter::New();
+  filter->SetKernelImage(to_itk<Reals>(as_volume(kernel)));
+  filter->SetNormalize(options.normalize);
+  if (options.boundary == Boundary::periodic) filter->SetBoundaryCondition(&periodic);
+  if (options.boundary == Boundary::constant) filter->SetBoundaryCondition(&constant);
+  if constexpr (requires { options.iterations; }) {
+    filter->SetNumberOfIterations(options.iterations);
+    filter->SetSizeGreatestPrimeFactor(options.greatest_prime_factor);
+  }
+  return itk_result(filter, as_volume(image));
+}
+
+void check_convolution(const AnyImage& image, const AnyImage& kernel, const FftConvolveOptions& options) {
+  const AnyImage result = fft_convolve(image, kernel, options);
+  CHECK(result.grid().matches(image.grid()));
+  CHECK(over_range(values_of(result), by_itk<itk::FFTConvolutionImageFilter<Reals>>(image, kernel, options)) < 1e-4);
+}
+
+void check_lucy(const AnyImage& image, const AnyImage& psf, const RichardsonLucyOptions& options) {
+  const AnyImage result = richardson_lucy(image, psf, options);
+  CHECK(result.grid().matches(image.grid()));
+  CHECK(over_range(values_of(result), by_itk<itk::RichardsonLucyDeconvolutionImageFilter<Reals>>(image, psf, options)) <
+        1e-4);
+}
+
+// As float, less `floor` and at least 0.
+AnyImage above(const AnyImage& image, double floor) {
+  std::vector<double> values = values_of(image);
+  for (double& value : values) value = std::max(value - floor, 0.0);
+  return image_of(test_context(), {image.grid()}, values);
+}
+
+AnyImage kernel_for(const AnyImage& image, std::vector<std::int64_t> size) {
+  size.resize(image.grid().axes());
+  return above(noise(test_context(), {Grid(size), PixelType::uint8}, 7), 0);
+}
+
+}  // namespace
+
+TEST_CASE("the Fourier filters equal ITK's") {
+  std::vector<std::pair<PixelType, int>> kinds{{PixelType::int16, 2}, {PixelType::float32, 3}};
+  for (const PixelType type : {PixelType::uint8, PixelType::int8, PixelType::uint16, PixelType::uint32,
+                               PixelType::int32, PixelType::float32}) {
+    if (full_run()) kinds.emplace_back(type, 2);
+  }
+  for (const auto& kind : kinds) {
+    for (const Sample& sample : samples(kind.first, kind.second)) {
+      CAPTURE(sample.name);
+      CAPTURE(name_of(kind.first));
+      const AnyImage& image = sample.image;
+      const AnyImage counts = above(image, 0);
+      check_convolution(image, kernel_for(image, {9, 4, 5}), {});
+      check_lucy(counts, kernel_for(image, {5, 4, 3}), {.iterations = 2, .normalize = true});
+      if (image.grid().count() > 100'000) continue;
+      check_convolution(image, kernel_for(image, {40, 21, 2}), {Boundary::constant, -50, true});
+      check_convolution(image, kernel_for(image, {2, 3, 16}), {Boundary::periodic});
+      check_lucy(counts, kernel_for(image, {8, 3, 2}), {10, Boundary::periodic, 0, false, 5});
+      check_lucy(counts, kernel_for(image, {3, 3, 3}), {4, Boundary::constant, 20});
+    }
+  }
+}
+
+TEST_CASE("a measured point-spread function blurs and deblurs as in ITK" * doctest::skip(!has_data())) {
+  const AnyImage bead = read_image(test_context(), data_file("volumes/fluorescence-psf.tif"));
+  constexpr double camera_offset = 146;
+  const AnyImage psf = above(bead, camera_offset);
+  check_convolution(bead, psf, {.normalize = true});
+  check_lucy(bead, psf, {.iterations = 10, .normalize = true});
+}
