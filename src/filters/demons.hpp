@@ -1,0 +1,29 @@
+#pragma once
+
+#include "clvox/filters/demons.hpp"
+#include "filters/demons_geometry.hpp"
+#include "plan/plan.hpp"
+
+namespace clvox::detail {
+
+/// A registration whose options have been checked.
+struct Demons {
+  int iterations;
+  double max_rms_error;
+  bool use_moving_gradient;
+  ImageInfo plane;          ///< One component of the field.
+  DemonsGeometry geometry;  ///< Its numbers end with the intensity threshold.
+  std::optional<Plan> smooth_field;
+  std::optional<Plan> smooth_update;
+  std::optional<DeviceType> shape;
+
+  std::uint64_t scratch() const;
+  /// The inputs are the fixed image, the moving one, and perhaps the initial field.
+  void enqueue(Step& step) const;
+};
+
+/// `shape` is for tests: the kind of device to shape the kernels for.
+Plan demons_plan(const DemonsOptions& options, const ImageInfo& fixed, const ImageInfo& moving,
+                 std::optional<PixelType> type, std::optional<DeviceType> shape = {});
+
+}  // namespace clvox::detail
