@@ -17,6 +17,12 @@ Arguments all_of(const Planes& planes, Access access) {
   return list;
 }
 
+Argument as_struct(const std::vector<double>& numbers, PixelType real) {
+  if (real == PixelType::float64) return Argument::value(numbers.data(), numbers.size() * sizeof(double));
+  const std::vector<float> floats(numbers.begin(), numbers.end());
+  return Argument::value(floats.data(), floats.size() * sizeof(float));
+}
+
 std::uint64_t row_sums_bytes(const Demons& job) {
   return sizeof(cl_float2) * (job.max_rms_error > 0 ? job.plane.grid.size(1) * job.plane.grid.size(2) : 1);
 }
@@ -30,7 +36,7 @@ class Registration {
         field_(new_planes()),
         change_(job.smooth_update ? new_planes() : Planes()),
         spare_(new_plane()),
-        numbers_(real_table(step, job.plane.type, job.geometry.numbers)),
+        numbers_(as_struct(job.geometry.numbers, job.plane.type)),
         row_sums_(step.scratch(row_sums_bytes(job))) {}
 
   void run() {
@@ -61,12 +67,15 @@ class Registration {
 
   void launch(std::string_view name, const Arguments& items) {
     Defines defines = pixel_defines(step_.inputs()[0].type(), job_.plane.type, step_.outputs()[0].type());
-    defines.insert(defines.end(), {{"MOVING_T", step_.inputs()[1].type()},
-                                   {"INITIAL_T", initial().type()},
-                                   {"AXES", job_.plane.grid.axes()},
-                                   {"ITEMS", items_},
-                                   {"MOVING_GRADIENT", job_.use_moving_gradient},
-                                   {"MEASURE", job_.max_rms_error > 0}});
+    defines.insert(defines.end(),
+                   {{"MOVING_T", step_.inputs()[1].type()},
+                    {"INITIAL_T", initial().type()},
+                    {"OFFSET_T", step_.inputs()[1].region().count() < (std::int64_t{1} << 31) ? "int" : "long"},
+                    {"APART", job_.smooth_update.has_value()},
+                    {"AXES", job_.plane.grid.axes()},
+                    {"ITEMS", items_},
+                    {"MOVING_GRADIENT", job_.use_moving_gradient},
+                    {"MEASURE", job_.max_rms_error > 0}});
     launch_on_rows(step_, library_kernel(step_.context(), "filters/demons.cl", name, defines), items_,
                    spare_.region().size, items);
   }
@@ -86,8 +95,8 @@ class Registration {
            arguments(reads(step_.inputs()[0]), spare_.window(), reads(moving),
                      cl_int4{{static_cast<int>(size[0]), static_cast<int>(size[1]), static_cast<int>(size[2]), 0}},
                      all_of(field_, Access::read),
-                     at_once ? all_of(field_, Access::update) : all_of(change_, Access::overwrite), at_once ? 1 : 0,
-                     job_.geometry.map, reads(numbers_), overwrites(row_sums_)));
+                     at_once ? all_of(field_, Access::update) : all_of(change_, Access::overwrite), job_.geometry.map,
+                     numbers_, overwrites(row_sums_)));
     if (at_once) return;
     smooth(*job_.smooth_update, change_, fraction);
     launch("add_fields", arguments(spare_.window(), all_of(field_, Access::update), all_of(change_, Access::read)));
@@ -110,7 +119,7 @@ class Registration {
   Planes field_;
   Planes change_;  ///< The update, if it is smoothed before it is added.
   Piece spare_;
-  Buffer numbers_;
+  Argument numbers_;
   Buffer row_sums_;
 };
 
