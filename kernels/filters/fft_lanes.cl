@@ -2,8 +2,8 @@
 // stay in the cache, and transforms them together. Macros: REAL.
 //
 // The real transform runs along y, since the lanes are then neighbours in memory. It leaves the real parts of bin k in
-// row 2k of a slice, and the imaginary parts in the next. Then comes z. Only x needs the lines turned, so it comes last,
-// and goes forward, multiplies and goes back in one visit.
+// row 2k of a slice, and the imaginary parts in the next. Then comes z. Only x needs the lines turned, so it comes
+// last, and goes forward, multiplies and goes back in one visit.
 #include "filters/fft_butterflies.cl"
 #include "filters/fft_layout.cl"
 

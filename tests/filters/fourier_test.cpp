@@ -177,9 +177,10 @@ TEST_CASE("a transform that does not fit is refused with both amounts, and one t
   const AnyImage image = positive({35, 9, 7}, 1, PixelType::float32, context);
   const AnyImage kernel = positive({5, 4, 3}, 2, PixelType::float32, context);
   context.buffers().set_budget(32 << 10);
+  context.buffers().reset_stats();
   CHECK_REFUSED(OutOfMemory, "fft_convolve: needs ", fft_convolve(image, kernel));
   CHECK_REFUSED(OutOfMemory, "is 32.0 KiB; raise it or crop the image", richardson_lucy(image, kernel));
-  CHECK(context.buffers().stats().peak_in_use == 0);
+  CHECK(context.buffers().stats().allocations == 0);
 
   const detail::Plan plan = detail::fft_convolve_plan({}, {image.info(), kernel.info()});
   constexpr std::uint64_t rounding = 8 << 10;  // Of the pool's blocks.
