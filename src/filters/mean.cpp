@@ -1,0 +1,58 @@
+#include "clvox/filters/mean.hpp"
+
+#include <algorithm>
+
+#include "filters/operations.hpp"
+#include "filters/sliding.hpp"
+#include "image/checks.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+template <bool Repeats>
+Plan mean_plan(const MeanOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+  const std::string name = Repeats ? "mean_filter" : "box_mean";
+  Sliding filter{.statistic = Statistic::mean,
+                 .radius = checked_radius(name, options.radius, input.grid, StructuringElement::box),
+                 .repeats = Repeats,
+                 .input = input,
+                 .output_type = type.value_or(input.type),
+                 .bounds = whole(input.grid)};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t size = input.grid.size(axis);
+    if (!Repeats || size == 1) filter.radius.at(axis) = std::min(filter.radius.at(axis), size - 1);
+  }
+  if (!is_floating(input.type) && filter.sum_bound() >= 0x1p63) {
+    throw InvalidArgument(fmt::format("{}: a sum of {} x {} x {} values of {} might not fit in 64 bits; cast them to reals",
+                                      name, 2 * filter.radius[0] + 1, 2 * filter.radius[1] + 1, 2 * filter.radius[2] + 1,
+                                      name_of(input.type)));
+  }
+  return sliding_plan(name, filter);
+}
+
+template <bool Repeats>
+Settings mean_row() {
+  return settings_for(mean_plan<Repeats>, [](MeanOptions& options) {
+    return std::vector<Field>{{"radius", &options.radius, "In pixels: one value, or one per axis", true}};
+  });
+}
+
+}  // namespace
+
+AnyImage mean_filter(const AnyImage& image, const MeanOptions& options, const Call& call) {
+  return execute(mean_plan<true>(options, image.info(), asked_type(call)), image.context(), {image}, call);
+}
+
+AnyImage box_mean(const AnyImage& image, const MeanOptions& options, const Call& call) {
+  return execute(mean_plan<false>(options, image.info(), asked_type(call)), image.context(), {image}, call);
+}
+
+std::vector<Operation> detail::mean_operations() {
+  return {{"mean", "MeanImageFilter", "Average over a box, with edge pixels repeated", mean_row<true>},
+          {"box-mean", "BoxMeanImageFilter", "Average over the part of a box that is inside the image", mean_row<false>}};
+}
+
+}  // namespace clvox

@@ -1,0 +1,209 @@
+#include "clvox/filters/morphology.hpp"
+
+#include <algorithm>
+
+#include "filters/pixel_range.hpp"
+#include "filters/pointwise.hpp"
+#include "filters/sliding.hpp"
+#include "image/checks.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+/// What sets one function apart from the others.
+struct Recipe {
+  const char* name;
+  Statistic first;
+  bool goes_back{};  ///< Whether the opposite extreme follows.
+  bool is_top_hat{};
+};
+
+constexpr Recipe dilation{"dilate", Statistic::greatest};
+constexpr Recipe erosion{"erode", Statistic::least};
+constexpr Recipe opened{"opening", Statistic::least, true};
+constexpr Recipe closed{"closing", Statistic::greatest, true};
+constexpr Recipe white_hat{"white_top_hat", Statistic::least, true, true};
+constexpr Recipe black_hat{"black_top_hat", Statistic::greatest, true, true};
+
+// With a safe border, the image between the two steps reaches a radius beyond the grid.
+std::vector<Plan> extremes(const std::string& name, const Recipe& recipe, const MorphologyOptions& options,
+                           const ImageInfo& input, bool safe_border) {
+  require_scalar(name, input);
+  Sliding filter{.statistic = recipe.first,
+                 .element = options.element,
+                 .radius = checked_radius(name, options.radius, input.grid, options.element),
+                 .input = input,
+                 .output_type = input.type,
+                 .bounds = whole(input.grid)};
+  const bool pads = recipe.goes_back && safe_border;
+  Region between = filter.bounds;
+  for (int axis = 0; axis < 3; ++axis) {
+    // A larger box would meet the image in the same sets of pixels.
+    const std::int64_t size = input.grid.size(axis);
+    std::int64_t& radius = filter.radius.at(axis);
+    if (options.element == StructuringElement::box) radius = std::min(radius, pads ? size / 2 : size - 1);
+    if (pads) between = between.with(axis, -radius, size + 2 * radius);
+  }
+  std::vector<Plan> plans{sliding_plan(name, filter)};
+  if (recipe.goes_back) {
+    filter.statistic = recipe.first == Statistic::least ? Statistic::greatest : Statistic::least;
+    filter.bounds = between;
+    plans.push_back(sliding_plan(name, filter));
+  }
+  return plans;
+}
+
+// `formula` takes the input and what `inner` makes of it.
+Plan with_input(const Plan& inner, const ImageInfo& input, PixelType type, Formula formula) {
+  const Plan last = pointwise_plan(inner.name, {input, inner.outputs[0]}, type, std::move(formula));
+  return {.name = inner.name,
+          .outputs = last.outputs,
+          .needs = inner.needs,
+          .scratch = [inner](const Region& out) { return bytes_of(inner.outputs[0], out) + inner.scratch(out); },
+          .in_place = true,
+          .enqueue =
+              [inner, last](Step& step) {
+                const Piece made = step.scratch(inner.outputs[0], step.outputs()[0].region());
+                step.run(inner, step.inputs(), {made}, 0, 0.9);
+                step.run(last, {step.inputs()[0], made}, step.outputs(), 0.9, 1);
+              }};
+}
+
+Plan plan_of(const Recipe& recipe, const MorphologyOptions& options, const ImageInfo& input, PixelType type) {
+  std::vector<Plan> plans = extremes(recipe.name, recipe, options, input, true);
+  if (!recipe.is_top_hat) {
+    if (type != input.type) plans.push_back(pointwise_plan(recipe.name, {input}, type, [](const auto& in) { return in[0]; }));
+    return chain(recipe.name, std::move(plans));
+  }
+  // Narrower integers are subtracted in 32 bits as it is.
+  const PixelType wide = input.type == PixelType::int32 ? PixelType::int64 : input.type;
+  const int above = recipe.first == Statistic::least ? 0 : 1;
+  return with_input(chain(recipe.name, std::move(plans)), input, type,
+                    [=](const auto& in) { return cast(in[above], wide) - cast(in[1 - above], wide); });
+}
+
+// The object is a mask of bytes, whose extremes are those of the grayscale filters.
+Plan plan_of(const Recipe& recipe, const BinaryMorphologyOptions& options, const ImageInfo& input, PixelType type) {
+  const std::string name = std::string("binary_") + recipe.name;
+  const auto [lowest, highest] = range_of(input.type);
+  const double object_value = options.foreground_value.value_or(highest);
+  const Expr foreground = pixel_value(name + ": foreground_value", object_value, input.type);
+  const Expr background =
+      pixel_value(name + ": background_value", options.background_value.value_or(&recipe == &erosion ? lowest : 0), input.type);
+  require(!std::isnan(object_value), name + ": foreground_value", object_value, "a number");
+
+  std::vector<Plan> plans = extremes(name, recipe, {options.radius, options.element},
+                                     {input.grid, PixelType::uint8, input.components}, recipe.first == Statistic::greatest);
+  plans.insert(plans.begin(), pointwise_plan(name, {input}, PixelType::uint8, [=](const auto& in) { return in[0] == foreground; }));
+  return with_input(chain(name, std::move(plans)), input, type, [=, is_top_hat = recipe.is_top_hat](const auto& in) {
+    const Expr was_object = in[0] == foreground;
+    if (is_top_hat) return where(was_object != in[1], foreground, background);
+    return where(in[1], foreground, where(was_object, background, in[0]));
+  });
+}
+
+template <class Options>
+AnyImage run(const Recipe& recipe, const AnyImage& image, const Options& options, const Call& call) {
+  return execute(plan_of(recipe, options, image.info(), result_type(call, image.type())), image.context(), {image}, call);
+}
+
+template <class Options>
+Settings settings_of(const Recipe& recipe) {
+  const auto options = std::make_shared<Options>();
+  std::vector<Field> fields{{"radius", &options->radius, "In pixels: one value, or one per axis", true},
+                            {"element", Choice(&options->element, {"box", "ball", "cross"}), "The structuring element"}};
+  if constexpr (std::is_same_v<Options, BinaryMorphologyOptions>) {
+    fields.push_back({"foreground_value", &options->foreground_value, "The object's value [the type's greatest]"});
+    if (recipe.first == Statistic::least || recipe.is_top_hat) {
+      fields.push_back({"background_value", &options->background_value,
+                        &recipe == &erosion ? "For the pixels that it loses [the type's lowest]"
+                        : recipe.is_top_hat ? "For the pixels that are not marked [0]"
+                                            : "For the pixels that it loses [0]"});
+    }
+  }
+  return {fields, [&recipe, options](const ImageInfo& input, std::optional<PixelType> type) {
+            return plan_of(recipe, *options, input, type.value_or(input.type));
+          }};
+}
+
+template <const Recipe& Which>
+Settings grayscale() {
+  return settings_of<MorphologyOptions>(Which);
+}
+
+template <const Recipe& Which>
+Settings binary() {
+  return settings_of<BinaryMorphologyOptions>(Which);
+}
+
+}  // namespace
+
+AnyImage dilate(const AnyImage& image, const MorphologyOptions& options, const Call& call) {
+  return run(dilation, image, options, call);
+}
+
+AnyImage erode(const AnyImage& image, const MorphologyOptions& options, const Call& call) {
+  return run(erosion, image, options, call);
+}
+
+AnyImage opening(const AnyImage& image, const MorphologyOptions& options, const Call& call) {
+  return run(opened, image, options, call);
+}
+
+AnyImage closing(const AnyImage& image, const MorphologyOptions& options, const Call& call) {
+  return run(closed, image, options, call);
+}
+
+AnyImage white_top_hat(const AnyImage& image, const MorphologyOptions& options, const Call& call) {
+  return run(white_hat, image, options, call);
+}
+
+AnyImage black_top_hat(const AnyImage& image, const MorphologyOptions& options, const Call& call) {
+  return run(black_hat, image, options, call);
+}
+
+AnyImage binary_dilate(const AnyImage& image, const BinaryMorphologyOptions& options, const Call& call) {
+  return run(dilation, image, options, call);
+}
+
+AnyImage binary_erode(const AnyImage& image, const BinaryMorphologyOptions& options, const Call& call) {
+  return run(erosion, image, options, call);
+}
+
+AnyImage binary_opening(const AnyImage& image, const BinaryMorphologyOptions& options, const Call& call) {
+  return run(opened, image, options, call);
+}
+
+AnyImage binary_closing(const AnyImage& image, const BinaryMorphologyOptions& options, const Call& call) {
+  return run(closed, image, options, call);
+}
+
+AnyImage binary_white_top_hat(const AnyImage& image, const BinaryMorphologyOptions& options, const Call& call) {
+  return run(white_hat, image, options, call);
+}
+
+AnyImage binary_black_top_hat(const AnyImage& image, const BinaryMorphologyOptions& options, const Call& call) {
+  return run(black_hat, image, options, call);
+}
+
+std::vector<Operation> detail::morphology_operations() {
+  return {
+      {"dilate", "GrayscaleDilateImageFilter", "Take the greatest value nearby", grayscale<dilation>},
+      {"erode", "GrayscaleErodeImageFilter", "Take the least value nearby", grayscale<erosion>},
+      {"open", "GrayscaleMorphologicalOpeningImageFilter", "Remove small bright details", grayscale<opened>},
+      {"close", "GrayscaleMorphologicalClosingImageFilter", "Remove small dark details", grayscale<closed>},
+      {"white-top-hat", "WhiteTopHatImageFilter", "Keep only small bright details", grayscale<white_hat>},
+      {"black-top-hat", "BlackTopHatImageFilter", "Keep only small dark details", grayscale<black_hat>},
+      {"binary-dilate", "BinaryDilateImageFilter", "Grow an object", binary<dilation>},
+      {"binary-erode", "BinaryErodeImageFilter", "Shrink an object", binary<erosion>},
+      {"binary-open", "BinaryMorphologicalOpeningImageFilter", "Remove an object's thin parts", binary<opened>},
+      {"binary-close", "BinaryMorphologicalClosingImageFilter", "Fill an object's narrow gaps", binary<closed>},
+      {"binary-white-top-hat", "", "Mark an object's thin parts", binary<white_hat>},
+      {"binary-black-top-hat", "", "Mark an object's narrow gaps", binary<black_hat>},
+  };
+}
+
+}  // namespace clvox

@@ -1,0 +1,129 @@
+#include "filters/sliding.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "filters/separable.hpp"
+#include "image/checks.hpp"
+
+namespace clvox::detail {
+namespace {
+
+constexpr int largest_box_radius = 1'000'000;
+
+}  // namespace
+
+SlidingShape sliding_shape(const Sliding& filter, const DeviceInfo& device) {
+  const bool cpu = device.type == DeviceType::cpu || device.largest_group < 64;
+  SlidingShape shape{.method = SlidingMethod::passes,
+                     .items = cpu ? 1 : static_cast<int>(std::min<std::size_t>(device.largest_group / 64 * 64, 128)),
+                     .direct_length = 32,
+                     .runs_radius = 128,
+                     .effort = std::int64_t{device.compute_units} << 28};
+  if (const auto tiles = cpu ? std::nullopt : as_tiles(filter, shape, device)) return *tiles;
+  const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= (cpu ? 49 : 5);
+  if (filter.element != StructuringElement::box ||
+      (few_rows && filter.radius[0] <= shape.runs_radius && filter.input.components == 1)) {
+    shape.method = SlidingMethod::runs;
+  }
+  return shape;
+}
+
+Plan sliding_plan(std::string name, const Sliding& filter, const std::optional<SlidingShape>& shape) {
+  return {.name = std::move(name),
+          .outputs = {{filter.input.grid, filter.output_type, filter.input.components}},
+          .needs = [filter](int, const Region& out) { return grown(out, filter.radius, filter.bounds); },
+          .scratch = [filter](const Region& out) { return passes_scratch(filter, out); },
+          .enqueue =
+              [filter, shape](Step& step) {
+                const SlidingShape chosen = shape ? *shape : sliding_shape(filter, step.device());
+                const SlidingTask all{step.inputs()[0], step.outputs()[0], step.outputs()[0].region()};
+                switch (chosen.method) {
+                  case SlidingMethod::tiles: return enqueue_tiles(filter, chosen, all, step);
+                  case SlidingMethod::runs: return enqueue_runs(filter, chosen, all, false, step);
+                  case SlidingMethod::passes: return enqueue_passes(filter, chosen, step);
+                }
+              }};
+}
+
+Index checked_radius(const std::string& caller, const PerAxis<int>& radius, const Grid& grid, StructuringElement element) {
+  const bool box = element == StructuringElement::box;
+  const int most = box ? largest_box_radius : largest_run_radius;
+  const auto [x, y, z] = per_axis(
+      caller + ": radius", radius, grid.axes(), 0, [most](int r) { return r >= 0 && r <= most; },
+      fmt::format("from 0 to {}{}", most, box ? "" : " for a ball or a cross"));
+  return {x, y, z};
+}
+
+PixelType Sliding::working_type() const {
+  if (statistic != Statistic::mean) return input.type;
+  if (is_floating(input.type)) return output_type == PixelType::float64 ? output_type : input.type;
+  return sum_bound() < 0x1p31 ? PixelType::int32 : PixelType::int64;
+}
+
+double Sliding::sum_bound() const {
+  double bound = std::ldexp(1.0, 8 * static_cast<int>(size_of(input.type)));
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t width = 2 * radius.at(axis) + 1;
+    bound *= static_cast<double>(repeats ? width : std::min(width, bounds.size.at(axis)));
+  }
+  return bound;
+}
+
+int Sliding::reach(std::int64_t dy, std::int64_t dz) const {
+  const auto longest = static_cast<int>(radius[0]);
+  if (element == StructuringElement::box || (dy == 0 && dz == 0)) return longest;
+  if (element == StructuringElement::cross) return dy == 0 || dz == 0 ? 0 : -1;
+  // The ball's half axes are radius + 1/2. No pixel's centre lies on its surface, since the diameters are odd.
+  const auto share = [&](std::int64_t offset, int axis) {
+    return std::pow(static_cast<double>(offset) / (static_cast<double>(radius.at(axis)) + 0.5), 2);
+  };
+  const double left = 1 - share(dy, 1) - share(dz, 2);
+  return left < 0 ? -1 : static_cast<int>((longest + 0.5) * std::sqrt(left));
+}
+
+SlidingRule::SlidingRule(const Sliding& filter)
+    : size(whole(filter.input.grid).size),
+      radius{static_cast<int>(filter.radius[0]), static_cast<int>(filter.radius[1]), static_cast<int>(filter.radius[2])},
+      repeats(filter.repeats ? 1 : 0),
+      inverts(filter.statistic == Statistic::least ? 1 : 0) {}
+
+Defines sliding_defines(const Sliding& filter, PixelType working, const SlidingShape& shape, const SlidingTask& task,
+                        std::int64_t row) {
+  const bool sums = filter.statistic == Statistic::mean;
+  const bool doubles = working == PixelType::float64 || task.out.type() == PixelType::float64;
+  Defines defines = pixel_defines(task.in.type(), doubles ? PixelType::float64 : PixelType::float32, task.out.type());
+  defines.insert(defines.end(), {{"ACC", working},
+                                 {"ACC_IS_INTEGER", !is_floating(working)},
+                                 {"SUMS", sums},
+                                 {"DIVIDES", sums && task.is_last},
+                                 {"LANES", shape.items == 1 && row >= 16 ? 16 : 1},
+                                 {"ITEMS", shape.items}});
+  return defines;
+}
+
+void for_each_part(const SlidingTask& task, const SlidingShape& shape, std::int64_t cost, Step& step,
+                   const std::function<void(const Region&)>& launch) {
+  // Kernels index within a part in 32 bits, and some drivers take no more than 65,535 groups along y and z.
+  const Region& region = task.region;
+  std::int64_t room = std::clamp<std::int64_t>(shape.effort / cost, 256, largest_sliding_index / 2) / task.out.info().components;
+  Index size{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t most = std::clamp<std::int64_t>(room, 1, axis == 0 ? largest_sliding_index : 65'535);
+    size.at(axis) = divide_up(region.size.at(axis), divide_up(region.size.at(axis), most));
+    room /= axis == 0 ? std::max<std::int64_t>(size[0], shape.items) : size.at(axis);
+  }
+  std::int64_t done = 0;
+  for (std::int64_t z = region.start[2]; z < region.end(2); z += size[2]) {
+    for (std::int64_t y = region.start[1]; y < region.end(1); y += size[1]) {
+      for (std::int64_t x = region.start[0]; x < region.end(0); x += size[0]) {
+        const Region part = grown({{x, y, z}, size}, {}, region);
+        launch(part);
+        done += part.count();
+        step.reached(std::lerp(task.from, task.to, static_cast<double>(done) / static_cast<double>(region.count())));
+      }
+    }
+  }
+}
+
+}  // namespace clvox::detail
