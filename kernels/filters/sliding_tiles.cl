@@ -15,7 +15,7 @@
 
 constant int reaches[] = {REACHES};
 #define DISTANCE(d) ((d) < 0 ? -(d) : (d))
-#define REACH(dy, dz) (DISTANCE(dy) > RY ? -1 : reaches[(dz) * (RY + 1) + min(DISTANCE(dy), RY)])
+#define REACH(dy, dz) (DISTANCE(dy) > RY ? -1 : reaches[(dz) * (RY + 1) + DISTANCE(dy)])
 
 // Computes `part` of `to`, `slices` slices in each group.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_tiles(global const IN_T* restrict in,

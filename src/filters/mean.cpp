@@ -26,9 +26,9 @@ Plan mean_plan(const MeanOptions& options, const ImageInfo& input, std::optional
     if (!Repeats || size == 1) filter.radius.at(axis) = std::min(filter.radius.at(axis), size - 1);
   }
   if (!is_floating(input.type) && filter.sum_bound() >= 0x1p63) {
-    throw InvalidArgument(fmt::format("{}: a sum of {} x {} x {} values of {} might not fit in 64 bits; cast them to reals",
-                                      name, 2 * filter.radius[0] + 1, 2 * filter.radius[1] + 1, 2 * filter.radius[2] + 1,
-                                      name_of(input.type)));
+    throw InvalidArgument(
+        fmt::format("{}: a sum of {} x {} x {} values of {} might not fit in 64 bits; cast them to reals", name,
+                    2 * filter.radius[0] + 1, 2 * filter.radius[1] + 1, 2 * filter.radius[2] + 1, name_of(input.type)));
   }
   return sliding_plan(name, filter);
 }
@@ -51,8 +51,9 @@ AnyImage box_mean(const AnyImage& image, const MeanOptions& options, const Call&
 }
 
 std::vector<Operation> detail::mean_operations() {
-  return {{"mean", "MeanImageFilter", "Average over a box, with edge pixels repeated", mean_row<true>},
-          {"box-mean", "BoxMeanImageFilter", "Average over the part of a box that is inside the image", mean_row<false>}};
+  return {
+      {"mean", "MeanImageFilter", "Average over a box, with edge pixels repeated", mean_row<true>},
+      {"box-mean", "BoxMeanImageFilter", "Average over the part of a box that is inside the image", mean_row<false>}};
 }
 
 }  // namespace clvox

@@ -75,7 +75,8 @@ Plan with_input(const Plan& inner, const ImageInfo& input, PixelType type, Formu
 Plan plan_of(const Recipe& recipe, const MorphologyOptions& options, const ImageInfo& input, PixelType type) {
   std::vector<Plan> plans = extremes(recipe.name, recipe, options, input, true);
   if (!recipe.is_top_hat) {
-    if (type != input.type) plans.push_back(pointwise_plan(recipe.name, {input}, type, [](const auto& in) { return in[0]; }));
+    if (type != input.type)
+      plans.push_back(pointwise_plan(recipe.name, {input}, type, [](const auto& in) { return in[0]; }));
     return chain(recipe.name, std::move(plans));
   }
   // Narrower integers are subtracted in 32 bits as it is.
@@ -91,13 +92,15 @@ Plan plan_of(const Recipe& recipe, const BinaryMorphologyOptions& options, const
   const auto [lowest, highest] = range_of(input.type);
   const double object_value = options.foreground_value.value_or(highest);
   const Expr foreground = pixel_value(name + ": foreground_value", object_value, input.type);
-  const Expr background =
-      pixel_value(name + ": background_value", options.background_value.value_or(&recipe == &erosion ? lowest : 0), input.type);
+  const Expr background = pixel_value(name + ": background_value",
+                                      options.background_value.value_or(&recipe == &erosion ? lowest : 0), input.type);
   require(!std::isnan(object_value), name + ": foreground_value", object_value, "a number");
 
-  std::vector<Plan> plans = extremes(name, recipe, {options.radius, options.element},
-                                     {input.grid, PixelType::uint8, input.components}, recipe.first == Statistic::greatest);
-  plans.insert(plans.begin(), pointwise_plan(name, {input}, PixelType::uint8, [=](const auto& in) { return in[0] == foreground; }));
+  std::vector<Plan> plans =
+      extremes(name, recipe, {options.radius, options.element}, {input.grid, PixelType::uint8, input.components},
+               recipe.first == Statistic::greatest);
+  plans.insert(plans.begin(),
+               pointwise_plan(name, {input}, PixelType::uint8, [=](const auto& in) { return in[0] == foreground; }));
   return with_input(chain(name, std::move(plans)), input, type, [=, is_top_hat = recipe.is_top_hat](const auto& in) {
     const Expr was_object = in[0] == foreground;
     if (is_top_hat) return where(was_object != in[1], foreground, background);
@@ -107,14 +110,16 @@ Plan plan_of(const Recipe& recipe, const BinaryMorphologyOptions& options, const
 
 template <class Options>
 AnyImage run(const Recipe& recipe, const AnyImage& image, const Options& options, const Call& call) {
-  return execute(plan_of(recipe, options, image.info(), result_type(call, image.type())), image.context(), {image}, call);
+  return execute(plan_of(recipe, options, image.info(), result_type(call, image.type())), image.context(), {image},
+                 call);
 }
 
 template <class Options>
 Settings settings_of(const Recipe& recipe) {
   const auto options = std::make_shared<Options>();
-  std::vector<Field> fields{{"radius", &options->radius, "In pixels: one value, or one per axis", true},
-                            {"element", Choice(&options->element, {"box", "ball", "cross"}), "The structuring element"}};
+  std::vector<Field> fields{
+      {"radius", &options->radius, "In pixels: one value, or one per axis", true},
+      {"element", Choice(&options->element, {"box", "ball", "cross"}), "The structuring element"}};
   if constexpr (std::is_same_v<Options, BinaryMorphologyOptions>) {
     fields.push_back({"foreground_value", &options->foreground_value, "The object's value [the type's greatest]"});
     if (recipe.first == Statistic::least || recipe.is_top_hat) {

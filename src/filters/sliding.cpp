@@ -46,7 +46,8 @@ Plan sliding_plan(std::string name, const Sliding& filter, const std::optional<S
               }};
 }
 
-Index checked_radius(const std::string& caller, const PerAxis<int>& radius, const Grid& grid, StructuringElement element) {
+Index checked_radius(const std::string& caller, const PerAxis<int>& radius, const Grid& grid,
+                     StructuringElement element) {
   const bool box = element == StructuringElement::box;
   const int most = box ? largest_box_radius : largest_run_radius;
   const auto [x, y, z] = per_axis(
@@ -84,7 +85,8 @@ int Sliding::reach(std::int64_t dy, std::int64_t dz) const {
 
 SlidingRule::SlidingRule(const Sliding& filter)
     : size(whole(filter.input.grid).size),
-      radius{static_cast<int>(filter.radius[0]), static_cast<int>(filter.radius[1]), static_cast<int>(filter.radius[2])},
+      radius{static_cast<int>(filter.radius[0]), static_cast<int>(filter.radius[1]),
+             static_cast<int>(filter.radius[2])},
       repeats(filter.repeats ? 1 : 0),
       inverts(filter.statistic == Statistic::least ? 1 : 0) {}
 
@@ -106,7 +108,8 @@ void for_each_part(const SlidingTask& task, const SlidingShape& shape, std::int6
                    const std::function<void(const Region&)>& launch) {
   // Kernels index within a part in 32 bits, and some drivers take no more than 65,535 groups along y and z.
   const Region& region = task.region;
-  std::int64_t room = std::clamp<std::int64_t>(shape.effort / cost, 256, largest_sliding_index / 2) / task.out.info().components;
+  std::int64_t room =
+      std::clamp<std::int64_t>(shape.effort / cost, 256, largest_sliding_index / 2) / task.out.info().components;
   Index size{};
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t most = std::clamp<std::int64_t>(room, 1, axis == 0 ? largest_sliding_index : 65'535);

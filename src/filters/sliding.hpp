@@ -40,14 +40,14 @@ enum class SlidingMethod {
 
 struct SlidingShape {
   SlidingMethod method{};
-  int items{};           ///< In a group. One work-item alone computes with vectors of 16.
-  int tile_width{};      ///< Tiles.
-  int rows_each{};       ///< Tiles: the rows of one work-item.
-  int span{1024};        ///< Runs: the most pixels of a row in one group.
-  int chunk{8};          ///< Passes: the results of one work-item.
-  int direct_length{};   ///< Passes: up to this length a window does without totals.
-  int runs_radius{};     ///< Passes: up to this radius the pass along x is made as runs.
-  std::int64_t effort{}; ///< About how many values one launch may combine.
+  int items{};            ///< In a group. One work-item alone computes with vectors of 16.
+  int tile_width{};       ///< Tiles.
+  int rows_each{};        ///< Tiles: the rows of one work-item.
+  int span{1024};         ///< Runs: the most pixels of a row in one group.
+  int chunk{8};           ///< Passes: the results of one work-item.
+  int direct_length{};    ///< Passes: up to this length a window does without totals.
+  int runs_radius{};      ///< Passes: up to this radius the pass along x is made as runs.
+  std::int64_t effort{};  ///< About how many values one launch may combine.
 };
 
 /// The largest radius of a ball or a cross: two rows with that margin fit in 32 KiB.
@@ -57,7 +57,8 @@ constexpr int largest_run_radius = 512;
 constexpr std::int64_t largest_sliding_index = 1 << 30;
 
 /// Users' radii, 0 for absent axes. @throws InvalidArgument
-Index checked_radius(const std::string& caller, const PerAxis<int>& radius, const Grid& grid, StructuringElement element);
+Index checked_radius(const std::string& caller, const PerAxis<int>& radius, const Grid& grid,
+                     StructuringElement element);
 
 /// The best method and its settings. The choice depends on the whole image, never on a region.
 SlidingShape sliding_shape(const Sliding& filter, const DeviceInfo& device);

@@ -32,7 +32,8 @@ std::vector<cl_int4> runs_of(const Sliding& filter, int ry, int rz) {
     }
   }
   std::vector<cl_int4> runs;
-  for (auto same = by_reach.rbegin(); same != by_reach.rend(); ++same) runs.insert(runs.end(), same->begin(), same->end());
+  for (auto same = by_reach.rbegin(); same != by_reach.rend(); ++same)
+    runs.insert(runs.end(), same->begin(), same->end());
   runs.push_back({{0, 0, -1, 0}});
   return runs;
 }
@@ -67,14 +68,16 @@ void enqueue_tiles(const Sliding& filter, const SlidingShape& shape, const Slidi
     for (std::int64_t dy = 0; dy <= ry; ++dy) reaches += std::to_string(filter.reach(dy, dz)) + ",";
   }
   Defines defines = sliding_defines(filter, tile_type(filter), shape, task, 1);
-  defines.insert(defines.end(),
-                 {{"RX", rx}, {"RY", ry}, {"RZ", rz}, {"REACHES", reaches}, {"TX", shape.tile_width}, {"PER", shape.rows_each}});
+  defines.insert(
+      defines.end(),
+      {{"RX", rx}, {"RY", ry}, {"RZ", rz}, {"REACHES", reaches}, {"TX", shape.tile_width}, {"PER", shape.rows_each}});
   const Kernel kernel = library_kernel(step.context(), "filters/sliding_tiles.cl", "sliding_tiles", defines);
   for_each_part(task, shape, 16 + 2 * (ry + 1) * (rz + 1), step, [&](const Region& part) {
     const std::int64_t across = divide_up(part.size[0], shape.tile_width);
     const std::int64_t down = divide_up(part.size[1], tile_height(shape));
     const std::int64_t at_once = std::int64_t{step.device().compute_units} * 512 / shape.items;
-    const std::int64_t slices = marching_length(part.size[2], static_cast<int>(filter.radius[2]), across * down, at_once);
+    const std::int64_t slices =
+        marching_length(part.size[2], static_cast<int>(filter.radius[2]), across * down, at_once);
     step.launch(kernel, {.size = {across * shape.items, down, divide_up(part.size[2], slices)}}, reads(task.in),
                 task.in.window(), fills(task.out, part), task.out.window(), window_of(part), SlidingRule(filter),
                 static_cast<int>(slices));
@@ -83,7 +86,8 @@ void enqueue_tiles(const Sliding& filter, const SlidingShape& shape, const Slidi
 
 void enqueue_runs(const Sliding& filter, const SlidingShape& shape, const SlidingTask& task, bool along_x, Step& step) {
   const std::vector<cl_int4> runs =
-      along_x ? runs_of(filter, 0, 0) : runs_of(filter, static_cast<int>(filter.radius[1]), static_cast<int>(filter.radius[2]));
+      along_x ? runs_of(filter, 0, 0)
+              : runs_of(filter, static_cast<int>(filter.radius[1]), static_cast<int>(filter.radius[2]));
   const Buffer table = step.table(runs);
   const int shortest = 2 * runs[runs.size() - 2].s[2] + 1;
   const int piece = shortest < 12 ? 1 : static_cast<int>(std::sqrt(shortest));

@@ -103,7 +103,8 @@ class Passes {
       pass.covered = static_cast<int>(count * shape_.chunk);
       pass.total_count = nested ? 1 : static_cast<int>(count);
       pass.beyond = static_cast<int>(window.beyond);
-      launch("sliding_chunks", task, own, pass, arguments(reads(task.in), reads(middles.buffer()), fills(task.out, part)));
+      launch("sliding_chunks", task, own, pass,
+             arguments(reads(task.in), reads(middles.buffer()), fills(task.out, part)));
     });
   }
 
@@ -169,7 +170,8 @@ std::int64_t totals_held(const Region& out, int axis, std::int64_t length) {
   const std::int64_t count = length / chunk - 1;
   if (count <= 0) return 0;
   const Region chunks = chunks_of(out, axis, chunk);
-  return totals_for(chunks, axis, count).count() + (count > chunk ? chunks.count() + totals_held(chunks, axis, count) : 0);
+  return totals_for(chunks, axis, count).count() +
+         (count > chunk ? chunks.count() + totals_held(chunks, axis, count) : 0);
 }
 
 }  // namespace

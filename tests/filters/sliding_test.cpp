@@ -1,0 +1,156 @@
+// Every method of sliding a window, in the forms for CPUs and for GPUs, against a plain loop.
+
+#include "filters/sliding_support.hpp"
+#include "support/pieces.hpp"
+#include "support/support.hpp"
+
+using namespace clvox;
+using namespace clvox::test;
+using namespace clvox::detail;
+
+namespace {
+
+struct Kind {
+  Statistic statistic;
+  bool repeats;
+};
+
+const std::vector<Kind> extremes{{Statistic::greatest, false}, {Statistic::least, false}};
+const std::vector<Kind> means{{Statistic::mean, false}, {Statistic::mean, true}};
+const std::vector<Kind> all_kinds{extremes[0], extremes[1], means[0], means[1]};
+
+// The small effort and span cut even these images into several launches and groups.
+SlidingShape shape_of(SlidingMethod method, int items) {
+  return {.method = method,
+          .items = items,
+          .tile_width = 16,
+          .rows_each = 2,
+          .span = 40,
+          .direct_length = 17,
+          .runs_radius = 9,
+          .effort = 1 << 17};
+}
+
+std::vector<PixelType> types_among(std::vector<PixelType> usual) {
+  if (!full_run()) return usual;
+  usual = {PixelType::uint8, PixelType::int16, PixelType::uint32, PixelType::float32};
+  if (test_context().device().has_doubles) usual.push_back(PixelType::float64);
+  return usual;
+}
+
+// Reals get a NaN and a huge value, which must spoil no window but their own.
+AnyImage test_image(const ImageInfo& info) {
+  std::vector<double> values = values_of(noise(test_context(), info, 7));
+  if (is_floating(info.type)) {
+    values[values.size() / 7] = std::numeric_limits<double>::quiet_NaN();
+    values[values.size() - 2] = 1e30;
+  }
+  return image_of(test_context(), info, values);
+}
+
+// The noise reaches 10^6, and each mean is measured against that or itself.
+int wrong_values(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance) {
+  REQUIRE(actual.size() == expected.size());
+  int wrong = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const bool close = std::abs(actual[i] - expected[i]) <= tolerance * std::max(1e6, std::abs(expected[i]));
+    wrong += close || (std::isnan(actual[i]) && std::isnan(expected[i])) ? 0 : 1;
+  }
+  return wrong;
+}
+
+void check(const SlidingShape& shape, const std::vector<Kind>& kinds, StructuringElement element, const Index& radius,
+           const ImageInfo& info) {
+  INFO("method ", shape.method, ", ", shape.items, " items, ", std::string(name_of(info.type)), ", element ", element,
+       ", radius ", radius[0], ",", radius[1], ",", radius[2], ", width ", info.grid.size(0));
+  const AnyImage image = test_image(info);
+  for (const Kind& kind : kinds) {
+    INFO("statistic ", kind.statistic, ", repeats ", kind.repeats);
+    const Sliding filter{kind.statistic, element, radius, kind.repeats, info, info.type, whole(info.grid)};
+    const Plan plan = sliding_plan("test", filter, shape);
+    const AnyImage all = execute(plan, test_context(), {image}, {});
+    const double tolerance = kind.statistic == Statistic::mean && info.type == PixelType::float32 ? 1e-6
+                             : kind.statistic == Statistic::mean && is_floating(info.type)        ? 1e-14
+                                                                                                  : 0;
+    CHECK(wrong_values(values_of(all), slid(filter, values_of(image), filter.bounds), tolerance) == 0);
+
+    std::mt19937 random(3);
+    for (int turn = 0; turn < 4; ++turn) {
+      // Narrow regions would compile the CPUs' kernels a second time.
+      Region region = random_region(info.grid, random);
+      if (!full_run()) region = grown(region, {15, 0, 0}, filter.bounds);
+      CHECK(wrong_values(compute_region(plan, test_context(), {image}, region), values_in(all, region), 0) == 0);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("tiles give every element's extremes, and means") {
+  const SlidingShape shape = shape_of(SlidingMethod::tiles, 64);
+  const Grid grid({37, 21, 13});
+  for (const PixelType type : types_among({PixelType::float32})) {
+    check(shape, extremes, StructuringElement::ball, {2, 3, 1}, {grid, type});
+  }
+  check(shape, extremes, StructuringElement::cross, {1, 1, 2}, {grid, PixelType::int8});
+  for (const PixelType type : types_among({PixelType::int16})) {
+    check(shape, means, StructuringElement::box, {1, 0, 2}, {grid, type});
+  }
+}
+
+TEST_CASE("runs give every element's extremes, and means") {
+  for (const int items : {1, 64}) {
+    const SlidingShape shape = shape_of(SlidingMethod::runs, items);
+    for (const PixelType type : types_among({PixelType::float32})) {
+      const ImageInfo info{Grid({83, 9, 7}), type};
+      check(shape, extremes, StructuringElement::ball, {5, 3, 2}, info);
+      check(shape, extremes, StructuringElement::ball, {21, 1, 8}, info);
+      check(shape, extremes, StructuringElement::cross, {18, 10, 1}, info);
+      for (const Index& radius : {Index{0, 0, 0}, {2, 1, 2}, {7, 0, 0}, {90, 1, 0}}) {
+        check(shape, all_kinds, StructuringElement::box, radius, info);
+      }
+    }
+  }
+}
+
+TEST_CASE("passes give a box's extremes and means, with no totals, few, and totals of totals") {
+  for (const int items : {1, 64}) {
+    const SlidingShape shape = shape_of(SlidingMethod::passes, items);
+    for (const PixelType type : types_among({PixelType::float32})) {
+      const auto check_box = [&](const Index& radius, const Grid& grid) {
+        check(shape, all_kinds, StructuringElement::box, radius, {grid, type});
+      };
+      check_box({1, 4, 2}, Grid({19, 17, 11}));
+      check_box({0, 11, 1}, Grid({19, 47, 3}));
+      check_box({0, 0, 43}, Grid({17, 1, 131}));
+      check_box({10, 6, 0}, Grid({53, 5}));
+      check_box({400, 0, 0}, Grid({1201}));
+      check_box({30, 0, 0}, Grid({23, 2, 2}));
+    }
+  }
+}
+
+TEST_CASE("passes average each component") {
+  const SlidingShape shape = shape_of(SlidingMethod::passes, 1);
+  check(shape, means, StructuringElement::box, {10, 2, 1}, {Grid({29, 7, 5}), PixelType::float32, 3});
+  check(shape, means, StructuringElement::box, {2, 0, 0}, {Grid({29, 7}), PixelType::float32, 2});
+}
+
+TEST_CASE("a plan takes no more scratch memory than it says, and a box no more than two volumes") {
+  const ImageInfo info{Grid({160, 150, 140})};
+  for (const std::int64_t radius : {4, 20, 139}) {
+    CAPTURE(radius);
+    const Context context;
+    const AnyImage in = noise(context, info, 1);
+    const AnyImage out(context, info);
+    const Sliding filter{Statistic::greatest, {}, {radius, radius, radius}, false, info, info.type, whole(info.grid)};
+    SlidingShape shape = shape_of(SlidingMethod::passes, 1);
+    shape.span = 1024;
+    shape.effort = std::int64_t{1} << 40;
+    const Plan plan = sliding_plan("test", filter, shape);
+    execute(plan, context, {in}, {.out = out});
+    const std::uint64_t volume = bytes_of(info, filter.bounds);
+    CHECK(context.buffers().stats().peak_in_use <= 2 * volume + plan.scratch(filter.bounds));
+    CHECK(plan.scratch(filter.bounds) <= 2 * volume);
+  }
+}
