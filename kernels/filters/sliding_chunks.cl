@@ -67,12 +67,12 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void chunk_totals(glob
 
 // How many pixels count across the axis.
 inline Values area_at(Place place, Pass pass, Rule rule) {
+  const int third = get_global_id(2);
   if (pass.axis == 0) {
-    return count_along(1, pass.first[1], get_global_id(1), rule) * count_along(2, pass.first[2], get_global_id(2), rule);
+    return count_along(1, pass.first[1], (int)get_global_id(1), rule) * count_along(2, pass.first[2], third, rule);
   }
   WIDE(int) x = place.value + LANE_NUMBERS;
   if (pass.components > 1) x /= pass.components;
-  const int third = get_global_id(2);
   return count_along(0, pass.first[0], x, rule) *
          (pass.axis == 1 ? count_along(2, pass.first[2], third, rule) : count_along(1, pass.first[1], third, rule));
 }

@@ -41,8 +41,8 @@ inline void add_rows(local ACC* restrict line, int begin, int end, bool four, Ro
 #if LANES > 1
   const int left_over = (end - begin) % LANES, i = end - LANES;
   if (left_over == 0) return;
-  const Values fresh = CONVERT(ACC)(LANE_NUMBERS) >= (ACC)(LANES - left_over) ? of_rows(four, a, b, c, d, i, rule) : NOTHING;
-  AT(line + i) = combine(AT(line + i), fresh);
+  const Values last = of_rows(four, a, b, c, d, i, rule);
+  AT(line + i) = combine(AT(line + i), CONVERT(ACC)(LANE_NUMBERS) >= (ACC)(LANES - left_over) ? last : NOTHING);
 #endif
 }
 
@@ -54,7 +54,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_runs(
     global const int4* restrict runs, int4 lines, local Values* restrict memory) {
   const int span = get_group_id(0), even = (int)part.width / (int)get_num_groups(0);
   const int longer = (int)part.width - even * (int)get_num_groups(0), count = even + (span < longer ? 1 : 0);
-  const long4 first = (long4)(part.x + span * even + min(span, longer), part.y + get_group_id(1), part.z + get_group_id(2), 0);
+  const long4 first =
+      (long4)(part.x + span * even + min(span, longer), part.y + get_group_id(1), part.z + get_group_id(2), 0);
   local ACC* line = (local ACC*)memory + lines.y;
   local ACC* spare = line + lines.x;
 
@@ -62,7 +63,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_runs(
   int reach = runs->z;
   const int begin = max(from.x - first.x, (long)-reach), end = min(from.x + from.width - first.x, (long)count + reach);
   const int2 least = convert_int2(max((long2)(from.y, from.z) - first.yz, (long2)INT_MIN));
-  const int2 most = convert_int2(min((long2)(from.y + from.height, from.z + from.depth) - 1 - first.yz, (long2)INT_MAX));
+  const long2 last = (long2)(from.y + from.height, from.z + from.depth) - 1;
+  const int2 most = convert_int2(min(last - first.yz, (long2)INT_MAX));
   const Row centre = in + offset(from, first);
   const long in_slice = from.width * from.height;
   EACH(i, -lines.y, count + reach) AT(line + i) = NOTHING;

@@ -79,7 +79,9 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_tiles(glo
     const int done = turn - 2 * RZ;
     const ACC depth = count_along(2, corner.z, done, rule);
     UNROLLED for (int p = 0; p < PER; ++p) {
-      UNROLLED for (int k = 0; k < 2 * RZ; ++k) pending[p][k] = combine(pending[p][k + 1], section[p][DISTANCE(k - RZ)]);
+      UNROLLED for (int k = 0; k < 2 * RZ; ++k) {
+        pending[p][k] = combine(pending[p][k + 1], section[p][DISTANCE(k - RZ)]);
+      }
       pending[p][2 * RZ] = section[p][RZ];
       if (done >= 0 && p < rows_to_write) store(target + p * out_width, pending[p][0], area[p] * depth, rule);
     }

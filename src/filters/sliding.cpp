@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "filters/pixel_range.hpp"
 #include "filters/separable.hpp"
 #include "image/checks.hpp"
 
@@ -15,13 +16,14 @@ constexpr int largest_box_radius = 1'000'000;
 
 SlidingShape sliding_shape(const Sliding& filter, const DeviceInfo& device) {
   const bool cpu = device.type == DeviceType::cpu || device.largest_group < 64;
+  const int chunk = cpu || size_of(filter.working_type()) == 8 ? 8 : 16;  // As many as the registers hold.
   SlidingShape shape{.method = SlidingMethod::passes,
                      .items = cpu ? 1 : static_cast<int>(std::min<std::size_t>(device.largest_group / 64 * 64, 128)),
-                     .direct_length = 32,
-                     .runs_radius = 128,
+                     .chunk = {8, chunk, chunk},
+                     .runs_radius = cpu ? largest_run_radius : -1,
                      .effort = std::int64_t{device.compute_units} << 28};
   if (const auto tiles = cpu ? std::nullopt : as_tiles(filter, shape, device)) return *tiles;
-  const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= (cpu ? 49 : 5);
+  const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= 25;
   if (filter.element != StructuringElement::box ||
       (few_rows && filter.radius[0] <= shape.runs_radius && filter.input.components == 1)) {
     shape.method = SlidingMethod::runs;
@@ -63,7 +65,8 @@ PixelType Sliding::working_type() const {
 }
 
 double Sliding::sum_bound() const {
-  double bound = std::ldexp(1.0, 8 * static_cast<int>(size_of(input.type)));
+  const auto [lowest, highest] = range_of(input.type);
+  double bound = std::max(-lowest, highest);
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t width = 2 * radius.at(axis) + 1;
     bound *= static_cast<double>(repeats ? width : std::min(width, bounds.size.at(axis)));

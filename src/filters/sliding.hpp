@@ -25,7 +25,7 @@ struct Sliding {
 
   /// What values are combined in.
   PixelType working_type() const;
-  /// More than the magnitude of any sum of integers.
+  /// The largest magnitude that a sum of integers can have.
   double sum_bound() const;
   /// Half the length of the window's run along x at this distance from the centre; -1 if it has none there.
   int reach(std::int64_t dy, std::int64_t dz) const;
@@ -40,14 +40,13 @@ enum class SlidingMethod {
 
 struct SlidingShape {
   SlidingMethod method{};
-  int items{};            ///< In a group. One work-item alone computes with vectors of 16.
-  int tile_width{};       ///< Tiles.
-  int rows_each{};        ///< Tiles: the rows of one work-item.
-  int span{1024};         ///< Runs: the most pixels of a row in one group.
-  int chunk{8};           ///< Passes: the results of one work-item.
-  int direct_length{};    ///< Passes: up to this length a window does without totals.
-  int runs_radius{};      ///< Passes: up to this radius the pass along x is made as runs.
-  std::int64_t effort{};  ///< About how many values one launch may combine.
+  int items{};                        ///< In a group. One work-item alone computes with vectors of 16.
+  int tile_width{};                   ///< Tiles.
+  int rows_each{};                    ///< Tiles: the rows of one work-item.
+  int span{1024};                     ///< Runs: the most pixels of a row in one group.
+  std::array<int, 3> chunk{8, 8, 8};  ///< Passes: the results of one work-item, along each axis.
+  int runs_radius{};                  ///< Passes: up to this radius the pass along x is made as runs.
+  std::int64_t effort{};              ///< About how many values one launch may combine.
 };
 
 /// The largest radius of a ball or a cross: two rows with that margin fit in 32 KiB.
@@ -102,7 +101,7 @@ void enqueue_tiles(const Sliding& filter, const SlidingShape& shape, const Slidi
 /// With `along_x` only the run through the centre.
 void enqueue_runs(const Sliding& filter, const SlidingShape& shape, const SlidingTask& task, bool along_x, Step& step);
 void enqueue_passes(const Sliding& filter, const SlidingShape& shape, Step& step);
-/// At least what any shape with the usual chunk takes. The other methods need none.
+/// At least what passes take with chunks of 8 or more. The other methods need none.
 std::uint64_t passes_scratch(const Sliding& filter, const Region& out);
 
 }  // namespace clvox::detail

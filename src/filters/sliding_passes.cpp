@@ -37,6 +37,12 @@ struct Slide {
 // A box's passes along y and x go slab by slab, so that what lies between them is a fraction of the volume.
 constexpr int slabs = 4;
 
+// A work-item combines up to this many totals itself.
+constexpr int most_totals = 16;
+
+// How many totals stand for the middle of a window. For fewer than three, the trip that makes them does not pay.
+std::int64_t totals_in(std::int64_t length, int chunk) { return length < 4 * chunk ? 0 : length / chunk - 1; }
+
 // Chunks count from the whole image's first pixel, so sums round alike however the image is cut.
 Region chunks_of(const Region& region, int axis, int chunk) {
   const auto chunk_at = [&](std::int64_t i) { return i >= 0 ? i / chunk : -divide_up(-i, chunk); };
@@ -79,9 +85,10 @@ class Passes {
   // The totals of many chunks are themselves combined by sliding a window over them.
   void slide(const Slide& window, const SlidingTask& task) const {
     const int axis = window.axis;
-    const std::int64_t count = window.length > shape_.direct_length ? window.length / shape_.chunk - 1 : 0;
-    const Region chunks = chunks_of(task.region, axis, shape_.chunk);
-    const bool nested = count > shape_.chunk;
+    const int chunk = shape_.chunk.at(axis);
+    const std::int64_t count = totals_in(window.length, chunk);
+    const Region chunks = chunks_of(task.region, axis, chunk);
+    const bool nested = count > most_totals;
     Piece middles = task.in;
     if (count > 0) {
       const Piece totals = scratch(totals_for(chunks, axis, count));
@@ -91,8 +98,8 @@ class Passes {
     }
 
     for_each_part(task, shape_, 16, step_, [&](const Region& part) {
-      const Region own = chunks_of(part, axis, shape_.chunk);
-      const std::int64_t first = own.start.at(axis) * shape_.chunk;
+      const Region own = chunks_of(part, axis, chunk);
+      const std::int64_t first = own.start.at(axis) * chunk;
       Pass pass = pass_over(own, window, task.in);
       pass.out = strides_of(task.out, part, axis, first);
       pass.totals = strides_of(middles, part, axis, own.start.at(axis) + (nested ? 0 : 1));
@@ -100,7 +107,7 @@ class Passes {
       pass.begin = static_cast<int>(part.start.at(axis) - first);
       pass.end = static_cast<int>(part.end(axis) - first);
       pass.length = static_cast<int>(window.length);
-      pass.covered = static_cast<int>(count * shape_.chunk);
+      pass.covered = static_cast<int>(count * chunk);
       pass.total_count = nested ? 1 : static_cast<int>(count);
       pass.beyond = static_cast<int>(window.beyond);
       launch("sliding_chunks", task, own, pass,
@@ -109,7 +116,7 @@ class Passes {
   }
 
   void add_up(const Slide& window, const SlidingTask& task) const {
-    for_each_part(task, shape_, 4 * std::int64_t{shape_.chunk}, step_, [&](const Region& part) {
+    for_each_part(task, shape_, 4 * std::int64_t{shape_.chunk.at(window.axis)}, step_, [&](const Region& part) {
       Pass pass = pass_over(part, window, task.in);
       pass.out = strides_of(task.out, part, window.axis, part.start.at(window.axis));
       launch("chunk_totals", task, part, pass, arguments(reads(task.in), fills(task.out, part)));
@@ -118,7 +125,7 @@ class Passes {
 
   Pass pass_over(const Region& chunks, const Slide& window, const Piece& in) const {
     const int axis = window.axis;
-    const std::int64_t first = chunks.start.at(axis) * shape_.chunk + window.offset;
+    const std::int64_t first = chunks.start.at(axis) * shape_.chunk.at(axis) + window.offset;
     const auto place = [&](std::int64_t index) {
       return static_cast<int>(std::clamp<std::int64_t>(index - first, -(1 << 30), 1 << 30));
     };
@@ -137,7 +144,7 @@ class Passes {
     SlidingShape group = shape_;
     if (pass.axis == 0) group.items = std::min(group.items, 64);  // A row has few chunks.
     Defines defines = sliding_defines(filter_, filter_.working_type(), group, task, pass.axis == 0 ? 1 : pass.across);
-    defines.emplace_back("CHUNK", shape_.chunk);
+    defines.emplace_back("CHUNK", shape_.chunk.at(pass.axis));
     const std::int64_t across = group.items == 1 ? divide_up(pass.across, 1 << 16) : pass.across;
     step_.launch(library_kernel(step_.context(), "filters/sliding_chunks.cl", name, defines),
                  {.size = {across, chunks.size[pass.axis == 2 ? 2 : 1], chunks.size[pass.axis == 2 ? 1 : 2]}}, buffers,
@@ -166,12 +173,12 @@ struct Stages {
 };
 
 std::int64_t totals_held(const Region& out, int axis, std::int64_t length) {
-  const int chunk = SlidingShape().chunk;
-  const std::int64_t count = length / chunk - 1;
-  if (count <= 0) return 0;
+  const int chunk = SlidingShape().chunk.at(axis);
+  const std::int64_t count = totals_in(length, chunk);
+  if (count == 0) return 0;
   const Region chunks = chunks_of(out, axis, chunk);
   return totals_for(chunks, axis, count).count() +
-         (count > chunk ? chunks.count() + totals_held(chunks, axis, count) : 0);
+         (count > most_totals ? chunks.count() + totals_held(chunks, axis, count) : 0);
 }
 
 }  // namespace

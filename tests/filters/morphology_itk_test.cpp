@@ -49,8 +49,12 @@ struct Case {
   }
 
   Element element() const {
-    if (options.element == StructuringElement::box) return Element::Box(radius);
-    return options.element == StructuringElement::ball ? Element::Ball(radius) : Element::Cross(radius);
+    if (options.element == StructuringElement::ball) return Element::Ball(radius);
+    if (options.element == StructuringElement::cross) return Element::Cross(radius);
+    // ITK's method for lines leaves pixels unset in a volume that is one pixel thick.
+    Element box = Element::Box(radius);
+    box.SetDecomposable(std::ranges::min(image.grid().sizes()) > 1 && image.grid().axes() == 3);
+    return box;
   }
 
   std::vector<double> through(itk::ImageToImageFilter<Volume, Volume>& filter) const {
@@ -71,22 +75,20 @@ struct Case {
   Volume::SizeType radius{};
 };
 
-// Of the images above a million pixels, only the first window.
-void for_each_case(std::vector<PixelType> types, const std::vector<Window>& windows,
-                   const std::function<void(const Case&)>& check) {
+// Real volumes are read as the usual type only, and large ones meet only the first window: ITK is slow on them.
+void for_each_case(PixelType usual, const std::vector<Window>& windows, const std::function<void(const Case&)>& check) {
+  std::vector<PixelType> types{usual};
   if (full_run()) {
-    types = {PixelType::uint8,  PixelType::int8,  PixelType::uint16, PixelType::int16,
-             PixelType::uint32, PixelType::int32, PixelType::float32};
+    types = {PixelType::uint8, PixelType::int16, PixelType::uint32, PixelType::float32};
     if (test_context().device().has_doubles) types.push_back(PixelType::float64);
   }
   for (const PixelType type : types) {
     for (const int axes : {2, 3}) {
-      for (const Sample& sample : type == PixelType::int16 ? samples(type, axes) : awkward_images(type, axes)) {
+      for (const Sample& sample : type == usual ? samples(type, axes) : awkward_images(type, axes)) {
         for (const Window& window : windows) {
           INFO(sample.name, ", ", axes, " axes, ", std::string(name_of(type)), ", window ", &window - windows.data());
-          const Case next(sample.image, window);
-          check(next);
-          if (next.volume->GetBufferedRegion().GetNumberOfPixels() > 100'000) break;
+          check({sample.image, window});
+          if (sample.image.grid().count() > 100'000) break;
         }
       }
     }
@@ -140,7 +142,7 @@ AnyImage blobs(const AnyImage& sample) {
 TEST_CASE("the means equal ITK's") {
   const std::vector<Window> boxes{{{}, {2, 2, 2}}, {{}, {1, 0, 3}}, {{}, {9, 4, 3}}};
   double worst = 0;
-  for_each_case({PixelType::int16, PixelType::float32}, boxes, [&](const Case& given) {
+  for_each_case(PixelType::float32, boxes, [&](const Case& given) {
     const auto check = [&](const auto& filter, const AnyImage& result) {
       filter->SetRadius(given.radius);
       std::vector<double> expected = given.through(*filter);
@@ -160,7 +162,7 @@ TEST_CASE("the means equal ITK's") {
 }
 
 TEST_CASE("grayscale morphology equals ITK's exactly") {
-  for_each_case({PixelType::int16, PixelType::float32}, elements, [](const Case& given) {
+  for_each_case(PixelType::float32, elements, [](const Case& given) {
     check_grayscale<itk::GrayscaleDilateImageFilter>(given, dilate);
     check_grayscale<itk::GrayscaleErodeImageFilter>(given, erode);
     check_grayscale<itk::GrayscaleMorphologicalOpeningImageFilter>(given, opening);
@@ -171,7 +173,7 @@ TEST_CASE("grayscale morphology equals ITK's exactly") {
 }
 
 TEST_CASE("binary morphology equals ITK's exactly") {
-  for_each_case({PixelType::int16}, elements, [](const Case& sample) {
+  for_each_case(PixelType::uint8, {elements.begin(), elements.end() - (full_run() ? 0 : 1)}, [](const Case& sample) {
     const Case given(blobs(sample.image), {sample.options.element, sample.options.radius.values()});
     check_binary<itk::BinaryDilateImageFilter>(given, binary_dilate);
     check_binary<itk::BinaryErodeImageFilter>(given, binary_erode);

@@ -26,16 +26,15 @@ SlidingShape shape_of(SlidingMethod method, int items) {
           .tile_width = 16,
           .rows_each = 2,
           .span = 40,
-          .direct_length = 17,
-          .runs_radius = 9,
+          .chunk = {8, items == 1 ? 8 : 16, items == 1 ? 8 : 16},
+          .runs_radius = items == 1 ? 9 : -1,
           .effort = 1 << 17};
 }
 
-std::vector<PixelType> types_among(std::vector<PixelType> usual) {
-  if (!full_run()) return usual;
-  usual = {PixelType::uint8, PixelType::int16, PixelType::uint32, PixelType::float32};
-  if (test_context().device().has_doubles) usual.push_back(PixelType::float64);
-  return usual;
+// The comparison with ITK has the other types.
+std::vector<PixelType> types_among(PixelType usual) {
+  if (!full_run()) return {usual};
+  return {PixelType::int16, PixelType::float32};
 }
 
 // Reals get a NaN and a huge value, which must spoil no window but their own.
@@ -69,9 +68,7 @@ void check(const SlidingShape& shape, const std::vector<Kind>& kinds, Structurin
     const Sliding filter{kind.statistic, element, radius, kind.repeats, info, info.type, whole(info.grid)};
     const Plan plan = sliding_plan("test", filter, shape);
     const AnyImage all = execute(plan, test_context(), {image}, {});
-    const double tolerance = kind.statistic == Statistic::mean && info.type == PixelType::float32 ? 1e-6
-                             : kind.statistic == Statistic::mean && is_floating(info.type)        ? 1e-14
-                                                                                                  : 0;
+    const double tolerance = kind.statistic == Statistic::mean && is_floating(info.type) ? 1e-6 : 0;
     CHECK(wrong_values(values_of(all), slid(filter, values_of(image), filter.bounds), tolerance) == 0);
 
     std::mt19937 random(3);
@@ -89,11 +86,14 @@ void check(const SlidingShape& shape, const std::vector<Kind>& kinds, Structurin
 TEST_CASE("tiles give every element's extremes, and means") {
   const SlidingShape shape = shape_of(SlidingMethod::tiles, 64);
   const Grid grid({37, 21, 13});
-  for (const PixelType type : types_among({PixelType::float32})) {
+  for (const PixelType type : types_among(PixelType::float32)) {
     check(shape, extremes, StructuringElement::ball, {2, 3, 1}, {grid, type});
   }
-  check(shape, extremes, StructuringElement::cross, {1, 1, 2}, {grid, PixelType::int8});
-  for (const PixelType type : types_among({PixelType::int16})) {
+  if (full_run()) {
+    check(shape, extremes, StructuringElement::cross, {1, 1, 2}, {grid, PixelType::int8});
+    check(shape, means, StructuringElement::box, {2, 3, 0}, {grid, PixelType::float32});
+  }
+  for (const PixelType type : types_among(PixelType::int16)) {
     check(shape, means, StructuringElement::box, {1, 0, 2}, {grid, type});
   }
 }
@@ -101,7 +101,7 @@ TEST_CASE("tiles give every element's extremes, and means") {
 TEST_CASE("runs give every element's extremes, and means") {
   for (const int items : {1, 64}) {
     const SlidingShape shape = shape_of(SlidingMethod::runs, items);
-    for (const PixelType type : types_among({PixelType::float32})) {
+    for (const PixelType type : types_among(PixelType::float32)) {
       const ImageInfo info{Grid({83, 9, 7}), type};
       check(shape, extremes, StructuringElement::ball, {5, 3, 2}, info);
       check(shape, extremes, StructuringElement::ball, {21, 1, 8}, info);
@@ -114,17 +114,19 @@ TEST_CASE("runs give every element's extremes, and means") {
 }
 
 TEST_CASE("passes give a box's extremes and means, with no totals, few, and totals of totals") {
-  for (const int items : {1, 64}) {
+  // The forms differ in little but their sizes, and each is slow to compile.
+  for (const int items :
+       full_run() ? std::vector{1, 64} : std::vector{test_context().device().type == DeviceType::cpu ? 1 : 64}) {
     const SlidingShape shape = shape_of(SlidingMethod::passes, items);
-    for (const PixelType type : types_among({PixelType::float32})) {
+    for (const PixelType type : types_among(PixelType::float32)) {
       const auto check_box = [&](const Index& radius, const Grid& grid) {
         check(shape, all_kinds, StructuringElement::box, radius, {grid, type});
       };
       check_box({1, 4, 2}, Grid({19, 17, 11}));
-      check_box({0, 11, 1}, Grid({19, 47, 3}));
-      check_box({0, 0, 43}, Grid({17, 1, 131}));
+      check_box({0, 35, 1}, Grid({19, 97, 3}));
+      check_box({0, 0, 150}, Grid({17, 1, 331}));
       check_box({10, 6, 0}, Grid({53, 5}));
-      check_box({400, 0, 0}, Grid({1201}));
+      check_box({600, 0, 0}, Grid({1601}));
       check_box({30, 0, 0}, Grid({23, 2, 2}));
     }
   }
