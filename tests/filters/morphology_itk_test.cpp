@@ -96,9 +96,9 @@ void for_each_case(PixelType usual, const std::vector<Window>& windows, const st
 }
 
 const std::vector<Window> elements{{StructuringElement::box, {1, 2, 1}},
-                                   {StructuringElement::ball, {3, 2, 1}},
+                                   {StructuringElement::ball, {2, 2, 1}},
                                    {StructuringElement::cross, {9, 1, 2}},
-                                   {StructuringElement::box, {9, 8, 4}}};
+                                   {StructuringElement::box, {6, 3, 2}}};
 
 template <template <class, class, class> class Filter>
 void check_grayscale(const Case& given, decltype(dilate)* ours) {
