@@ -49,7 +49,8 @@ inline long line_at(Strides s, Place place) {
 inline Values value_at(global const IN_T* line, int index, Pass pass, Rule rule) {
   const int held = min(max(index, pass.low), pass.high);
   const Values v = load(line + held * pass.in.along, rule);
-  return held == index || (SUMS && rule.repeats) ? v : NOTHING;
+  const bool repeats = SUMS ? rule.repeats : false;
+  return held == index || repeats ? v : NOTHING;
 }
 #define VALUE(index) value_at(line, index, pass, rule)
 
