@@ -68,7 +68,8 @@ void check(const SlidingShape& shape, const std::vector<Kind>& kinds, Structurin
     const Sliding filter{kind.statistic, element, radius, kind.repeats, info, info.type, whole(info.grid)};
     const Plan plan = sliding_plan("test", filter, shape);
     const AnyImage all = execute(plan, test_context(), {image}, {});
-    const double tolerance = kind.statistic == Statistic::mean && is_floating(info.type) ? 1e-6 : 0;
+    // Up to 64 roundings lie between a value and a mean.
+    const double tolerance = kind.statistic == Statistic::mean && is_floating(info.type) ? 4e-6 : 0;
     CHECK(wrong_values(values_of(all), slid(filter, values_of(image), filter.bounds), tolerance) == 0);
 
     std::mt19937 random(3);
