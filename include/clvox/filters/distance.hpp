@@ -1,0 +1,22 @@
+#pragma once
+
+#include "clvox/image/call.hpp"
+
+namespace clvox {
+
+struct DistanceMapOptions {
+  double background_value{0};  ///< Every other value is inside.
+  bool inside_is_positive{false};
+  bool use_spacing{true};  ///< False: distances are in pixels.
+  bool squared{false};     ///< The squares of the distances, with their signs.
+};
+
+/// The exact Euclidean distance from each pixel to the nearest pixel of the contour, negative inside, as
+/// itk::SignedMaurerDistanceMapImageFilter. The contour is the inside pixels that meet the background at a face, an
+/// edge or a corner; the image's border is no background. Without a contour the distance is 1.8e19.
+/// It is computed in float32, which is the result's type by default.
+/// @throws InvalidArgument for an image of several components or of 2^32 pixels and more, a background value that its
+/// type cannot hold, or spacings that differ by a factor above 10^9.
+CLVOX_API AnyImage distance_map(const AnyImage& image, const DistanceMapOptions& options = {}, const Call& call = {});
+
+}  // namespace clvox

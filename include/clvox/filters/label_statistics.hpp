@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clvox/filters/statistics.hpp"
+
+namespace clvox {
+
+struct LabelStatisticsOptions {
+  std::optional<AnyImage> intensity{};  ///< Values to measure under each label, on the labels' grid.
+};
+
+/// One label's measures. Along an axis that the grid does not have, the arrays hold 0.
+struct LabelRow {
+  std::int64_t label{};
+  std::int64_t size{};                  ///< In pixels.
+  double physical_size{};               ///< A length, an area or a volume.
+  std::array<double, 3> centroid{};     ///< A physical point. Every pixel weighs the same.
+  std::array<std::int64_t, 3> first{};  ///< The least index along each axis, with the grid's start index.
+  std::array<std::int64_t, 3> last{};   ///< The greatest.
+  Statistics intensity{};
+};
+
+struct LabelTable {
+  int axes{};
+  bool has_intensity{};
+  std::vector<LabelRow> rows{};  ///< By rising label. The background, 0, has none.
+};
+
+/// Measures each label, as itk::LabelImageToShapeLabelMapFilter and itk::LabelStatisticsImageFilter. Labels may be
+/// sparse and large. Sums are exact for integers, and for reals to 2^-46 of the label's largest magnitude per pixel,
+/// also without doubles. It waits for the device, and uses neither `call.out` nor `call.type`.
+/// @throws InvalidArgument if the grids differ, an image has several components or 2^32 pixels and more, a label is no
+/// whole number or in a 64-bit type not from 0 to 2^32 - 1, or the intensities are 64-bit integers.
+CLVOX_API LabelTable label_statistics(const AnyImage& labels, const LabelStatisticsOptions& options = {},
+                                      const Call& call = {});
+
+/// A line of column names, then one per label. Numbers read back exactly, and do not depend on the locale.
+CLVOX_API std::string to_csv(const LabelTable& table);
+
+}  // namespace clvox

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+
+#include "clvox/image/call.hpp"
+
+// Filters that keep or change whole connected objects. With `fully_connected`, pixels that meet at an edge or a corner
+// are neighbours too. The border is the first and last pixel along each axis of the grid, even one of length 1.
+// All throw InvalidArgument for an image of several components or of 2^32 pixels and more, and for a foreground or
+// background value that the type cannot hold.
+namespace clvox {
+
+struct RemoveSmallObjectsOptions {
+  int minimum_size{64};  ///< In pixels, up to 2^30. Objects of this size stay.
+  bool fully_connected{false};
+  bool labeled{false};  ///< An object is all the pixels of one label, as relabel() has them, connected or not.
+};
+
+/// Sets to 0 the small objects among the pixels that are not 0, as itk::BinaryShapeOpeningImageFilter and
+/// itk::LabelShapeOpeningImageFilter. The other pixels keep their values. With `labeled` it waits for the sizes.
+CLVOX_API AnyImage remove_small_objects(const AnyImage& image, const RemoveSmallObjectsOptions& options = {},
+                                        const Call& call = {});
+
+struct RemoveBorderObjectsOptions {
+  bool fully_connected{false};
+  bool labeled{false};
+};
+
+/// The same for the objects that have a pixel on the border.
+CLVOX_API AnyImage remove_border_objects(const AnyImage& image, const RemoveBorderObjectsOptions& options = {},
+                                         const Call& call = {});
+
+struct FillHolesOptions {
+  std::optional<double> foreground_value{};  ///< Unset: the greatest of the image's type.
+  bool fully_connected{false};               ///< Of the holes, not of the foreground.
+};
+
+/// Gives the foreground value to the other pixels that are not connected to the border, as
+/// itk::BinaryFillholeImageFilter.
+CLVOX_API AnyImage fill_holes(const AnyImage& image, const FillHolesOptions& options = {}, const Call& call = {});
+
+struct RegionalMaximaOptions {
+  bool fully_connected{false};
+  bool flat_is_maximum{true};                ///< Whether an image of one value is all maximum, or all background.
+  std::optional<double> foreground_value{};  ///< Unset: the greatest of the result's type.
+  double background_value{0};
+};
+
+/// Marks each connected plateau that has no greater neighbour, as itk::RegionalMaximaImageFilter. NaN is no maximum
+/// and hides none. The result is uint8 by default.
+CLVOX_API AnyImage regional_maxima(const AnyImage& image, const RegionalMaximaOptions& options = {},
+                                   const Call& call = {});
+
+}  // namespace clvox

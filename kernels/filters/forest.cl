@@ -1,0 +1,177 @@
+// Finds the connected objects of a mask, and numbers or selects them. Each item is a word. Macro: RUN.
+#include "filters/forest_nodes.cl"
+
+typedef volatile global uint* Parents;
+
+// Shortens the path on the way. Others may be doing so too, which is harmless: whatever is written over a parent is an
+// ancestor, and roots are changed only atomically.
+inline uint root_of(Parents parents, Layout mask, uint node) {
+  uint parent = parents[slot_of(mask, node)];
+  while (parent < ROOT) {
+    const uint above = parents[slot_of(mask, parent)];
+    if (above < ROOT) parents[slot_of(mask, node)] = above;
+    node = parent;
+    parent = above;
+  }
+  return node;
+}
+
+inline void unite(Parents parents, Layout mask, uint a, uint b) {
+  while (true) {
+    a = root_of(parents, mask, a);
+    b = root_of(parents, mask, b);
+    if (a == b) return;
+    const uint lower = min(a, b);
+    a = atomic_cmpxchg(parents + slot_of(mask, max(a, b)), ROOT, lower);
+    if (a == ROOT) return;
+    b = lower;
+  }
+}
+
+// Each run begins as the child of the first run that it touches in the row above, which takes no atomics.
+kernel void plant_forest(Batch batch, global uint* restrict parents, Layout mask, global const uint* restrict bits) {
+  FOR_EACH_ITEM(word) {
+    uint rest = bits[word];
+    if (rest == 0) continue;
+    const uint up = word - mask.row_words, above = word / mask.row_words % mask.height > 0 ? bits[up] : 0;
+    for (uint node = word * 16; rest != 0; ++node, rest ^= lowest_run(rest)) {
+      const uint shared = lowest_run(rest) & above;
+      parents[slot_of(mask, node)] = shared != 0 ? node_at(up, above, lowest_bit(shared)) : ROOT;
+    }
+  }
+}
+
+// A link along x or z is left out where the row above has the same link, so the inside of an object makes none.
+kernel void join_faces(Batch batch, Layout mask, global const uint* restrict bits, Parents parents) {
+  FOR_EACH_ITEM(word) {
+    const uint mine = bits[word];
+    if (mine == 0) continue;
+    const int3 place = place_of(mask, word);
+    const uint up = word - mask.row_words, back = word - mask.row_words * mask.height;
+    const uint above = place.y > 0 ? bits[up] : 0, behind = place.z > 0 ? bits[back] : 0;
+
+    if (place.x > 0 && (mine & bits[word - 1] >> 31) && !((above & 1) && bits[up - 1] >> 31)) {
+      unite(parents, mask, word * 16, node_at(word - 1, bits[word - 1], 31));
+    }
+    uint planted = ROOT;
+    for (uint rest = run_starts(mine & above); rest != 0; rest &= rest - 1) {
+      const uint node = node_at(word, mine, lowest_bit(rest));
+      if (node == planted) unite(parents, mask, node, node_at(up, above, lowest_bit(rest)));
+      planted = node;
+    }
+    const uint linked_above = above != 0 && behind != 0 ? above & bits[back - mask.row_words] : 0;
+    for (uint rest = mine & behind; rest != 0; rest ^= lowest_run(rest)) {
+      if (lowest_run(rest) & linked_above) continue;
+      unite(parents, mask, node_at(word, mine, lowest_bit(rest)), node_at(back, behind, lowest_bit(rest)));
+    }
+  }
+}
+
+// Two pixels that meet at an edge or a corner need a link only if no pixel between them is set.
+kernel void join_corners(Batch batch, Layout mask, global const uint* restrict bits, Parents parents) {
+  FOR_EACH_ITEM(word) {
+    const uint mine = bits[word];
+    if (mine == 0) continue;
+    const int3 place = place_of(mask, word);
+    ulong rows[6];
+    UNROLL for (int i = 0; i < 6; ++i) rows[i] = wide_word(bits, mask, place.x, place.y + i % 3 - 1, place.z + i / 3 - 1);
+#define MOVED(dx, dy, dz) (uint)(rows[(dz) * 3 + (dy) + 4] >> ((dx) + 1))
+    UNROLL for (int i = 0; i < 12; ++i) {
+      const int dx = i % 3 - 1, dy = i / 3 % 3 - 1, dz = i / 9 - 1, axes = (dx != 0) + (dy != 0) + (dz != 0);
+      if (axes < 2) continue;
+      uint between = (dx ? MOVED(dx, 0, 0) : 0) | (dy ? MOVED(0, dy, 0) : 0) | (dz ? MOVED(0, 0, dz) : 0);
+      if (axes == 3) between |= MOVED(0, dy, dz) | MOVED(dx, 0, dz) | MOVED(dx, dy, 0);
+      for (uint rest = mine & MOVED(dx, dy, dz) & ~between; rest != 0; rest &= rest - 1) {
+        const int bit = lowest_bit(rest), x = bit + dx;
+        const uint other = word + (dz * mask.height + dy) * mask.row_words + (x > 31) - (x < 0);
+        unite(parents, mask, node_at(word, mine, bit), node_at(other, bits[other], x & 31));
+      }
+    }
+  }
+}
+
+// Makes the node a child of its root, for the kernels that only read the forest.
+inline uint flatten(Parents parents, Layout mask, uint node) {
+  const uint root = root_of(parents, mask, node);
+  if (root != node) parents[slot_of(mask, node)] = root;
+  return root;
+}
+
+kernel void count_roots(Batch batch, global uint* restrict sums, Layout mask, global const uint* restrict bits,
+                        Parents parents) {
+  FOR_EACH_ITEM(word) {
+    const uint end = word * 16 + popcount(run_starts(bits[word]));
+    uint roots = 0;
+    for (uint node = word * 16; node < end; ++node) roots += flatten(parents, mask, node) == node;
+    sums[word] = roots;
+  }
+}
+
+// `sums` holds levels, each a 32nd as long as the one before. An item turns 32 counts of the level at `start` into the
+// sums of those before them, and gives their total to the next level.
+kernel void sum_level(Batch batch, global uint* sums, uint start, uint length) {
+  FOR_EACH_ITEM(item) {
+    uint total = 0;
+    for (uint i = start + item * 32; i < start + min(item * 32 + 32, length); ++i) {
+      const uint count = sums[i];
+      sums[i] = total;
+      total += count;
+    }
+    sums[start + length + item] = total;
+  }
+}
+
+kernel void number_roots(Batch batch, global uint* restrict objects, Layout mask, global const uint* restrict bits,
+                         global uint* restrict parents, global const uint* restrict sums) {
+  FOR_EACH_ITEM(word) {
+    const uint end = word * 16 + popcount(run_starts(bits[word]));
+    uint label = 0;
+    for (uint node = word * 16; node < end; ++node) {
+      if (parents[slot_of(mask, node)] != ROOT) continue;
+      if (label == 0) {
+        for (uint i = word, start = 0, n = mask.words; n > 1; i /= 32, start += n, n = (n + 31) / 32) {
+          label += sums[start + i];
+        }
+      }
+      parents[slot_of(mask, node)] = ROOT + ++label;
+    }
+    if (word == 0) {
+      uint last = 0;
+      for (uint n = mask.words; n > 1; n = (n + 31) / 32) last += n;
+      *objects = sums[last];
+    }
+  }
+}
+
+kernel void mask_border(Batch batch, global uint* restrict bits, Layout mask, int axes) {
+  FOR_EACH_ITEM(word) {
+    const int3 place = place_of(mask, word);
+    const bool all = (axes > 1 && (place.y == 0 || place.y == mask.height - 1)) ||
+                     (axes > 2 && (place.z == 0 || place.z == mask.depth - 1));
+    const uint ends = (place.x == 0) | (uint)(place.x == mask.row_words - 1) << ((mask.width - 1) & 31);
+    bits[word] = all ? within_row(mask, place.x * 32) : ends;
+  }
+}
+
+// Counts each object's pixels in `counted`, but only up to `enough`: large objects would queue at their roots.
+kernel void count_pixels(Batch batch, Layout mask, global const uint* bits, Parents parents, global const uint* counted,
+                         uint enough) {
+  FOR_EACH_ITEM(word) {
+    for (uint rest = bits[word], node = word * 16; rest != 0; ++node, rest ^= lowest_run(rest)) {
+      Parents count = parents + slot_of(mask, flatten(parents, mask, node));
+      const uint pixels = popcount(lowest_run(rest) & counted[word]);
+      if (pixels > 0 && *count - ROOT < enough) atomic_add(count, pixels);
+    }
+  }
+}
+
+kernel void select_objects(Batch batch, global uint* restrict selected, Layout mask, global const uint* restrict bits,
+                           global const uint* restrict parents, uint enough, int with_enough) {
+  FOR_EACH_ITEM(word) {
+    uint chosen = 0;
+    for (uint rest = bits[word], node = word * 16; rest != 0; ++node, rest ^= lowest_run(rest)) {
+      if ((object_number(parents, mask, node) >= enough) == with_enough) chosen |= lowest_run(rest);
+    }
+    selected[word] = chosen;
+  }
+}

@@ -1,0 +1,50 @@
+// For kernels over label images. An item is a brick of pixels. It gathers in registers for as long as it meets only
+// one label and the background, so it seldom needs the table or an atomic.
+//
+// Macros: RUN; LABEL_T; LABEL_IS_FLOAT, 1 for float32.
+#pragma once
+#include "filters/batch.cl"
+
+// These mirror Bricks and Slot in src/filters/label_slots.hpp.
+typedef struct {
+  int size[3], side[3];
+  uint across[2];  // Bricks along x and y.
+  uint last_slot;  // A power of two, less one.
+} Bricks;
+
+typedef struct {
+  uint key, value;
+} Slot;
+
+// 32 bits that stand for a label. 0 is the background, and marks free slots.
+inline uint key_of(LABEL_T label) {
+#if LABEL_IS_FLOAT
+  return label < 0 || label > 0 ? as_uint(label) : 0;
+#else
+  return sizeof(LABEL_T) < 8 || (label > 0 && label <= UINT_MAX) ? (uint)label : 0;
+#endif
+}
+
+inline uint first_slot(Bricks bricks, uint key) { return key * 0x9e3779b9u >> clz(bricks.last_slot); }
+
+// For a key that is in the table.
+inline uint value_of(global const Slot* slots, Bricks bricks, uint key) {
+  uint slot = first_slot(bricks, key);
+  while (slots[slot].key != key && slots[slot].key != 0) slot = (slot + 1) & bricks.last_slot;
+  return slots[slot].value;
+}
+
+inline int3 corner_of(Bricks bricks, uint item) {
+  const uint rest = item / bricks.across[0], z = rest / bricks.across[1];
+  return (int3)((int)(item - rest * bricks.across[0]) * bricks.side[0],
+                (int)(rest - z * bricks.across[1]) * bricks.side[1], (int)z * bricks.side[2]);
+}
+
+// Runs its statement with x, y, z and the pixel's `index` in the image.
+#define FOR_EACH_PIXEL(item)                                                                          \
+  const int3 corner = corner_of(bricks, item);                                                        \
+  const int3 end = min(corner + (int3)(bricks.side[0], bricks.side[1], bricks.side[2]),               \
+                       (int3)(bricks.size[0], bricks.size[1], bricks.size[2]));                       \
+  for (int z = corner.z; z < end.z; ++z)                                                              \
+    for (int y = corner.y; y < end.y; ++y)                                                            \
+      for (uint x = corner.x, index = ((uint)z * bricks.size[1] + y) * bricks.size[0] + x; x < end.x; ++x, ++index)

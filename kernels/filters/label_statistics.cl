@@ -1,0 +1,156 @@
+// Measures each label. All sums are integers of several words, so they are exact and do not depend on the order of the
+// atomics. A slot's value is the number of its label's record.
+//
+// Macros: those of label_bricks.cl; VALUE_T; VALUE_BITS, 32 or 64 for reals and 0 for integers; HAS_VALUES, 0 or 1.
+#include "filters/label_bricks.cl"
+
+// It mirrors Record in src/filters/label_statistics.cpp. Numbers of several words begin with the lowest.
+typedef struct {
+  uint first[3], last[3], index_sums[3][2];
+  uint least[2], greatest[2];  // As ordered() gives them.
+  uint has_nan, sum[3], squares[4];
+} Record;
+
+// It mirrors Scale there. A value counts as the whole number value * a * b - base, which is below 2^48.
+#if VALUE_BITS == 64
+typedef double Real;
+#else
+typedef float Real;
+#endif
+typedef struct {
+  long base;
+  Real a, b;
+} Scale;
+
+// An integer that is ordered as the values are. Only doubles use its low word.
+inline ulong ordered(VALUE_T value) {
+#if VALUE_BITS == 64
+  return as_long(value) < 0 ? ~as_ulong(value) : as_ulong(value) | 1UL << 63;
+#elif VALUE_BITS == 32
+  return (ulong)(as_int(value) < 0 ? ~as_uint(value) : as_uint(value) | 1u << 31) << 32;
+#else
+  return (ulong)((uint)value ^ ((VALUE_T)-1 < 0 ? 1u << 31 : 0)) << 32;
+#endif
+}
+
+// Whoever makes a word wrap round carries the one.
+inline void add_wide(volatile global uint* words, int count, ulong low, ulong high) {
+  ulong carry = 0;
+  UNROLL for (int i = 0; i < count; ++i) {
+    carry += (uint)((i < 2 ? low : high) >> i % 2 * 32);
+    const uint part = carry;
+    carry >>= 32;
+    if (part != 0) carry += atomic_add(words + i, part) > ~part;
+  }
+}
+
+// Most calls would change nothing, and reading is cheaper than an atomic.
+inline void lower_to(volatile global uint* word, uint value) {
+  if (value < *word) atomic_min(word, value);
+}
+inline void raise_to(volatile global uint* word, uint value) {
+  if (value > *word) atomic_max(word, value);
+}
+
+typedef struct {
+  uint key, least, greatest, has_nan;
+  uint3 first, last;
+  ulong3 index_sums;
+} Extent;
+
+inline Extent empty_extent(uint key) {
+  const Extent extent = {key, UINT_MAX, 0, 0, (uint3)UINT_MAX, (uint3)0, (ulong3)0};
+  return extent;
+}
+
+inline void add_extent(global Record* records, global const Slot* slots, Bricks bricks, Extent extent) {
+  if (extent.key == 0) return;
+  global Record* record = records + value_of(slots, bricks, extent.key);
+#define ADD_AXIS(axis, name)                         \
+  lower_to(record->first + axis, extent.first.name); \
+  raise_to(record->last + axis, extent.last.name);   \
+  add_wide(record->index_sums[axis], 2, extent.index_sums.name, 0);
+  ADD_AXIS(0, x)
+  ADD_AXIS(1, y)
+  ADD_AXIS(2, z)
+  if (!HAS_VALUES) return;
+  lower_to(record->least + 1, extent.least);
+  raise_to(record->greatest + 1, extent.greatest);
+  raise_to(&record->has_nan, extent.has_nan);
+}
+
+kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* labels, global const VALUE_T* values,
+                            global const Slot* restrict slots, global Record* records) {
+  FOR_EACH_ITEM(item) {
+    Extent extent = empty_extent(0);
+    FOR_EACH_PIXEL(item) {
+      const uint key = key_of(labels[index]);
+      if (key == 0) continue;
+      if (key != extent.key) {
+        add_extent(records, slots, bricks, extent);
+        extent = empty_extent(key);
+      }
+      const uint3 place = (uint3)(x, (uint)y, (uint)z);
+      extent.first = min(extent.first, place);
+      extent.last = max(extent.last, place);
+      extent.index_sums += convert_ulong3(place);
+      if (!HAS_VALUES) continue;
+      const VALUE_T value = values[index];
+      if (value == value) {
+        extent.least = min(extent.least, (uint)(ordered(value) >> 32));
+        extent.greatest = max(extent.greatest, (uint)(ordered(value) >> 32));
+      } else {
+        extent.has_nan = 1;
+      }
+    }
+    add_extent(records, slots, bricks, extent);
+  }
+}
+
+typedef struct {
+  ulong sum, squares_low, squares_high;
+} Sums;
+
+inline void add_sums(global Record* record, Sums sums) {
+  add_wide(record->sum, 3, sums.sum, 0);
+  add_wide(record->squares, 4, sums.squares_low, sums.squares_high);
+}
+
+kernel void sum_values(Batch batch, Bricks bricks, global const LABEL_T* labels, global const VALUE_T* values,
+                       global const Slot* restrict slots, global Record* records, global const Scale* restrict scales) {
+  const Sums none = {0, 0, 0};
+  FOR_EACH_ITEM(item) {
+    uint current = 0, number = 0;
+    Scale scale = {0, 0, 0};
+    Sums sums = none;
+    FOR_EACH_PIXEL(item) {
+      const uint key = key_of(labels[index]);
+      if (key == 0) continue;
+      if (key != current) {
+        add_sums(records + number, sums);
+        current = key;
+        number = value_of(slots, bricks, key);
+        scale = scales[number];
+        sums = none;
+      }
+      const VALUE_T value = values[index];
+#if VALUE_BITS == 0
+      const ulong whole = value - scale.base;
+#else
+      // The host has the sums of a label with an infinity or NaN already, and gives it a scale of 0.
+      const ulong whole = scale.a == 0 ? 0 : (long)(value * scale.a * scale.b) - scale.base;
+#endif
+      const ulong square = whole * whole;
+      sums.sum += whole;
+      sums.squares_low += square;
+      sums.squares_high += (sums.squares_low < square) + (VALUE_BITS == 0 ? 0 : mul_hi(whole, whole));
+#if VALUE_BITS == 64
+      // The high words of the extremes are known by now.
+      const ulong order = ordered(value);
+      if (order >> 32 == records[number].least[1]) lower_to(records[number].least, order);
+      if (order >> 32 == records[number].greatest[1]) raise_to(records[number].greatest, order);
+#endif
+    }
+    add_sums(records + number, sums);
+  }
+}

@@ -1,0 +1,162 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "filters/masks.hpp"
+#include "filters/segmentation.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+/// These two mirror Lines and the ways to finish in kernels/filters/distance_lines.cl.
+struct Lines {
+  cl_uint stride, strips;
+  cl_int length, blocks;
+  cl_float scale;
+};
+enum class Finish { go_on, squared, rooted };
+
+int tune(const char* name, int usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : usual;
+}
+#define block tune("SEG_BLOCK", 16)
+#define radix tune("SEG_RADIX", 8)
+
+/// A pass along x from the mask, then one along each of `axes`.
+struct Passes {
+  DistanceMapOptions options;
+  Grid grid;
+  std::vector<int> axes;
+
+  double spacing(int axis) const { return options.use_spacing ? grid.spacing(std::min(axis, grid.axes() - 1)) : 1; }
+  /// What the pass along x writes.
+  PixelType row_type() const { return grid.size(0) < INT16_MAX ? PixelType::int16 : PixelType::int32; }
+  Define far() const { return {"FAR", row_type() == PixelType::int16 ? INT16_MAX : INT32_MAX}; }
+  /// With two more passes the rows' distances wait in the output, and the first of those writes to this.
+  std::uint64_t between_bytes() const {
+    return grid.count() * (axes.size() == 2 ? sizeof(float) : size_of(row_type()));
+  }
+
+  std::int64_t blocks(int axis) const { return divide_up(grid.size(axis), block); }
+  bool has_posts(int axis) const { return blocks(axis) > 2; }
+  std::uint64_t post_bytes(int axis, std::int64_t strips) const {
+    return (has_posts(axis) ? strips * (blocks(axis) + 1) : 1) * sizeof(cl_int2);
+  }
+
+  std::uint64_t scratch() const {
+    std::uint64_t most = 4 * MaskLayout(grid).bytes();
+    for (const int axis : axes) most = std::max(most, post_bytes(axis, grid.count() / grid.size(axis)));
+    return between_bytes() + most;
+  }
+};
+
+void along_rows(const Passes& passes, const Argument& background, const Buffer& out, Sweeps& sweeps) {
+  const Masks masks(sweeps);
+  const auto kernel = [&](std::string_view name) {
+    return masks.piece_kernel("distance_rows.cl", name, passes.row_type(), {passes.far()});
+  };
+  const Buffer inside = masks.where_not(background);
+  const Buffer contour = masks.allocate();
+  const Buffer nearest = sweeps.step().scratch(2 * masks.layout().bytes());
+  masks.over_words(kernel("find_contour"), {contour}, reads(inside));
+  sweeps.launch(kernel("find_nearest"), passes.grid.size(1) * passes.grid.size(2), {nearest}, masks.layout(),
+                reads(contour));
+  masks.over_pieces(kernel("row_distances"), {out}, reads(inside), reads(contour), reads(nearest));
+}
+
+void along_lines(const Passes& passes, std::size_t pass, const Buffer& in, const Buffer& out, Sweeps& sweeps) {
+  const int axis = passes.axes[pass];
+  const std::int64_t stride = whole(passes.grid).stride(axis);
+  const int lanes = sweeps.for_cpu() && stride >= 16 ? 16 : 1;
+  const double spacing = passes.spacing(axis);
+  const Lines lines{static_cast<cl_uint>(stride), static_cast<cl_uint>(divide_up(stride, lanes)),
+                    static_cast<cl_int>(passes.grid.size(axis)), static_cast<cl_int>(passes.blocks(axis)),
+                    static_cast<cl_float>(std::pow(passes.spacing(pass == 0 ? 0 : passes.axes[0]) / spacing, 2))};
+  const std::int64_t strips = lines.strips * (passes.grid.count() / stride / lines.length);
+
+  Defines defines{{"IN_T", pass == 0 ? passes.row_type() : PixelType::float32},
+                  {"LANES", lanes},
+                  {"BLOCK", block},
+                  {"CHUNK", tune("SEG_CHUNK", sweeps.for_cpu() ? 2 : 4)},
+                  {"RADIX", radix}};
+  if (pass == 0) defines.push_back(passes.far());
+
+  const Buffer posts = sweeps.step().scratch(passes.post_bytes(axis, strips));
+  if (passes.has_posts(axis)) {
+    const Kernel kernel = sweeps.kernel("distance_lines.cl", "find_posts", defines);
+    int top = 1;
+    while (top * radix < lines.blocks) top *= radix;
+    for (int step = top; step > 0; step /= radix) {
+      const std::int64_t items = strips * (divide_up(lines.blocks, step) + 1);
+      if (step == top) {
+        sweeps.launch(kernel, items, {posts}, lines, reads(in), step, 1);
+      } else {
+        sweeps.launch(kernel, items, {}, updates(posts), lines, reads(in), step, 0);
+      }
+    }
+  }
+
+  const DistanceMapOptions& options = passes.options;
+  const Finish finish = pass + 1 < passes.axes.size() ? Finish::go_on
+                        : options.squared             ? Finish::squared
+                                                      : Finish::rooted;
+  const double unit = (options.inside_is_positive ? -spacing : spacing) * (options.squared ? spacing : 1);
+  sweeps.launch(sweeps.kernel("distance_lines.cl", "fill_blocks", defines), strips * lines.blocks, {out}, lines,
+                reads(in), reads(passes.has_posts(axis) ? posts : in), cl_int{passes.has_posts(axis)},
+                static_cast<cl_int>(finish), static_cast<cl_float>(unit));
+}
+
+std::vector<Field> distance_fields(DistanceMapOptions& options) {
+  return {{"background_value", &options.background_value, "Every other value is inside"},
+          {"inside_is_positive", &options.inside_is_positive, "Otherwise the outside is"},
+          {"use_spacing", &options.use_spacing, "Otherwise distances are in pixels"},
+          {"squared", &options.squared, "Give the squares of the distances, with their signs"}};
+}
+
+}  // namespace
+
+Plan detail::distance_map_plan(const DistanceMapOptions& options, const ImageInfo& input,
+                               std::optional<PixelType> asked, const ForcedShape& shape) {
+  const Argument background = pixel_argument("distance_map: background_value", options.background_value, input.type);
+  Passes passes{options, input.grid, {}};
+  for (const int axis : {1, 2}) {
+    if (input.grid.size(axis) > 1) passes.axes.push_back(axis);
+  }
+  // A single row still needs a pass that finishes it.
+  if (passes.axes.empty()) passes.axes = {1};
+
+  // Each pass counts in its own axis's spacing, and the squares must stay within the range of floats.
+  for (int a = 0; a < input.grid.axes(); ++a) {
+    for (int b = 0; b < input.grid.axes(); ++b) {
+      if (passes.spacing(a) <= 1e9 * passes.spacing(b)) continue;
+      throw InvalidArgument(
+          fmt::format("distance_map: the spacing is {} along {} but {} along {}; they must be within a factor of 1e9",
+                      passes.spacing(a), axis_name(a), passes.spacing(b), axis_name(b)));
+    }
+  }
+
+  const auto enqueue = [=](Sweeps& sweeps) {
+    const Buffer& out = sweeps.output().buffer();
+    const Buffer between = sweeps.step().scratch(passes.between_bytes());
+    along_rows(passes, background, passes.axes.size() == 2 ? out : between, sweeps);
+    if (passes.axes.size() == 2) along_lines(passes, 0, out, between, sweeps);
+    along_lines(passes, passes.axes.size() - 1, between, out, sweeps);
+  };
+  const int sweeps = 4 + 3 * static_cast<int>(passes.axes.size());
+  return whole_image_plan({"distance_map", input, PixelType::float32, passes.scratch(), sweeps, enqueue}, asked, shape);
+}
+
+AnyImage distance_map(const AnyImage& image, const DistanceMapOptions& options, const Call& call) {
+  return execute_sweeping(distance_map_plan, image, options, call);
+}
+
+Operation detail::distance_operation() {
+  return {"distance", "SignedMaurerDistanceMapImageFilter", "Measure the signed distance to the objects' contour",
+          [] { return sweeping_settings(distance_map_plan, distance_fields); }};
+}
+
+}  // namespace clvox

@@ -1,0 +1,208 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "filters/label_slots.hpp"
+#include "filters/segmentation.hpp"
+
+namespace clvox {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::string_view caller = "label_statistics";
+
+template <std::size_t Count>
+using Words = std::array<cl_uint, Count>;
+
+/// These two mirror Record and Scale in kernels/filters/label_statistics.cl.
+struct Record {
+  Words<3> first{~0U, ~0U, ~0U}, last{};
+  std::array<Words<2>, 3> index_sums{};
+  Words<2> least{~0U, ~0U}, greatest{};
+  cl_uint has_nan{};
+  Words<3> sum{};
+  Words<4> squares{};
+};
+
+template <class Real>
+struct Scale {
+  cl_long base;
+  Real a, b;
+};
+
+template <std::size_t Count>
+double number_of(const Words<Count>& words) {
+  double number = 0;
+  for (std::size_t i = Count; i-- > 0;) number = number * 0x1p32 + words.at(i);
+  return number;
+}
+
+// The inverse of the kernel's ordered().
+double value_of(cl_uint high, cl_uint low, PixelType type) {
+  const cl_uint sign = 1U << 31;
+  if (type == PixelType::float32) return std::bit_cast<float>(high >= sign ? high - sign : ~high);
+  if (type == PixelType::float64) {
+    const std::uint64_t bits = std::uint64_t{high} << 32 | low;
+    return std::bit_cast<double>(high >= sign ? bits - (std::uint64_t{sign} << 32) : ~bits);
+  }
+  const bool has_sign = type == PixelType::int8 || type == PixelType::int16 || type == PixelType::int32;
+  return high - (has_sign ? 0x1p31 : 0);
+}
+
+/// A label's values count as the whole numbers value * 2^exponent - base.
+struct Quantum {
+  bool finite{};
+  int exponent{};
+  double base{};
+};
+
+// From the extremes' high words alone, since those of doubles get their low words together with the sums.
+Quantum quantum_of(const Record& record, PixelType type) {
+  const double least = value_of(record.least[1], 0, type);
+  const double greatest = value_of(record.greatest[1], ~0U, type);
+  if (record.has_nan != 0 || !std::isfinite(least) || !std::isfinite(greatest)) return {};
+  const double largest = std::max(-least, greatest);
+  const int exponent = is_floating(type) && largest > 0 ? 46 - std::ilogb(largest) : 0;
+  return {true, exponent, std::trunc(std::ldexp(least, exponent))};
+}
+
+// Two factors, since one could lie beyond the range of the type.
+template <class Real>
+Buffer scales_of(const Buffer& records, PixelType type, const Step& step) {
+  const auto all = records.read<Record>();
+  Buffer buffer = step.scratch(all.size() * sizeof(Scale<Real>));
+  const auto scales = buffer.overwrite<Scale<Real>>();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const auto [finite, exponent, base] = quantum_of(all[i], type);
+    scales[i] = {static_cast<cl_long>(base), finite ? std::ldexp(Real{1}, exponent / 2) : 0,
+                 std::ldexp(Real{1}, exponent - exponent / 2)};
+  }
+  return buffer;
+}
+
+Statistics intensity_of(const Record& record, std::int64_t count, PixelType type) {
+  if (record.least[1] > record.greatest[1]) return {count, NAN, NAN, NAN, NAN, NAN};
+  const double least = value_of(record.least[1], record.least[0], type);
+  const double greatest = value_of(record.greatest[1], record.greatest[0], type);
+  const auto [finite, exponent, base] = quantum_of(record, type);
+  if (!finite) {
+    const double sum = record.has_nan != 0 ? NAN : least + greatest;
+    return {count, least, greatest, sum, sum, NAN};
+  }
+  const auto n = static_cast<double>(count);
+  const double above = number_of(record.sum);
+  const double spread = least == greatest ? 0 : std::max(number_of(record.squares) - above * above / n, 0.0) / (n - 1);
+  // The two terms may all but cancel, so the sum's low word joins them last.
+  const double sum = std::fma(base, n, number_of(Words<3>{0, record.sum[1], record.sum[2]})) + record.sum[0];
+  return {count,
+          least,
+          greatest,
+          std::ldexp(sum, -exponent),
+          std::ldexp(sum / n, -exponent),
+          std::ldexp(spread, -2 * exponent)};
+}
+
+LabelRow shape_of(const CountedLabel& label, const Record& record, const Grid& grid) {
+  LabelRow row{
+      .label = static_cast<std::int64_t>(label.label), .size = label.pixels, .physical_size = 1.0 * label.pixels};
+  std::array<double, 3> middle{};
+  for (int axis = 0; axis < grid.axes(); ++axis) {
+    row.physical_size *= grid.spacing(axis);
+    middle.at(axis) = static_cast<double>(grid.start(axis)) + number_of(record.index_sums.at(axis)) / label.pixels;
+    row.first.at(axis) = grid.start(axis) + record.first.at(axis);
+    row.last.at(axis) = grid.start(axis) + record.last.at(axis);
+  }
+  row.centroid = grid.point(middle);
+  return row;
+}
+
+// The step's second input, if it has one, is the intensity.
+std::vector<LabelRow> measure(Sweeps& sweeps) {
+  LabelSlots slots(caller, sweeps, LabelSlots::Count::all_pixels);
+  std::vector<CountedLabel>& labels = slots.labels();
+  if (labels.empty()) return {};
+  std::sort(labels.begin(), labels.end(), [](const auto& a, const auto& b) { return a.label < b.label; });
+  for (const CountedLabel& counted : labels) {
+    require(counted.label == std::floor(counted.label) && std::abs(counted.label) < 0x1p63, "label_statistics: a label",
+            counted.label, "a whole number of at most 63 bits");
+  }
+  slots.assign([](std::size_t place) { return static_cast<cl_uint>(place); });
+
+  const Step& step = sweeps.step();
+  const Piece& values = step.inputs().back();
+  const PixelType type = values.type();
+  const bool has_values = step.inputs().size() == 2;
+  const Defines defines{
+      {"VALUE_T", type}, {"VALUE_BITS", is_floating(type) ? 8 * size_of(type) : 0}, {"HAS_VALUES", has_values}};
+  const Buffer records = step.scratch(labels.size() * sizeof(Record));
+  std::ranges::fill(records.overwrite<Record>(), Record{});
+  const Arguments common = arguments(reads(values), reads(slots.buffer()), updates(records));
+  slots.over_bricks("label_statistics.cl", "measure_extents", defines, {}, common);
+  if (has_values) {
+    const Buffer scales = (type == PixelType::float64 ? scales_of<double> : scales_of<float>)(records, type, step);
+    slots.over_bricks("label_statistics.cl", "sum_values", defines, {}, common, reads(scales));
+  }
+
+  const auto measured = records.read<Record>();
+  std::vector<LabelRow> rows;
+  rows.reserve(labels.size());
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    LabelRow& row = rows.emplace_back(shape_of(labels[i], measured[i], sweeps.input().info().grid));
+    if (has_values) row.intensity = intensity_of(measured[i], row.size, type);
+  }
+  return rows;
+}
+
+}  // namespace
+
+LabelTable detail::label_statistics(const AnyImage& labels, const LabelStatisticsOptions& options,
+                                    const ForcedShape& shape, const Call& call) {
+  require_sweepable(caller, labels.info());
+  std::vector<AnyImage> inputs{labels};
+  if (const auto& values = options.intensity) {
+    require_scalar(caller, values->info());
+    require_same_grid(caller, "the label image", labels.grid(), "the intensity image", values->grid());
+    require(is_floating(values->type()) || size_of(values->type()) < 8, "label_statistics: the intensity's type",
+            name_of(values->type()), "real, or of at most 32 bits");
+    inputs.push_back(*values);
+  }
+  LabelTable table{.axes = labels.grid().axes(), .has_intensity = options.intensity.has_value()};
+  // The table's length is not known beforehand, so the plan's output is a stand-in that never takes memory.
+  const Plan plan{.name = std::string(caller),
+                  .outputs = {{Grid({1})}},
+                  .needs = needs_whole(labels.grid()),
+                  .enqueue = [&](Step& step) {
+                    Sweeps sweeps(step, shape, 4);
+                    table.rows = measure(sweeps);
+                  }};
+  execute(plan, labels.context(), inputs, {.queue = call.queue, .after = call.after, .progress = call.progress});
+  return table;
+}
+
+LabelTable label_statistics(const AnyImage& labels, const LabelStatisticsOptions& options, const Call& call) {
+  return detail::label_statistics(labels, options, {}, call);
+}
+
+std::string to_csv(const LabelTable& table) {
+  std::string text = "label,size,physical_size";
+  for (const std::string_view name : {"centroid", "first", "last"}) {
+    for (int axis = 0; axis < table.axes; ++axis) text += fmt::format(",{}_{}", name, axis_name(axis));
+  }
+  text += table.has_intensity ? ",minimum,maximum,sum,mean,variance\n" : "\n";
+  for (const LabelRow& row : table.rows) {
+    text += fmt::format("{},{},{}", row.label, row.size, row.physical_size);
+    for (int axis = 0; axis < table.axes; ++axis) text += fmt::format(",{}", row.centroid.at(axis));
+    for (const auto& corner : {row.first, row.last}) {
+      for (int axis = 0; axis < table.axes; ++axis) text += fmt::format(",{}", corner.at(axis));
+    }
+    if (const Statistics& of = row.intensity; table.has_intensity) {
+      text += fmt::format(",{},{},{},{},{}", of.minimum, of.maximum, of.sum, of.mean, of.variance);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace clvox

@@ -1,0 +1,77 @@
+#pragma once
+
+// What the segmentation filters share: each is a series of sweeps over the whole image.
+
+#include "clvox/runtime/kernel_manager.hpp"
+#include "filters/operations.hpp"
+
+namespace clvox::detail {
+
+struct SweepShape {
+  bool for_cpu{};  ///< Vectors of 16, and work-items that are alone in their groups and take many items.
+  std::int64_t pixels_per_launch{};
+};
+
+/// Unset: the device decides.
+using ForcedShape = std::optional<SweepShape>;
+
+/// It mirrors Batch in kernels/filters/batch.cl.
+struct Batch {
+  cl_uint first, end;
+};
+
+/// Launches kernels over the step's first input, cut up so that a slow device still yields and reports.
+class Sweeps {
+ public:
+  /// `expected` sweeps make up the step's progress.
+  Sweeps(Step& step, const ForcedShape& shape, int expected);
+
+  Step& step() const { return step_; }
+  const Piece& input() const { return step_.inputs()[0]; }
+  const Piece& output() const { return step_.outputs()[0]; }
+  bool for_cpu() const { return shape_.for_cpu; }
+
+  /// From a file of kernels/filters, with RUN added to the macros.
+  Kernel kernel(const std::string& file, std::string_view name, Defines defines = {}) const;
+
+  /// The kernel takes a Batch, then the buffers that it fills, then the rest.
+  template <class... Rest>
+  void launch(const Kernel& kernel, std::int64_t items, const std::vector<Buffer>& filled, const Rest&... rest) {
+    launch_all(kernel, items, filled, arguments(rest...));
+  }
+
+ private:
+  void launch_all(const Kernel& kernel, std::int64_t items, const std::vector<Buffer>& filled, const Arguments& rest);
+  int run() const { return shape_.for_cpu ? 64 : 1; }
+
+  Step& step_;
+  SweepShape shape_;
+  int expected_;
+  int done_{};
+};
+
+/// A filter that takes its one input whole.
+struct WholeImageFilter {
+  std::string name;
+  ImageInfo input;
+  PixelType output_type;
+  std::uint64_t scratch;
+  int sweeps;
+  std::function<void(Sweeps&)> enqueue;
+};
+
+/// Throws InvalidArgument unless the image is scalar and the kernels' 32-bit indices can hold it.
+void require_sweepable(std::string_view caller, const ImageInfo& image);
+
+/// The result is cast to `asked`, if that is another type.
+Plan whole_image_plan(const WholeImageFilter& filter, std::optional<PixelType> asked, const ForcedShape& shape);
+
+/// A user's number as a kernel's argument of `type`. @throws InvalidArgument, naming `what`, if it is no such value.
+Argument pixel_argument(std::string_view what, double value, PixelType type);
+
+/// The same, or if unset the type's greatest value.
+Argument pixel_or_greatest(std::string_view what, std::optional<double> value, PixelType type);
+
+inline Argument zero_of(PixelType type) { return pixel_argument("", 0, type); }
+
+}  // namespace clvox::detail
