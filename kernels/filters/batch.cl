@@ -3,7 +3,20 @@
 
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
+
+// Unrolling keeps arrays in registers. A CPU gains from that only in the inner loops of its own shape, and elsewhere
+// would just take longer to compile.
+#if !CLVOX_CPU
 #define UNROLL _Pragma("unroll")
+#define UNROLL_RARE UNROLL
+#else
+#define UNROLL_RARE _Pragma("nounroll")
+#if RUN > 1
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL UNROLL_RARE
+#endif
+#endif
 
 // The items of one launch. It mirrors Batch in src/filters/sweeps.hpp.
 typedef struct {

@@ -68,7 +68,8 @@ inline int2 range_between(global const int2* posts, Lines lines, Strip strip, in
 }
 
 // Fills every `step`th post and the last. Unless this level is the `top`, every RADIXth of those is known already.
-kernel void find_posts(Batch batch, global int2* posts, Lines lines, global const IN_T* restrict in, int step, int top) {
+kernel void find_posts(Batch batch, global int2* posts, Lines lines, global const IN_T* restrict in, int step,
+                       int top) {
   FOR_EACH_ITEM(item) {
     const Strip strip = strip_of(lines, item, (lines.blocks + step - 1) / step + 1);
     const int post = min(strip.index * step, lines.blocks), p = min(post * BLOCK, lines.length - 1);
@@ -110,7 +111,8 @@ inline Reals finished(Reals squared, Reals input, int finish, float unit) {
   if (finish == GO_ON) return input < 0 ? -squared : squared;
   const Reals size = finish == SQUARED ? squared : sqrt(squared);
   const Reals units = input < 0 ? (Reals)-unit : (Reals)unit;
-  return squared < INFINITY ? size * units : finish == SQUARED ? (Reals)MAXFLOAT : copysign((Reals)0x1.fffffep63f, units);
+  const Reals beyond = finish == SQUARED ? (Reals)MAXFLOAT : copysign((Reals)0x1.fffffep63f, units);
+  return squared < INFINITY ? size * units : beyond;
 }
 
 // Short lines have no posts, and try every j.
@@ -127,15 +129,18 @@ kernel void fill_blocks(Batch batch, global float* restrict out, Lines lines, gl
       UNROLL for (int k = 0; k < CHUNK; ++k) {
         const int j = min(first + k, range.y);
         const Reals squared = squared_input(in + strip.start, lines, j);
-        Reals way = (float)(j - p);
-        UNROLL for (int i = 0; i < BLOCK; ++i) least[i] = lesser(least[i], (way - (float)i) * (way - (float)i) + squared);
+        UNROLL for (int i = 0; i < BLOCK; ++i) {
+          const Reals way = (Reals)(float)(j - p) - (float)i;
+          least[i] = lesser(least[i], way * way + squared);
+        }
       }
     }
     UNROLL for (int i = 0; i < BLOCK; ++i) {
       least[i] = finished(least[i], signed_input(in + strip.start, lines, min(p + i, lines.length - 1)), finish, unit);
     }
     UNROLL for (int i = 0; i < BLOCK; ++i) {
-      if (p + i < lines.length) *(global StoredReals*)(out + strip.start + (ulong)(uint)(p + i) * lines.stride) = least[i];
+      const long at = strip.start + (ulong)(uint)(p + i) * lines.stride;
+      if (p + i < lines.length) *(global StoredReals*)(out + at) = least[i];
     }
   }
 }

@@ -1,7 +1,9 @@
 // Finds the connected objects of a mask, and numbers or selects them. Each item is a word. Macro: RUN.
 #include "filters/forest_nodes.cl"
 
-typedef volatile global uint* Parents;
+// Reading a parent that is out of date does no harm, since it is still an ancestor. So they need not be volatile, and
+// the root of a large object stays in every cache.
+typedef global uint* Parents;
 
 // Shortens the path on the way. Others may be doing so too, which is harmless: whatever is written over a parent is an
 // ancestor, and roots are changed only atomically.
@@ -74,7 +76,9 @@ kernel void join_corners(Batch batch, Layout mask, global const uint* restrict b
     if (mine == 0) continue;
     const int3 place = place_of(mask, word);
     ulong rows[6];
-    UNROLL for (int i = 0; i < 6; ++i) rows[i] = wide_word(bits, mask, place.x, place.y + i % 3 - 1, place.z + i / 3 - 1);
+    UNROLL for (int i = 0; i < 6; ++i) {
+      rows[i] = wide_word(bits, mask, place.x, place.y + i % 3 - 1, place.z + i / 3 - 1);
+    }
 #define MOVED(dx, dy, dz) (uint)(rows[(dz) * 3 + (dy) + 4] >> ((dx) + 1))
     UNROLL for (int i = 0; i < 12; ++i) {
       const int dx = i % 3 - 1, dy = i / 3 % 3 - 1, dz = i / 9 - 1, axes = (dx != 0) + (dy != 0) + (dz != 0);
@@ -92,8 +96,10 @@ kernel void join_corners(Batch batch, Layout mask, global const uint* restrict b
 
 // Makes the node a child of its root, for the kernels that only read the forest.
 inline uint flatten(Parents parents, Layout mask, uint node) {
+  const uint parent = parents[slot_of(mask, node)];
+  if (parent >= ROOT) return node;
   const uint root = root_of(parents, mask, node);
-  if (root != node) parents[slot_of(mask, node)] = root;
+  if (root != parent) parents[slot_of(mask, node)] = root;
   return root;
 }
 
@@ -108,13 +114,13 @@ kernel void count_roots(Batch batch, global uint* restrict sums, Layout mask, gl
 }
 
 // `sums` holds levels, each a 32nd as long as the one before. An item turns 32 counts of the level at `start` into the
-// sums of those before them, and gives their total to the next level.
+// sums of those before them, which nobody needs where the count is 0, and gives their total to the next level.
 kernel void sum_level(Batch batch, global uint* sums, uint start, uint length) {
   FOR_EACH_ITEM(item) {
     uint total = 0;
     for (uint i = start + item * 32; i < start + min(item * 32 + 32, length); ++i) {
       const uint count = sums[i];
-      sums[i] = total;
+      if (count > 0) sums[i] = total;
       total += count;
     }
     sums[start + length + item] = total;
@@ -160,7 +166,8 @@ kernel void count_pixels(Batch batch, Layout mask, global const uint* bits, Pare
     for (uint rest = bits[word], node = word * 16; rest != 0; ++node, rest ^= lowest_run(rest)) {
       Parents count = parents + slot_of(mask, flatten(parents, mask, node));
       const uint pixels = popcount(lowest_run(rest) & counted[word]);
-      if (pixels > 0 && *count - ROOT < enough) atomic_add(count, pixels);
+      if (pixels == 0 || *count - ROOT >= enough) continue;
+      if (*(volatile global uint*)count - ROOT < enough) atomic_add(count, pixels);
     }
   }
 }

@@ -40,11 +40,31 @@ inline int3 corner_of(Bricks bricks, uint item) {
                 (int)(rest - z * bricks.across[1]) * bricks.side[1], (int)z * bricks.side[2]);
 }
 
-// Runs its statement with x, y, z and the pixel's `index` in the image.
-#define FOR_EACH_PIXEL(item)                                                                          \
-  const int3 corner = corner_of(bricks, item);                                                        \
-  const int3 end = min(corner + (int3)(bricks.side[0], bricks.side[1], bricks.side[2]),               \
-                       (int3)(bricks.size[0], bricks.size[1], bricks.size[2]));                       \
-  for (int z = corner.z; z < end.z; ++z)                                                              \
-    for (int y = corner.y; y < end.y; ++y)                                                            \
-      for (uint x = corner.x, index = ((uint)z * bricks.size[1] + y) * bricks.size[0] + x; x < end.x; ++x, ++index)
+// Runs its statement with y, z and the `start` in the image of each of the brick's rows.
+#define FOR_EACH_ROW(item)                                                              \
+  const int3 corner = corner_of(bricks, item);                                          \
+  const int3 end = min(corner + (int3)(bricks.side[0], bricks.side[1], bricks.side[2]), \
+                       (int3)(bricks.size[0], bricks.size[1], bricks.size[2]));         \
+  for (uint z = corner.z; z < end.z; ++z)                                               \
+    for (uint y = corner.y, start = (z * bricks.size[1] + y) * bricks.size[0] + corner.x; y < end.y; \
+         ++y, start += bricks.size[0])
+
+// Within that: with x, and the pixel's `index` in the image.
+#define FOR_EACH_PIXEL for (uint x = corner.x, index = start; x < end.x; ++x, ++index)
+
+// A CPU's bricks have rows of 16. Most hold only the background and the label met last, and are done as one vector.
+#define ROW_IS_VECTOR (RUN > 1 && end.x - corner.x == 16)
+typedef JOIN(LABEL_T, 16) __attribute__((aligned(sizeof(LABEL_T)))) StoredLabels;
+
+inline int count_of(int16 flags) {
+  const int8 eight = flags.lo + flags.hi;
+  const int4 four = eight.lo + eight.hi;
+  return -(four.x + four.y + four.z + four.w);
+}
+
+// Flags the row's pixels that are not background, and returns whether they all have `label`.
+inline bool holds_only(global const LABEL_T* row, LABEL_T label, int16* found) {
+  const JOIN(LABEL_T, 16) labels = *(global const StoredLabels*)row;
+  *found = convert_int16(labels != (LABEL_T)0);
+  return count_of(*found & convert_int16(labels != label)) == 0;
+}

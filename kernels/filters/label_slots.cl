@@ -1,4 +1,4 @@
-// A hash table of an image's labels. Macros: those of label_bricks.cl; OUT_T; KEEPS_LABELS, 0 or 1.
+// A hash table of an image's labels. Macros: those of label_bricks.cl; OUT_T.
 #include "filters/label_bricks.cl"
 
 // It mirrors Census in src/filters/label_slots.cpp.
@@ -35,37 +35,56 @@ inline void add_to(volatile global Slot* slots, volatile global Census* census, 
 kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restrict labels, volatile global Slot* slots,
                          volatile global Census* census, int border_axes) {
   FOR_EACH_ITEM(item) {
-    uint current = 0, pixels = 0;
-    FOR_EACH_PIXEL(item) {
-      const uint key = key_of(labels[index]);
-      if (sizeof(LABEL_T) == 8 && (LABEL_T)key != labels[index]) atomic_or(&census->unfit, 1);
-      if (key == 0) continue;
-      if (key != current) {
-        add_to(slots, census, bricks, current, pixels);
-        current = key;
-        pixels = 0;
+    LABEL_T current = 0;
+    uint pixels = 0;
+    FOR_EACH_ROW(item) {
+      int16 found;
+      if (ROW_IS_VECTOR && border_axes == 0 && holds_only(labels + start, current, &found)) {
+        pixels += count_of(found);
+        continue;
       }
-      pixels += border_axes == 0 || x == 0 || x == bricks.size[0] - 1 ||
-                (border_axes > 1 && (y == 0 || y == bricks.size[1] - 1)) ||
-                (border_axes > 2 && (z == 0 || z == bricks.size[2] - 1));
+      const bool all_count = border_axes == 0 || (border_axes > 1 && (y == 0 || y == bricks.size[1] - 1)) ||
+                             (border_axes > 2 && (z == 0 || z == bricks.size[2] - 1));
+      FOR_EACH_PIXEL {
+        const LABEL_T label = labels[index];
+        if (sizeof(LABEL_T) == 8 && (LABEL_T)key_of(label) != label) atomic_or(&census->unfit, 1);
+        if (key_of(label) == 0) continue;
+        if (label != current) {
+          add_to(slots, census, bricks, key_of(current), pixels);
+          current = label;
+          pixels = 0;
+        }
+        pixels += all_count || x == 0 || x == bricks.size[0] - 1;
+      }
     }
-    add_to(slots, census, bricks, current, pixels);
+    add_to(slots, census, bricks, key_of(current), pixels);
   }
 }
 
-// Writes each label's value or, if it KEEPS_LABELS, the label itself where that value is not 0.
+typedef JOIN(OUT_T, 16) __attribute__((aligned(sizeof(OUT_T)))) StoredResults;
+
+// Writes each label's value or, if it `keeps_labels`, the label itself where that value is not 0.
 kernel void map_labels(Batch batch, global OUT_T* restrict out, Bricks bricks, global const LABEL_T* restrict labels,
-                       global const Slot* restrict slots) {
+                       global const Slot* restrict slots, int keeps_labels) {
   FOR_EACH_ITEM(item) {
-    uint current = 0, value = 0;
-    FOR_EACH_PIXEL(item) {
-      const LABEL_T label = labels[index];
-      const uint key = key_of(label);
-      if (key != 0 && key != current) {
-        value = value_of(slots, bricks, key);
-        current = key;
+    LABEL_T current = 0;
+    OUT_T result = 0;
+    FOR_EACH_ROW(item) {
+      int16 found;
+      if (ROW_IS_VECTOR && holds_only(labels + start, current, &found)) {
+        const JOIN(OUT_T, 16) zero = 0;
+        *(global StoredResults*)(out + start) = JOIN(JOIN(convert_, OUT_T), 16)(found) != zero ? zero + result : zero;
+        continue;
       }
-      out[index] = key == 0 || value == 0 ? 0 : KEEPS_LABELS ? (OUT_T)label : (OUT_T)value;
+      FOR_EACH_PIXEL {
+        const LABEL_T label = labels[index];
+        if (key_of(label) != 0 && label != current) {
+          const uint value = value_of(slots, bricks, key_of(label));
+          result = keeps_labels && value != 0 ? (OUT_T)label : (OUT_T)value;
+          current = label;
+        }
+        out[index] = key_of(label) != 0 ? result : 0;
+      }
     }
   }
 }

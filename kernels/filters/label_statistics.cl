@@ -1,7 +1,7 @@
 // Measures each label. All sums are integers of several words, so they are exact and do not depend on the order of the
 // atomics. A slot's value is the number of its label's record.
 //
-// Macros: those of label_bricks.cl; VALUE_T; VALUE_BITS, 32 or 64 for reals and 0 for integers; HAS_VALUES, 0 or 1.
+// Macros: those of label_bricks.cl; VALUE_T; VALUE_BITS, 32 or 64 for reals and 0 for integers.
 #include "filters/label_bricks.cl"
 
 // It mirrors Record in src/filters/label_statistics.cpp. Numbers of several words begin with the lowest.
@@ -73,28 +73,27 @@ inline void add_extent(global Record* records, global const Slot* slots, Bricks 
   ADD_AXIS(0, x)
   ADD_AXIS(1, y)
   ADD_AXIS(2, z)
-  if (!HAS_VALUES) return;
   lower_to(record->least + 1, extent.least);
   raise_to(record->greatest + 1, extent.greatest);
   raise_to(&record->has_nan, extent.has_nan);
 }
 
 kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* labels, global const VALUE_T* values,
-                            global const Slot* restrict slots, global Record* records) {
+                            global const Slot* restrict slots, global Record* records, int has_values) {
   FOR_EACH_ITEM(item) {
     Extent extent = empty_extent(0);
-    FOR_EACH_PIXEL(item) {
+    FOR_EACH_ROW(item) FOR_EACH_PIXEL {
       const uint key = key_of(labels[index]);
       if (key == 0) continue;
       if (key != extent.key) {
         add_extent(records, slots, bricks, extent);
         extent = empty_extent(key);
       }
-      const uint3 place = (uint3)(x, (uint)y, (uint)z);
+      const uint3 place = (uint3)(x, y, z);
       extent.first = min(extent.first, place);
       extent.last = max(extent.last, place);
       extent.index_sums += convert_ulong3(place);
-      if (!HAS_VALUES) continue;
+      if (!has_values) continue;
       const VALUE_T value = values[index];
       if (value == value) {
         extent.least = min(extent.least, (uint)(ordered(value) >> 32));
@@ -123,7 +122,7 @@ kernel void sum_values(Batch batch, Bricks bricks, global const LABEL_T* labels,
     uint current = 0, number = 0;
     Scale scale = {0, 0, 0};
     Sums sums = none;
-    FOR_EACH_PIXEL(item) {
+    FOR_EACH_ROW(item) FOR_EACH_PIXEL {
       const uint key = key_of(labels[index]);
       if (key == 0) continue;
       if (key != current) {

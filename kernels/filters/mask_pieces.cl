@@ -71,7 +71,7 @@ inline Values read_values(global const T* image, Layout mask, uint row, int x) {
   image += (long)row * mask.width;
   if (x + LANES <= mask.width) return *(global const StoredValues*)(image + x);
   Values values;
-  UNROLL for (int i = 0; i < LANES; ++i) ((T*)&values)[i] = image[min(x + i, mask.width - 1)];
+  UNROLL_RARE for (int i = 0; i < LANES; ++i) ((T*)&values)[i] = image[min(x + i, mask.width - 1)];
   return values;
 }
 
@@ -80,7 +80,7 @@ inline void write_values(global T* image, Layout mask, Piece piece, Values value
   if (piece.x + LANES <= mask.width) {
     *(global StoredValues*)image = values;
   } else {
-    UNROLL for (int i = 0; i < LANES; ++i) {
+    UNROLL_RARE for (int i = 0; i < LANES; ++i) {
       if (piece.x + i < mask.width) image[i] = ((const T*)&values)[i];
     }
   }

@@ -2,7 +2,7 @@
 // equal, so each object of summits is part of a plateau, and is all of it unless it has a leak: a summit with an equal
 // neighbour that is none.
 //
-// Macros: those of mask_pieces.cl; FULL, 1 for full connectivity.
+// Macros: those of mask_pieces.cl.
 #include "filters/mask_pieces.cl"
 
 // The values of a piece, and those one pixel before and after them. Beyond the row its ends repeat.
@@ -24,9 +24,9 @@ inline Beside read_beside(global const T* in, Layout mask, uint row, int x) {
 }
 
 // Runs its statement for the piece's own row and each neighbouring one that the image has.
-#define FOR_EACH_ROW(dy, dz)                                                                      \
-  UNROLL for (int dz = -1; dz <= 1; ++dz) UNROLL for (int dy = -1; dy <= 1; ++dy)                 \
-  if ((FULL || dy == 0 || dz == 0) && (uint)(y + dy) < mask.height && (uint)(z + dz) < mask.depth)
+#define FOR_EACH_ROW(HOW, dy, dz)                                           \
+  HOW for (int dz = -1; dz <= 1; ++dz) HOW for (int dy = -1; dy <= 1; ++dy) \
+  if ((full || dy == 0 || dz == 0) && (uint)(y + dy) < mask.height && (uint)(z + dz) < mask.depth)
 
 // It passes over NaN in `other`.
 inline Values greater(Values most, Values other) { return other > most ? other : most; }
@@ -36,13 +36,13 @@ kernel void set_flat(Batch batch, global uint* flat, uint value) { FOR_EACH_ITEM
 
 // `ties` gets the summits that may have an equal neighbour.
 kernel void find_summits(Batch batch, global uint* restrict summits, global uint* restrict ties, Layout mask,
-                         global const T* restrict in, T lowest, global uint* restrict flat) {
+                         global const T* restrict in, int full, T lowest, global uint* restrict flat) {
   FOR_EACH_PIECE(piece) {
     const int z = piece.row / mask.height, y = piece.row - z * mask.height;
     Values most = lowest, mine = lowest;
-    FOR_EACH_ROW(dy, dz) {
+    FOR_EACH_ROW(UNROLL, dy, dz) {
       const Beside row = read_beside(in, mask, piece.row + dz * mask.height + dy, piece.x);
-      if (FULL || (dy == 0 && dz == 0)) most = greater(greater(most, row.before), row.after);
+      if (full || (dy == 0 && dz == 0)) most = greater(greater(most, row.before), row.after);
       if (dy == 0 && dz == 0) {
         mine = row.at;
       } else {
@@ -56,7 +56,7 @@ kernel void find_summits(Batch batch, global uint* restrict summits, global uint
   }
 }
 
-kernel void find_leaks(Batch batch, global uint* restrict leaks, Layout mask, global const T* restrict in,
+kernel void find_leaks(Batch batch, global uint* restrict leaks, Layout mask, global const T* restrict in, int full,
                        global const uint* restrict summits, global const uint* restrict ties,
                        global const uint* restrict flat) {
   FOR_EACH_PIECE(piece) {
@@ -66,9 +66,9 @@ kernel void find_leaks(Batch batch, global uint* restrict leaks, Layout mask, gl
       const int z = piece.row / mask.height, y = piece.row - z * mask.height;
       const uint has_before = piece.x > 0 ? ~0u : ~1u, has_after = within_row(mask, piece.x + 1);
       const Values mine = read_values(in, mask, piece.row, piece.x);
-      FOR_EACH_ROW(dy, dz) {
+      FOR_EACH_ROW(UNROLL_RARE, dy, dz) {
         const uint others = ~wide_word(summits, mask, piece.x / 32, y + dy, z + dz) >> (piece.x & 31);
-        const uint sideways = FULL || (dy == 0 && dz == 0) ? tied : 0;
+        const uint sideways = full || (dy == 0 && dz == 0) ? tied : 0;
         const uint before = sideways & has_before & others, at = tied & others >> 1;
         const uint after = sideways & has_after & others >> 2;
         if ((before | at | after) == 0) continue;

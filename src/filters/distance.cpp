@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "filters/masks.hpp"
 #include "filters/segmentation.hpp"
@@ -19,12 +18,8 @@ struct Lines {
 };
 enum class Finish { go_on, squared, rooted };
 
-int tune(const char* name, int usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : usual;
-}
-#define block tune("SEG_BLOCK", 16)
-#define radix tune("SEG_RADIX", 8)
+constexpr int block = 16;  // Pixels between posts.
+constexpr int radix = 4;   // How much closer the posts of each level are than those of the level before.
 
 /// A pass along x from the mask, then one along each of `axes`.
 struct Passes {
@@ -35,7 +30,7 @@ struct Passes {
   double spacing(int axis) const { return options.use_spacing ? grid.spacing(std::min(axis, grid.axes() - 1)) : 1; }
   /// What the pass along x writes.
   PixelType row_type() const { return grid.size(0) < INT16_MAX ? PixelType::int16 : PixelType::int32; }
-  Define far() const { return {"FAR", row_type() == PixelType::int16 ? INT16_MAX : INT32_MAX}; }
+  Define far_define() const { return {"FAR", row_type() == PixelType::int16 ? INT16_MAX : INT32_MAX}; }
   /// With two more passes the rows' distances wait in the output, and the first of those writes to this.
   std::uint64_t between_bytes() const {
     return grid.count() * (axes.size() == 2 ? sizeof(float) : size_of(row_type()));
@@ -57,7 +52,7 @@ struct Passes {
 void along_rows(const Passes& passes, const Argument& background, const Buffer& out, Sweeps& sweeps) {
   const Masks masks(sweeps);
   const auto kernel = [&](std::string_view name) {
-    return masks.piece_kernel("distance_rows.cl", name, passes.row_type(), {passes.far()});
+    return masks.piece_kernel("distance_rows.cl", name, passes.row_type(), {passes.far_define()});
   };
   const Buffer inside = masks.where_not(background);
   const Buffer contour = masks.allocate();
@@ -81,9 +76,9 @@ void along_lines(const Passes& passes, std::size_t pass, const Buffer& in, const
   Defines defines{{"IN_T", pass == 0 ? passes.row_type() : PixelType::float32},
                   {"LANES", lanes},
                   {"BLOCK", block},
-                  {"CHUNK", tune("SEG_CHUNK", sweeps.for_cpu() ? 2 : 4)},
+                  {"CHUNK", sweeps.for_cpu() ? 2 : 4},
                   {"RADIX", radix}};
-  if (pass == 0) defines.push_back(passes.far());
+  if (pass == 0) defines.push_back(passes.far_define());
 
   const Buffer posts = sweeps.step().scratch(passes.post_bytes(axis, strips));
   if (passes.has_posts(axis)) {

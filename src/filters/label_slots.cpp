@@ -19,7 +19,7 @@ std::uint64_t most_slots(const ImageInfo& labels) {
   return 2 * std::bit_ceil(std::min<std::uint64_t>(labels.grid.count(), values));
 }
 
-// On a GPU a brick is one pixel wide, so that neighbouring work-items read neighbouring pixels.
+// On a GPU a brick is one pixel wide, so that neighbouring work-items read neighbouring pixels; on a CPU one vector.
 Bricks bricks_for(const Grid& grid, bool for_cpu) {
   const auto size = [&](int axis) { return static_cast<cl_int>(grid.size(axis)); };
   const cl_int deep = std::min(size(2), 8);
@@ -34,8 +34,6 @@ double label_of(cl_uint key, PixelType type) {
   return has_sign ? static_cast<double>(static_cast<cl_int>(key)) : key;
 }
 
-Defines output_defines(PixelType type, bool keeps_labels) { return {{"OUT_T", type}, {"KEEPS_LABELS", keeps_labels}}; }
-
 }  // namespace
 
 std::uint64_t LabelSlots::scratch(const ImageInfo& labels) {
@@ -47,7 +45,7 @@ LabelSlots::LabelSlots(std::string_view caller, Sweeps& sweeps, Count count)
       bricks_(bricks_for(sweeps.input().info().grid, sweeps.for_cpu())),
       slots_(sweeps.step().scratch(sizeof(Slot))) {
   const ImageInfo& image = sweeps.input().info();
-  const Defines defines = output_defines(PixelType::uint32, false);
+  const Defines defines{{"OUT_T", PixelType::uint32}};
   const Buffer census = sweeps.step().scratch(sizeof(Census));
   const std::uint64_t most = most_slots(image);
   for (std::uint64_t slots = std::min<std::uint64_t>(most, 1 << 15);; slots = std::min(slots * 8, most)) {
@@ -87,7 +85,8 @@ std::int64_t LabelSlots::brick_count() const {
 
 void LabelSlots::draw(bool keeps_labels) const {
   const Piece& out = sweeps_.output();
-  over_bricks("label_slots.cl", "map_labels", output_defines(out.type(), keeps_labels), {out.buffer()}, reads(slots_));
+  over_bricks("label_slots.cl", "map_labels", {{"OUT_T", out.type()}}, {out.buffer()}, reads(slots_),
+              cl_int{keeps_labels});
 }
 
 }  // namespace clvox::detail

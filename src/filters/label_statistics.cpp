@@ -134,12 +134,11 @@ std::vector<LabelRow> measure(Sweeps& sweeps) {
   const Piece& values = step.inputs().back();
   const PixelType type = values.type();
   const bool has_values = step.inputs().size() == 2;
-  const Defines defines{
-      {"VALUE_T", type}, {"VALUE_BITS", is_floating(type) ? 8 * size_of(type) : 0}, {"HAS_VALUES", has_values}};
+  const Defines defines{{"VALUE_T", type}, {"VALUE_BITS", is_floating(type) ? 8 * size_of(type) : 0}};
   const Buffer records = step.scratch(labels.size() * sizeof(Record));
   std::ranges::fill(records.overwrite<Record>(), Record{});
   const Arguments common = arguments(reads(values), reads(slots.buffer()), updates(records));
-  slots.over_bricks("label_statistics.cl", "measure_extents", defines, {}, common);
+  slots.over_bricks("label_statistics.cl", "measure_extents", defines, {}, common, cl_int{has_values});
   if (has_values) {
     const Buffer scales = (type == PixelType::float64 ? scales_of<double> : scales_of<float>)(records, type, step);
     slots.over_bricks("label_statistics.cl", "sum_values", defines, {}, common, reads(scales));

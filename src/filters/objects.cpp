@@ -53,18 +53,17 @@ Plan removal_plan(const Removal& removal, const ImageInfo& input, std::optional<
 Buffer mask_of_maxima(const RegionalMaximaOptions& options, const Masks& masks) {
   Sweeps& sweeps = masks.sweeps();
   const Piece& in = sweeps.input();
-  const auto kernel = [&](std::string_view name) {
-    return masks.piece_kernel("maxima.cl", name, in.type(), {{"FULL", options.fully_connected}});
-  };
+  const auto kernel = [&](std::string_view name) { return masks.piece_kernel("maxima.cl", name, in.type()); };
+  const cl_int full{options.fully_connected};
   const double lowest = is_floating(in.type()) ? -HUGE_VAL : range_of(in.type()).first;
   const Buffer flat = sweeps.step().scratch(sizeof(cl_uint));
   const Buffer summits = masks.allocate();
   const Buffer ties = masks.allocate();
   const Buffer leaks = masks.allocate();
   sweeps.launch(kernel("set_flat"), 1, {flat}, cl_uint{!options.flat_is_maximum});
-  masks.over_pieces(kernel("find_summits"), {summits, ties}, reads(in), pixel_argument("", lowest, in.type()),
+  masks.over_pieces(kernel("find_summits"), {summits, ties}, reads(in), full, pixel_argument("", lowest, in.type()),
                     updates(flat));
-  masks.over_pieces(kernel("find_leaks"), {leaks}, reads(in), reads(summits), reads(ties), reads(flat));
+  masks.over_pieces(kernel("find_leaks"), {leaks}, reads(in), full, reads(summits), reads(ties), reads(flat));
   return Forest(masks, summits, options.fully_connected).with_fewer(1, leaks);
 }
 

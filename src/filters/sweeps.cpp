@@ -38,7 +38,7 @@ void Sweeps::launch_all(const Kernel& kernel, std::int64_t items, const std::vec
       targets.push_back(Argument::memory(buffer, first == 0 ? Access::overwrite : Access::update));
     }
     Launch shape{.size = {divide_up(end - first, run())}};
-    if (shape_.for_cpu) shape.group = {1};
+    if (step_.device().type == DeviceType::cpu) shape.group = {1};
     step_.launch(kernel, shape, Batch{static_cast<cl_uint>(first), static_cast<cl_uint>(end)}, targets, rest);
     step_.reached(std::min((done_ + static_cast<double>(end) / static_cast<double>(items)) / expected_, 1.0));
   }

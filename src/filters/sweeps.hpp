@@ -8,7 +8,7 @@
 namespace clvox::detail {
 
 struct SweepShape {
-  bool for_cpu{};  ///< Vectors of 16, and work-items that are alone in their groups and take many items.
+  bool for_cpu{};  ///< Vectors of 16, and work-items that take many items each.
   std::int64_t pixels_per_launch{};
 };
 

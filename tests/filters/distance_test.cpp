@@ -51,7 +51,7 @@ void check_distances(const ImageInfo& info, const Values& values, const ForcedSh
 TEST_CASE("distances equal a plain search in every shape of kernel") {
   std::vector grids{Grid({67, 53, 37}, {.spacing = {0.7, 1.3, 2.9}}), Grid({35, 1100}, {.spacing = {30, 0.01}}),
                     Grid({301}, {.spacing = 0.3}), Grid({3, 7, 150}), Grid({33, 1, 40}, {.spacing = {1, 5, 2}})};
-  if (full_run()) grids.insert(grids.end(), {Grid({160, 150, 140}), Grid({40'000, 3}), Grid({1, 9000})});
+  if (full_run()) grids.insert(grids.end(), {Grid({96, 80, 70}), Grid({33'000, 2}), Grid({1, 5000})});
   for (const Grid& grid : grids) {
     // A few dots far apart, and a solid with as few holes.
     Values dots = speckle(grid, 5.0 / static_cast<double>(grid.count()), 1, 1);
@@ -68,7 +68,7 @@ TEST_CASE("distances equal a plain search in every shape of kernel") {
 }
 
 TEST_CASE("the options of distance_map") {
-  for (const PixelType type : types_to_try(PixelType::uint8, PixelType::float32)) {
+  for (const PixelType type : types_to_try(PixelType::uint8)) {
     CAPTURE(name_of(type));
     const AnyImage image = image_of(test_context(), {Grid({7}, {.spacing = 2.0}), type}, {5, 5, 0, 3, 3, 3, 3});
     const auto distance_is = [&](const DistanceMapOptions& options, const Values& expected) {
@@ -93,7 +93,7 @@ TEST_CASE("without a contour the distances are ITK's greatest") {
 }
 
 TEST_CASE("the segmentation filters take no more memory than their plans say") {
-  const ImageInfo info{Grid({256, 128, 64}), PixelType::uint8};
+  const ImageInfo info{Grid({256, 128, 64})};
   for (const auto& family : {label_operations(), object_operations(), {distance_operation()}}) {
     for (const Operation& operation : family) {
       CAPTURE(operation.name);

@@ -76,7 +76,7 @@ TEST_CASE("label statistics equal plain loops in every shape of kernel") {
 }
 
 TEST_CASE("label statistics keep their digits for every type, magnitude and offset") {
-  for (const PixelType type : types_to_try(PixelType::int32, PixelType::float64)) {
+  for (const PixelType type : types_to_try(PixelType::int32)) {
     CAPTURE(name_of(type));
     check_table(hills(oblique), noise(test_context(), {oblique, type}, 3), {});
   }

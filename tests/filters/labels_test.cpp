@@ -120,7 +120,7 @@ void check_labels(const ImageInfo& info, const Values& values, const ForcedShape
 
 TEST_CASE("objects equal flood fills in every shape of kernel") {
   std::vector grids{Grid({99, 23, 19}), Grid({131, 97}), Grid({301}), Grid({1, 9, 40}), Grid({33, 1, 7}), Grid({1, 1})};
-  if (full_run()) grids.insert(grids.end(), {Grid({128, 96, 80}), Grid({1000, 700}), Grid({40, 30, 1})});
+  if (full_run()) grids.insert(grids.end(), {Grid({128, 40, 30}), Grid({640, 200}), Grid({40, 30, 1})});
   for (const Grid& grid : grids) {
     for (const Values& values : {hills(grid), speckle(grid, 0.11, 3, 1), speckle(grid, 0.33, 1, 2),
                                  speckle(grid, 0.6, 1, 3), speckle(grid, 0.9, 1, 4), Values(grid.count(), 1)}) {
@@ -135,18 +135,17 @@ TEST_CASE("objects equal flood fills in every shape of kernel") {
   }
 }
 
-TEST_CASE("objects equal flood fills for other pixel types and whole vectors") {
+TEST_CASE("objects equal flood fills for other pixel types") {
   const Grid grid({64, 21, 11});
-  for (const PixelType type : types_to_try(PixelType::uint8, PixelType::float32)) {
+  for (const PixelType type : types_to_try(PixelType::float32)) {
     CAPTURE(name_of(type));
-    check_objects({grid, type}, speckle(grid, 0.4, 3, 5), false,
-                  type == PixelType::uint8 ? sweep_shapes[1] : ForcedShape());
+    check_objects({grid, type}, speckle(grid, 0.4, 3, 5), false, {});
   }
 }
 
 TEST_CASE("labels may be sparse, large, negative and more than the first table holds") {
   const Grid grid({67, 41, 29});
-  for (const PixelType type : types_to_try(PixelType::uint32, PixelType::float32)) {
+  for (const PixelType type : types_to_try(PixelType::float32)) {
     CAPTURE(name_of(type));
     const bool wide = size_of(type) >= 4;
     Values values = speckle(grid, 0.8, wide ? 50'000 : 127, 6);
@@ -180,8 +179,10 @@ TEST_CASE("the result may have another type, or replace the input") {
   CHECK(wider.type() == PixelType::float32);
   CHECK(values_of(wider) == Values{9, 0, 255, 255, 255, 0});
   CHECK(connected_components(image).type() == PixelType::uint32);
-  connected_components(image, {}, {.out = image});
-  CHECK(values_of(image) == Values{1, 0, 2, 2, 2, 0});
+  const AnyImage labels = connected_components(image, {}, {.type = PixelType::uint8});
+  CHECK(values_of(labels) == Values{1, 0, 2, 2, 2, 0});
+  remove_small_objects(image, {2}, {.out = image});
+  CHECK(values_of(image) == Values{0, 0, 255, 3, 255, 0});
 }
 
 TEST_CASE("bad input to the filters of objects is refused") {

@@ -14,10 +14,10 @@ namespace clvox::test {
 inline const std::vector<detail::SweepShape> sweep_shapes{{.for_cpu = true, .pixels_per_launch = 20'000},
                                                           {.for_cpu = false, .pixels_per_launch = 20'000}};
 
-/// The two that every run tries, or all that the device has.
-inline std::vector<PixelType> types_to_try(PixelType first, PixelType second) {
+/// Each type costs kernel builds, so only a full run tries all that the device has.
+inline std::vector<PixelType> types_to_try(PixelType usual) {
   using enum PixelType;
-  std::vector<PixelType> types{first, second};
+  std::vector<PixelType> types{usual};
   if (full_run()) types = {uint8, int8, uint16, int16, uint32, int32, float32, float64};
   if (!test_context().device().has_doubles) std::erase(types, float64);
   return types;
