@@ -1,0 +1,90 @@
+// A hash table of an image's labels. Macros: those of label_bricks.cl; OUT_T.
+#include "filters/label_bricks.cl"
+
+// It mirrors Census in src/filters/label_slots.cpp.
+typedef struct {
+  uint labels;  // Once they fill half the slots no more are taken, and the host tries again with a larger table.
+  uint unfit;   // Whether a 64-bit label has no key.
+} Census;
+
+kernel void clear_slots(Batch batch, global Slot* restrict slots, global Census* restrict census) {
+  FOR_EACH_ITEM(slot) {
+    slots[slot].key = slots[slot].value = 0;
+    if (slot == 0) census->labels = census->unfit = 0;
+  }
+}
+
+inline void add_to(volatile global Slot* slots, volatile global Census* census, Bricks bricks, uint key, uint pixels) {
+  if (key == 0) return;
+  for (uint slot = first_slot(bricks, key), tries = 0; tries <= bricks.last_slot; ++tries) {
+    uint there = slots[slot].key;
+    if (there != key && census->labels > bricks.last_slot / 2 + 1) return;
+    if (there == 0) {
+      there = atomic_cmpxchg(&slots[slot].key, 0, key);
+      if (there == 0) atomic_inc(&census->labels);
+    }
+    if (there == 0 || there == key) {
+      if (pixels > 0) atomic_add(&slots[slot].value, pixels);
+      return;
+    }
+    slot = (slot + 1) & bricks.last_slot;
+  }
+}
+
+// With `border_axes` above 0, only the pixels at the ends of that many axes count.
+kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restrict labels, volatile global Slot* slots,
+                         volatile global Census* census, int border_axes) {
+  FOR_EACH_ITEM(item) {
+    LABEL_T current = 0;
+    uint pixels = 0;
+    FOR_EACH_ROW(item) {
+      int16 found;
+      if (ROW_IS_VECTOR && border_axes == 0 && holds_only(labels + start, current, &found)) {
+        pixels += count_of(found);
+        continue;
+      }
+      const bool all_count = border_axes == 0 || (border_axes > 1 && (y == 0 || y == bricks.size[1] - 1)) ||
+                             (border_axes > 2 && (z == 0 || z == bricks.size[2] - 1));
+      FOR_EACH_PIXEL {
+        const LABEL_T label = labels[index];
+        if (sizeof(LABEL_T) == 8 && (LABEL_T)key_of(label) != label) atomic_or(&census->unfit, 1);
+        if (key_of(label) == 0) continue;
+        if (label != current) {
+          add_to(slots, census, bricks, key_of(current), pixels);
+          current = label;
+          pixels = 0;
+        }
+        pixels += all_count || x == 0 || x == bricks.size[0] - 1;
+      }
+    }
+    add_to(slots, census, bricks, key_of(current), pixels);
+  }
+}
+
+typedef JOIN(OUT_T, 16) __attribute__((aligned(sizeof(OUT_T)))) StoredResults;
+
+// Writes each label's value or, if it `keeps_labels`, the label itself where that value is not 0.
+kernel void map_labels(Batch batch, global OUT_T* restrict out, Bricks bricks, global const LABEL_T* restrict labels,
+                       global const Slot* restrict slots, int keeps_labels) {
+  FOR_EACH_ITEM(item) {
+    LABEL_T current = 0;
+    OUT_T result = 0;
+    FOR_EACH_ROW(item) {
+      int16 found;
+      if (ROW_IS_VECTOR && holds_only(labels + start, current, &found)) {
+        const JOIN(OUT_T, 16) zero = 0;
+        *(global StoredResults*)(out + start) = JOIN(JOIN(convert_, OUT_T), 16)(found) != zero ? zero + result : zero;
+        continue;
+      }
+      FOR_EACH_PIXEL {
+        const LABEL_T label = labels[index];
+        if (key_of(label) != 0 && label != current) {
+          const uint value = value_of(slots, bricks, key_of(label));
+          result = keeps_labels && value != 0 ? (OUT_T)label : (OUT_T)value;
+          current = label;
+        }
+        out[index] = key_of(label) != 0 ? result : 0;
+      }
+    }
+  }
+}
