@@ -1,0 +1,25 @@
+#pragma once
+
+// What the functions and rows of the recursive filters share.
+
+#include "filters/operations.hpp"
+#include "filters/recursive.hpp"
+
+namespace clvox::detail {
+
+inline Field sigma_field(PerAxis<double>& sigma) {
+  return {"sigma", &sigma, "Standard deviation in physical units: one value, or one per axis", true};
+}
+
+template <class Options>
+std::vector<Field> scale_fields(Options& options) {
+  return {sigma_field(options.sigma),
+          {"normalize_across_scale", &options.normalize_across_scale, "Multiply by sigma for each derivative"}};
+}
+
+template <class MakePlan, class Options>
+AnyImage apply_plan(MakePlan plan, const AnyImage& image, const Options& options, const Call& call) {
+  return execute(plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
+}
+
+}  // namespace clvox::detail
