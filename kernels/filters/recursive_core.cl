@@ -1,5 +1,6 @@
 // The recursion of Deriche's Gaussian, and what both shapes of kernel are told about their lines.
-// Macros: those of pixel.cl, and LANES: how many lines a work-item takes side by side, 1 or 16.
+// Macros: those of pixel.cl; LANES, the lines that a work-item takes side by side (1 or 16); and ONE_SEGMENT, a promise
+// that saves a GPU a tenth of its time.
 //
 // A result is the sum of a forward and a backward recursion over two complex poles p. Each keeps w = p w + fall, where
 // the fall is the previous pixel less this one: an offset then costs no precision, and a repeated edge pixel is the
@@ -11,7 +12,12 @@
 #pragma once
 #include "common/pixel.cl"
 
+// Over a flat background the states die away through the denormal numbers, on which CPUs are very slow. The runtime
+// looks for this line, and gives the compiler its flag.
+#define CLVOX_FLUSH_DENORMALS
+
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
 #define INLINE static inline __attribute__((always_inline))
 
 #if LANES == 1
@@ -41,8 +47,8 @@ typedef struct {
 
 typedef struct {
   Place in, out, original;
-  long count;       // Of lines along a.
-  long saved_lines; // The room for saved states along a.
+  long count;        // Of lines along a.
+  long saved_lines;  // The room for saved states along a.
   int length;
   int first, end;  // The part of each line to write.
   int width;       // The lines of a work-group.
@@ -75,7 +81,7 @@ typedef struct {
   int lower_slot, upper_slot;
 } Turn;
 
-INLINE int top_segment(Lines p) { return (p.length - 1) / p.segment; }
+INLINE int top_segment(Lines p) { return ONE_SEGMENT ? 0 : (p.length - 1) / p.segment; }
 
 INLINE Turn turn_of(Lines p, int number) {
   const int top = top_segment(p), segment = min(number, 2 * top - number);

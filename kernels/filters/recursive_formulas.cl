@@ -1,5 +1,5 @@
-// What a filter makes of its terms at one pixel. Macros: those of recursive_core.cl, TERMS, COMPONENTS, and FORMULA:
-// one of the names below.
+// What a filter makes of its terms at one pixel. Macros: those of recursive_core.cl, and AXES: those of the image if
+// the formula takes eigenvalues, else 0.
 #pragma once
 #include "filters/recursive_core.cl"
 
@@ -11,8 +11,16 @@
 #define EIGENVALUES 4
 #define OBJECTNESS 5
 
-#if FORMULA == EIGENVALUES || FORMULA == OBJECTNESS
-#define AXES (TERMS == 6 ? 3 : TERMS == 3 ? 2 : 1)
+#if LANES == 1
+#define OVER_RECIPE UNROLL
+#define RESULT_SPACE private
+#else
+#define OVER_RECIPE ROLLED
+#define RESULT_SPACE local
+#endif
+
+#if AXES > 0
+#define ENTRIES (AXES * (AXES + 1) / 2)
 
 // A symmetric 3 x 3 matrix is its upper triangle, row by row.
 INLINE Reals sum_of_squares(const Reals* m) {
@@ -54,10 +62,10 @@ INLINE void order_by_magnitude(Reals* pair) {
 
 INLINE void eigenvalues(const Reals* h, bool by_magnitude, Reals* e) {
   // Scaled to about 1, no square overflows or vanishes.
-  Reals size = (Reals)FLT_MIN, m[TERMS];
-  UNROLL for (int k = 0; k < TERMS; ++k) size += fabs(h[k]);
+  Reals size = (Reals)FLT_MIN, m[ENTRIES];
+  UNROLL for (int k = 0; k < ENTRIES; ++k) size += fabs(h[k]);
   const Reals shrink = 1 / size;
-  UNROLL for (int k = 0; k < TERMS; ++k) m[k] = h[k] * shrink;
+  UNROLL for (int k = 0; k < ENTRIES; ++k) m[k] = h[k] * shrink;
 #if AXES == 1
   e[0] = h[0];
 #elif AXES == 2
@@ -85,9 +93,8 @@ INLINE Reals saturation(Reals x) {
   return x < (REAL)0.125f ? series : 1 - exp(-x);
 }
 
-INLINE Reals objectness(const Reals* h, global const REAL* restrict numbers) {
-  Reals e[AXES], a[AXES], norm = (Reals)0, across = (Reals)0, along = (Reals)0;
-  eigenvalues(h, true, e);
+INLINE Reals objectness(const Reals* e, global const REAL* restrict numbers) {
+  Reals a[AXES], norm = (Reals)0, across = (Reals)0, along = (Reals)0;
   const int dimension = numbers[0];
   UNROLL for (int k = 0; k < AXES; ++k) a[k] = fabs(e[k]), norm += (a[k] * numbers[3]) * (a[k] * numbers[3]);
   // The square of one magnitude over the geometric mean of the larger ones, and 0 for 0 / 0.
@@ -107,26 +114,37 @@ INLINE Reals objectness(const Reals* h, global const REAL* restrict numbers) {
 }
 #endif
 
-// For UNSHARP the last term is the pixel of the original image.
-INLINE void combine(const Reals* term, global const REAL* restrict numbers, Reals* result) {
-#if FORMULA == EACH
-  UNROLL for (int k = 0; k < TERMS; ++k) result[k] = term[k];
-#elif FORMULA == LINEAR
-  UNROLL for (int c = 0; c < COMPONENTS; ++c) {
-    result[c] = (Reals)0;
-    UNROLL for (int k = 0; k < TERMS; ++k) result[c] += numbers[c * TERMS + k] * term[k];
+// Constants on a GPU. A CPU takes seconds to compile a kernel, so there one serves many.
+typedef struct {
+  int formula, terms, components;
+} Recipe;
+
+// The terms are `pitch` apart. For UNSHARP the last is the pixel of the original image. EACH needs no call.
+INLINE void combine(Recipe r, local const Reals* term, int pitch, global const REAL* restrict numbers,
+                    RESULT_SPACE Reals* result) {
+#if AXES > 0
+  Reals h[ENTRIES], e[AXES];
+  UNROLL for (int k = 0; k < ENTRIES; ++k) h[k] = term[k * pitch];
+  eigenvalues(h, r.formula == OBJECTNESS || numbers[0] != 0, e);
+  if (r.formula == OBJECTNESS) {
+    result[0] = objectness(e, numbers);
+  } else {
+    UNROLL for (int k = 0; k < AXES; ++k) result[k] = e[k];
   }
-#elif FORMULA == MAGNITUDE
-  Reals sum = (Reals)0;
-  UNROLL for (int k = 0; k < TERMS; ++k) sum += term[k] * term[k];
-  result[0] = sqrt(sum);
-#elif FORMULA == UNSHARP
-  const Reals detail = term[1] - term[0], threshold = (Reals)numbers[1];
-  const Reals ignored = detail > threshold ? threshold : detail < -threshold ? -threshold : detail;
-  result[0] = numbers[0] * (detail - ignored) + term[1];
-#elif FORMULA == EIGENVALUES
-  eigenvalues(term, numbers[0] != 0, result);
 #else
-  result[0] = objectness(term, numbers);
+  if (r.formula == UNSHARP) {
+    const Reals detail = term[pitch] - term[0], threshold = (Reals)numbers[1];
+    const Reals ignored = detail > threshold ? threshold : detail < -threshold ? -threshold : detail;
+    result[0] = numbers[0] * (detail - ignored) + term[pitch];
+    return;
+  }
+  OVER_RECIPE for (int c = 0; c < r.components; ++c) {
+    Reals sum = (Reals)0;
+    OVER_RECIPE for (int k = 0; k < r.terms; ++k) {
+      const Reals value = term[k * pitch];
+      sum += (r.formula == MAGNITUDE ? value : (Reals)numbers[c * r.terms + k]) * value;
+    }
+    result[c] = r.formula == MAGNITUDE ? sqrt(sum) : sum;
+  }
 #endif
 }

@@ -1,9 +1,11 @@
-// The recursive Gaussian for GPUs. A work-group holds a segment of a few lines in registers, a chunk per work-item. Each
-// item runs through its chunk from rest, a scan over the chunks turns the states that come out into those that truly go
-// in, and a second run from these gives the result.
+// The recursive Gaussian for GPUs. A work-group holds a segment of a few lines in registers, a chunk per work-item.
+// Each item runs through its chunk from rest, a scan over the chunks turns the states that come out into those that
+// truly go in, and a second run from these gives the result.
 //
-// Macros: those of recursive_core.cl, IN_T, ITEMS in a group, CHUNK, and ALONG_X. With ALONG_X also ORIGINAL_T and those
-// of recursive_formulas.cl. A chunk x[] begins with the pixel before it. Past the end of a line its last pixel repeats.
+// Macros: those of recursive_core.cl, IN_T, ITEMS in a group, CHUNK, and ALONG_X. With ALONG_X also ORIGINAL_T, those
+// of recursive_formulas.cl, and its Recipe as FORMULA, TERMS and COMPONENTS.
+//
+// A chunk x[] begins with the pixel before it. Past the end of a line its last pixel repeats.
 #include "filters/recursive_core.cl"
 
 // Where a work-item stands in its group.
@@ -85,7 +87,8 @@ INLINE void finish(const REAL* x, Ends entering, global const Filter* filter, RE
 
 #if !ALONG_X
 
-// Along y or z, where neighbouring lines are neighbours in memory. The filters share their poles, and each has a target.
+// Along y or z, where neighbouring lines are neighbours in memory. The filters share their poles, and each has a
+// target.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void recursive_across(ACROSS_PARAMETERS) {
   local Four board[2 * ITEMS];
   const int item = get_local_id(0), lines = lines_of_group(p), last = p.length - 1;
@@ -121,8 +124,9 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void recursive_across(
 #else
 #include "filters/recursive_formulas.cl"
 
-// Along x. Each term has a source, and the first p.jobs have a filter. Neighbouring work-items move neighbouring pixels,
-// and find their chunks in a tile of local memory per term. The spare place before each chunk keeps them off one bank.
+// Along x. Each term has a source, and the first p.jobs have a filter. Neighbouring work-items move neighbouring
+// pixels, and find their chunks in a tile of local memory per term. The spare place before each chunk keeps them off
+// one bank.
 #define TILE (ITEMS * (CHUNK + 1))
 #define SPOT(x) (1 + (x) + (uint)(x) / CHUNK)
 
@@ -161,15 +165,15 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void recursive_along(A
     const int from = clamp(p.first - turn.at, 0, p.segment);
     const int to = turn.finishing && seat.line < lines ? clamp(p.end - turn.at, 0, p.segment) : 0;
     global OUT_T* target = out + (long)turn.at * COMPONENTS;
-#if FORMULA == EACH && COMPONENTS > 1
+#if FORMULA == EACH
     for (int i = from * COMPONENTS + seat.chunk; i < to * COMPONENTS; i += chunks) {
       target[i] = to_pixel(row[(uint)i % COMPONENTS * TILE + SPOT((uint)i / COMPONENTS)]);
     }
 #else
+    const Recipe recipe = {FORMULA, TERMS, COMPONENTS};
     for (int spot = from + seat.chunk; spot < to; spot += chunks) {
-      REAL term[TERMS], result[COMPONENTS];
-      UNROLL for (int k = 0; k < TERMS; ++k) term[k] = row[k * TILE + SPOT(spot)];
-      combine(term, numbers, result);
+      REAL result[COMPONENTS];
+      combine(recipe, row + SPOT(spot), TILE, numbers, result);
       UNROLL for (int c = 0; c < COMPONENTS; ++c) target[spot * COMPONENTS + c] = to_pixel(result[c]);
     }
 #endif

@@ -1,36 +1,45 @@
-// The recursive Gaussian for CPUs. A work-group is one work-item. It copies a segment of its lines to local memory, which
-// stays in cache however far apart their pixels lie, and runs through 16 lines at once.
+// The recursive Gaussian for CPUs. A work-group is one work-item. It copies a segment of its lines to local memory,
+// which stays in cache however far apart their pixels lie, and runs through 16 lines at once.
 //
 // Macros: those of recursive_core.cl, IN_T, ALONG_X, and MOST_VECTORS in a work-item's width. With ALONG_X also
 // ORIGINAL_T and those of recursive_formulas.cl. A segment x[] begins with the pixel before it.
 #include "filters/recursive_core.cl"
 
-// Makes name(values, count), which reads 16 values, the last of `count` repeating. vload16 is slow on PoCL.
-#define DEFINE_LOAD(name, T)                                                                     \
-  static __attribute__((noinline)) void name##_few(global const T* values, int count, REAL* lanes) { \
-    for (int i = 0; i < 16; ++i) lanes[i] = to_real(values[min(i, count - 1)]);                  \
-  }                                                                                              \
-  INLINE Reals name(global const T* values, int count) {                                         \
-    typedef JOIN(T, 16) __attribute__((aligned(sizeof(T)))) Loose;                               \
-    if (count >= 16) return to_real16(*(global const Loose*)values);                             \
-    Reals lanes;                                                                                 \
-    name##_few(values, count, (REAL*)&lanes);                                                    \
-    return lanes;                                                                                \
+// Compiling takes PoCL seconds, so code is not repeated by inlining or unrolling unless that pays.
+#define APART static __attribute__((noinline))
+
+// Runs that lie far apart defeat the processor's prefetcher, and OpenCL's prefetch() does nothing on PoCL. So loads and
+// stores ask for what is `ahead` values further on. That may be outside the buffer, which a prefetch ignores.
+#if CLVOX_CPU && (defined(__x86_64__) || defined(__aarch64__))
+#define ASK_FOR(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#else
+#define ASK_FOR(address)
+#endif
+
+// Makes name(), which copies a run of `count` values to vectors that are `pitch` apart, and fills the last with zeros.
+// vload16 is slow on PoCL.
+#define DEFINE_LOAD(name, T)                                                                                 \
+  APART void name(global const T* values, long ahead, int count, local Reals* vectors, int pitch) {          \
+    typedef JOIN(T, 16) __attribute__((aligned(sizeof(T)))) Loose;                                           \
+    ROLLED for (; count >= 16; count -= 16, values += 16, vectors += pitch) {                                \
+      ASK_FOR(values + ahead);                                                                               \
+      *vectors = to_real16(*(global const Loose*)values);                                                    \
+    }                                                                                                        \
+    if (count > 0) *vectors = (Reals)0;                                                                      \
+    ROLLED for (int i = 0; i < count; ++i) ((local REAL*)vectors)[i] = to_real(values[i]);                   \
   }
 DEFINE_LOAD(load, IN_T)
 
-static __attribute__((noinline)) void store_few(global OUT_T* target, int count, const OUT_T* lanes) {
-  for (int i = 0; i < count; ++i) target[i] = lanes[i];
-}
-
-// Stores at most `count` lanes.
-INLINE void store(global OUT_T* target, int count, Reals values) {
+APART void store(global OUT_T* target, long ahead, int count, local const Reals* vectors, int pitch) {
   typedef JOIN(OUT_T, 16) __attribute__((aligned(sizeof(OUT_T)))) Loose;
-  if (count >= 16) {
-    *(global Loose*)target = to_pixel16(values);
-  } else {
-    const JOIN(OUT_T, 16) pixels = to_pixel16(values);
-    store_few(target, count, (const OUT_T*)&pixels);
+  ROLLED for (; count > 0; count -= 16, target += 16, vectors += pitch) {
+    ASK_FOR(target + ahead);
+    const union { JOIN(OUT_T, 16) all; OUT_T each[16]; } pixels = {to_pixel16(*vectors)};
+    if (count >= 16) {
+      *(global Loose*)target = pixels.all;
+    } else {
+      ROLLED for (int i = 0; i < count; ++i) target[i] = pixels.each[i];
+    }
   }
 }
 
@@ -51,35 +60,37 @@ typedef struct {
 } Ends;
 
 // The states that enter the part to write. It saves those that leave the segment.
-INLINE Ends enter(local const Reals* x, Lines p, Turn turn, int line, Four poles, int job, int jobs, global REAL* saved) {
+INLINE void enter(local const Reals* x, Lines p, Turn turn, int line, Four poles, int job, int jobs, global REAL* saved,
+                  Ends* entering) {
   const Span span = span_of(p, turn);
   global State* lower = (global State*)(saved + 4 * (saved_at(p, turn.lower_slot, job, jobs) + line));
   global State* upper = (global State*)(saved + 4 * (saved_at(p, turn.upper_slot, job, jobs) + line));
   Ends ends = {at_rest(), at_rest()};
   if (turn.has_lower) ends.forward = *lower;
   if (turn.has_upper && turn.finishing) ends.backward = *upper;
-  for (int j = 0; j < span.from; ++j) ends.forward = advance(ends.forward, poles, x[j] - x[j + 1]);
-  for (int j = span.length; j > span.to; --j) ends.backward = advance(ends.backward, poles, x[j - 1] - x[j]);
+  ROLLED for (int j = 0; j < span.from; ++j) ends.forward = advance(ends.forward, poles, x[j] - x[j + 1]);
+  ROLLED for (int j = span.length; j > span.to; --j) ends.backward = advance(ends.backward, poles, x[j - 1] - x[j]);
 
   if (!turn.finishing) {
     *upper = ends.forward;
   } else if (turn.has_lower) {
     State leaving = ends.backward;
-    for (int j = span.to; j > 0; --j) leaving = advance(leaving, poles, x[j - 1] - x[j]);
+    ROLLED for (int j = span.to; j > 0; --j) leaving = advance(leaving, poles, x[j - 1] - x[j]);
     *lower = leaving;
   }
-  return ends;
+  *entering = ends;
 }
 
-INLINE void finish(local const Reals* restrict x, Span span, Ends ends, global const Filter* filter,
+INLINE void finish(local const Reals* restrict x, Span span, const Ends* entering, global const Filter* filter,
                    local Reals* restrict y) {
   const Four poles = filter->poles, forward_gain = filter->forward, backward_gain = filter->backward;
   const REAL own = filter->own.s0;
-  for (int j = span.from; j < span.to; ++j) {
+  Ends ends = *entering;
+  ROLLED for (int j = span.from; j < span.to; ++j) {
     ends.forward = advance(ends.forward, poles, x[j] - x[j + 1]);
     y[j] = respond(ends.forward, forward_gain, (Reals)0);
   }
-  for (int j = span.to - 1; j >= span.from; --j) {
+  ROLLED for (int j = span.to - 1; j >= span.from; --j) {
     y[j] = own * x[j + 1] + respond(ends.backward, backward_gain, y[j]);
     ends.backward = advance(ends.backward, poles, x[j] - x[j + 1]);
   }
@@ -87,28 +98,31 @@ INLINE void finish(local const Reals* restrict x, Span span, Ends ends, global c
 
 #if !ALONG_X
 
-// Along y or z, where neighbouring lines are neighbours in memory. The filters share their poles, and each has a target.
-// `room` holds two segments and a pixel for each vector.
+// Along y or z, where neighbouring lines are neighbours in memory. The filters share their poles, and each has a
+// target. `room` holds two segments and a pixel for each vector.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_across(ACROSS_PARAMETERS, local Reals* room) {
   const int lines = lines_of_group(p), vectors = (lines + 15) / 16, pitch = 2 * p.segment + 1;
   local Reals* results = room + p.segment + 1;
   in += start_of(p.in, p, 0);
 
-  for (int number = 0; number <= 2 * top_segment(p); ++number) {
+  ROLLED for (int number = 0; number <= 2 * top_segment(p); ++number) {
     const Turn turn = turn_of(p, number);
     const Span span = span_of(p, turn);
-    for (int j = 0; j <= span.length; ++j) {
-      global const IN_T* source = in + max(turn.at + j - 1, 0) * p.in.step;
-      for (int v = 0; v < vectors; ++v) room[v * pitch + j] = load(source + 16 * v, lines - 16 * v);
+    ROLLED for (int j = 0; j <= span.length; ++j) {
+      load(in + max(turn.at + j - 1, 0) * p.in.step, 4 * p.in.step, lines, room + j, pitch);
     }
     Ends ends[MOST_VECTORS];
-    for (int v = 0; v < vectors; ++v) ends[v] = enter(room + v * pitch, p, turn, 16 * v, filters->poles, 0, 1, saved);
+    ROLLED for (int v = 0; v < vectors; ++v) {
+      enter(room + v * pitch, p, turn, 16 * v, filters->poles, 0, 1, saved, ends + v);
+    }
 
-    for (int k = 0; k < p.jobs; ++k) {
-      for (int v = 0; v < vectors; ++v) finish(room + v * pitch, span, ends[v], filters + k, results + v * pitch);
+    ROLLED for (int k = 0; k < p.jobs; ++k) {
+      ROLLED for (int v = 0; v < vectors; ++v) {
+        finish(room + v * pitch, span, ends + v, filters + k, results + v * pitch);
+      }
       global OUT_T* target = TARGET(k) + (start_of(p.out, p, 0) + (turn.at + span.from) * p.out.step);
-      for (int j = span.from; j < span.to; ++j, target += p.out.step) {
-        for (int v = 0; v < vectors; ++v) store(target + 16 * v, lines - 16 * v, results[v * pitch + j]);
+      ROLLED for (int j = span.from; j < span.to; ++j, target += p.out.step) {
+        store(target, 4 * p.out.step, lines, results + j, pitch);
       }
     }
   }
@@ -120,8 +134,10 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_across(ACRO
 DEFINE_LOAD(load_original, ORIGINAL_T)
 
 // Each round moves one bit of a value's place from its lane's number to its vector's.
-INLINE void transpose(Reals* block) {
-  UNROLL for (int round = 0; round < 4; ++round) {
+APART void transpose(local Reals* values) {
+  Reals block[16];
+  UNROLL for (int i = 0; i < 16; ++i) block[i] = values[i];
+  ROLLED for (int round = 0; round < 4; ++round) {
     Reals next[16];
     UNROLL for (int i = 0; i < 8; ++i) {
       next[i] = (Reals)(block[2 * i].even, block[2 * i + 1].even);
@@ -129,52 +145,55 @@ INLINE void transpose(Reals* block) {
     }
     UNROLL for (int i = 0; i < 16; ++i) block[i] = next[i];
   }
+  UNROLL for (int i = 0; i < 16; ++i) values[i] = block[i];
 }
 
 // Along x, for 16 lines. Each term has a source, and the first p.jobs have a filter. `room` holds a segment for each
-// term, and one more with the pixel before it.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_along(ALONG_PARAMETERS, local Reals* room) {
-  const int lines = lines_of_group(p);
-  local Reals* x = room + TERMS * p.segment;
+// term, one more with the pixel before it, and one for each component.
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_along(ALONG_PARAMETERS, local Reals* room,
+                                                                           Recipe recipe) {
+  const int lines = lines_of_group(p), components = recipe.components;
+  local Reals* x = room + recipe.terms * p.segment;
+  local Reals* results = x + p.segment + 1;
   original += start_of(p.original, p, 0);
-  out += start_of(p.out, p, 0) * COMPONENTS;
+  out += start_of(p.out, p, 0) * components;
 
-  for (int number = 0; number <= 2 * top_segment(p); ++number) {
+  ROLLED for (int number = 0; number <= 2 * top_segment(p); ++number) {
     const Turn turn = turn_of(p, number);
     const Span span = span_of(p, turn);
-    for (int k = 0; k < TERMS; ++k) {
+    ROLLED for (int k = 0; k < recipe.terms; ++k) {
       global const IN_T* in = SOURCE(k) + start_of(p.in, p, 0);
       local Reals* copy = k < p.jobs ? x + 1 : room + k * p.segment;
-      for (int j = 0; j < span.length; j += 16) {
-        Reals block[16];
-        for (int i = 0; i < 16; ++i) {
-          const int line = min(i, lines - 1), at = turn.at + j;
-          block[i] = FORMULA == UNSHARP && k == 1 ? load_original(original + line * p.original.a + at, p.length - at)
-                                                  : load(in + line * p.in.a + at, p.length - at);
+      ROLLED for (int i = 0; i < 16; ++i) {
+        const int line = min(i, lines - 1);
+        if (recipe.formula == UNSHARP && k == 1) {
+          load_original(original + (line * p.original.a + turn.at), 4 * p.original.a, span.length, copy + i, 16);
+        } else {
+          load(in + (line * p.in.a + turn.at), 4 * p.in.a, span.length, copy + i, 16);
+          ((local REAL*)x)[i] = to_real(in[line * p.in.a + max(turn.at - 1, 0)]);
         }
-        transpose(block);
-        UNROLL for (int i = 0; i < 16; ++i) copy[j + i] = block[i];
       }
+      ROLLED for (int j = 0; j < span.length; j += 16) transpose(copy + j);
       if (k >= p.jobs) continue;
-      for (int i = 0; i < 16; ++i) ((local REAL*)x)[i] = to_real(in[min(i, lines - 1) * p.in.a + max(turn.at - 1, 0)]);
-      finish(x, span, enter(x, p, turn, 0, filters[k].poles, k, p.jobs, saved), filters + k, room + k * p.segment);
+      Ends ends;
+      enter(x, p, turn, 0, filters[k].poles, k, p.jobs, saved, &ends);
+      finish(x, span, &ends, filters + k, room + k * p.segment);
     }
 
-    for (int j = span.from; j < span.to; j += 16) {
-      // With a pixel's components in successive vectors, transposing also interleaves them.
-      Reals values[16 * COMPONENTS];
-      for (int i = 0; i < 16; ++i) {
-        Reals term[TERMS];
-        UNROLL for (int k = 0; k < TERMS; ++k) term[k] = room[k * p.segment + min(j + i, span.to - 1)];
-        combine(term, numbers, values + i * COMPONENTS);
+    // With a pixel's components in successive vectors, transposing also interleaves them.
+    const int count = (span.to - span.from) * components;
+    local Reals* values = recipe.formula == EACH && components == 1 && span.from == 0 ? room : results;
+    ROLLED for (int j = span.from; j < span.to && values == results; ++j) {
+      local Reals* pixel = results + (j - span.from) * components;
+      if (AXES == 0 && recipe.formula == EACH) {
+        ROLLED for (int c = 0; c < components; ++c) pixel[c] = room[c * p.segment + j];
+      } else {
+        combine(recipe, room + j, p.segment, numbers, pixel);
       }
-      for (int c = 0; c < COMPONENTS; ++c) {
-        transpose(values + 16 * c);
-        global OUT_T* target = out + ((long)(turn.at + j) * COMPONENTS + 16 * c);
-        for (int i = 0; i < lines; ++i, target += p.out.a * COMPONENTS) {
-          store(target, (span.to - j) * COMPONENTS - 16 * c, values[16 * c + i]);
-        }
-      }
+    }
+    ROLLED for (int j = 0; j < count; j += 16) transpose(values + j);
+    ROLLED for (int i = 0; i < lines; ++i) {
+      store(out + (i * p.out.a + turn.at + span.from) * components, 4 * p.out.a * components, count, values + i, 16);
     }
   }
 }

@@ -46,7 +46,7 @@ struct RecursiveShape {
   std::uint64_t local_memory{};  ///< The most to use.
   int least_lines{8};            ///< That a group takes along y and z, however long they are.
   int most_lines{256};           ///< That a work-item with vectors takes.
-  int items_across{256};
+  int items_across{128};
   int chunk_across{32};
   int items_along{64};
   int chunk_along{16};

@@ -11,7 +11,7 @@ namespace clvox::detail {
 namespace {
 
 constexpr int lanes = 16;
-constexpr int least_segment = 32;  // What any shape holds in 32 KiB.
+constexpr int least_segment = 16;  // What any shape holds in 32 KiB.
 constexpr int most_sources = 6;
 constexpr int most_targets = 3;
 
@@ -24,6 +24,11 @@ struct Lines {
   Place in, out, original;
   std::int64_t count, saved_lines;
   std::int32_t length, first, end, width, segment, jobs;
+};
+
+// It mirrors kernels/filters/recursive_formulas.cl.
+struct Recipe {
+  std::int32_t formula, terms, components;
 };
 
 /// What a work-group takes at once.
@@ -43,7 +48,7 @@ int tiles_of(const Recursive& filter) {
 
 Tiling vector_tiling(const Recursive& filter, const RecursiveShape& shape, int axis) {
   const auto vectors = static_cast<std::int64_t>(shape.local_memory / (lanes * size_of(filter.real_type())));
-  const int copies = axis == 0 ? tiles_of(filter) + 1 : 2;
+  const int copies = axis == 0 ? tiles_of(filter) + 1 + filter.combination.components : 2;
   const std::int64_t longest = std::max<std::int64_t>((vectors - 1) / copies / lanes * lanes, least_segment);
   const std::int64_t segment = std::min(round_up(filter.input.grid.size(axis), lanes), longest);
   const std::int64_t pitch = copies * segment + 1;
@@ -75,21 +80,28 @@ Place place_in(const Piece& piece, int axis, const Region& made) {
           held.stride(axis_b(axis))};
 }
 
+Recipe recipe_of(const Recursive& filter) {
+  return {filter.combination.kind, tiles_of(filter), filter.combination.components};
+}
+
 Kernel kernel_for(const Recursive& filter, const RecursiveShape& shape, const RecursivePass& pass, const Tiling& tiling,
                   const Context& context) {
+  const Recipe recipe = recipe_of(filter);
   Defines defines = pixel_defines(pass.sources[0].type(), filter.real_type(), pass.targets[0].type());
   defines.insert(defines.end(), {{"LANES", shape.vectors ? lanes : 1},
                                  {"MOST_VECTORS", shape.most_lines / lanes},
                                  {"ITEMS", tiling.items},
                                  {"CHUNK", tiling.chunk},
                                  {"ALONG_X", pass.axis == 0}});
+  defines.emplace_back("ONE_SEGMENT", !shape.vectors && filter.input.grid.size(pass.axis) <= tiling.segment);
   if (pass.axis == 0) {
-    const Combination& combination = filter.combination;
-    const bool unsharp = combination.kind == Combination::unsharp;
-    defines.insert(defines.end(), {{"TERMS", tiles_of(filter)},
-                                   {"COMPONENTS", combination.components},
-                                   {"FORMULA", static_cast<int>(combination.kind)},
-                                   {"ORIGINAL_T", unsharp ? filter.input.type : pass.sources[0].type()}});
+    defines.emplace_back("AXES", recipe.formula >= Combination::eigenvalues ? filter.input.grid.axes() : 0);
+    defines.emplace_back("ORIGINAL_T",
+                         recipe.formula == Combination::unsharp ? filter.input.type : pass.sources[0].type());
+  }
+  if (pass.axis == 0 && !shape.vectors) {
+    defines.insert(defines.end(),
+                   {{"FORMULA", recipe.formula}, {"TERMS", recipe.terms}, {"COMPONENTS", recipe.components}});
   }
   return library_kernel(context, shape.vectors ? "filters/recursive_vectors.cl" : "filters/recursive_groups.cl",
                         pass.axis == 0 ? "recursive_along" : "recursive_across", defines);
@@ -146,8 +158,9 @@ void launch_pass(const Recursive& filter, const RecursiveShape& shape, const Rec
       real_table(step, filter.real_type(), filter_table(pass.responses, filter.real_type(), tiling.chunk));
   const std::uint64_t saved_bytes = pass_scratch(filter, shape, axis, pass.made);
   const Buffer saved = step.scratch(std::max<std::uint64_t>(saved_bytes, 1));
-  const Arguments room =
-      shape.vectors ? arguments(local<std::byte>(tiling.room * lanes * size_of(filter.real_type()))) : Arguments{};
+  Arguments room;
+  if (shape.vectors) room = arguments(local<std::byte>(tiling.room * lanes * size_of(filter.real_type())));
+  if (shape.vectors && axis == 0) room = arguments(room, recipe_of(filter));
   const bool idle = std::all_of(pass.responses.begin(), pass.responses.end(),
                                 [](const Response& response) { return response == Response{}; });
 

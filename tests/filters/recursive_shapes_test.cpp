@@ -23,7 +23,7 @@ std::vector<RecursiveShape> shapes() {
   groups.vectors = false;
   groups.items_across = 32;
   groups.items_along = 8;
-  groups.chunk_across = groups.chunk_along = 8;
+  groups.chunk_across = groups.chunk_along = 4;
   if (!full_run()) return {vectors, groups};
 
   RecursiveShape of_gpus = detail::recursive_shape(test_context().device());
