@@ -30,6 +30,9 @@ std::shared_ptr<KernelSource> Programs::own_source(const std::string& text) {
     source = std::make_shared<KernelSource>();
     source->text = library_source(text);
     source->flags = "-w";  // Some compilers print to the terminal, and their warnings are no use to our users.
+    if (source->text.find("\n#define CLVOX_FLUSH_DENORMALS\n") != std::string::npos) {
+      source->flags += " -cl-denorms-are-zero";
+    }
   }
   return source;
 }
