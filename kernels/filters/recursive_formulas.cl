@@ -93,7 +93,7 @@ INLINE Reals saturation(Reals x) {
   return x < (REAL)0.125f ? series : 1 - exp(-x);
 }
 
-INLINE Reals objectness(const Reals* e, global const REAL* restrict numbers) {
+INLINE Reals objectness(const Reals* e, global const REAL* numbers) {
   Reals a[AXES], norm = (Reals)0, across = (Reals)0, along = (Reals)0;
   const int dimension = numbers[0];
   UNROLL for (int k = 0; k < AXES; ++k) a[k] = fabs(e[k]), norm += (a[k] * numbers[3]) * (a[k] * numbers[3]);
@@ -120,7 +120,7 @@ typedef struct {
 } Recipe;
 
 // The terms are `pitch` apart. For UNSHARP the last is the pixel of the original image. EACH needs no call.
-INLINE void combine(Recipe r, local const Reals* term, int pitch, global const REAL* restrict numbers,
+INLINE void combine(Recipe r, local const Reals* term, int pitch, global const REAL* numbers,
                     RESULT_SPACE Reals* result) {
 #if AXES > 0
   Reals h[ENTRIES], e[AXES];

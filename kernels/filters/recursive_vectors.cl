@@ -81,8 +81,8 @@ INLINE void enter(local const Reals* x, Lines p, Turn turn, int line, Four poles
   *entering = ends;
 }
 
-INLINE void finish(local const Reals* restrict x, Span span, const Ends* entering, global const Filter* filter,
-                   local Reals* restrict y) {
+INLINE void finish(local const Reals* x, Span span, const Ends* entering, global const Filter* filter,
+                   local Reals* y) {
   const Four poles = filter->poles, forward_gain = filter->forward, backward_gain = filter->backward;
   const REAL own = filter->own.s0;
   Ends ends = *entering;
