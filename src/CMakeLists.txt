@@ -14,7 +14,8 @@ foreach(layer runtime image plan expr filters tomo)
   clvox_batch(clvox ${layer} 24 ${sources})
 endforeach()
 # VkFFT only writes source code on the host, and takes a minute to optimise.
-set_source_files_properties(tomo/fft.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+set_source_files_properties(plan/fft.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 add_library(clvox::clvox ALIAS clvox)
 clvox_use_internals(clvox)
 target_compile_features(clvox INTERFACE cxx_std_17)

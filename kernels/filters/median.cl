@@ -16,8 +16,8 @@ INLINE void put_key(Near near, Values key) {
 #ifdef NETWORK
 
 #define GET(n, dx, dy, dz) const Values v##n = at(cell, dx, dy, dz);
-#define LOW(n, a, b) const Values v##n = v##a < v##b ? v##a : v##b;
-#define HIGH(n, a, b) const Values v##n = v##a < v##b ? v##b : v##a;
+#define LOW(n, a, b) const Values v##n = min(v##a, v##b);
+#define HIGH(n, a, b) const Values v##n = max(v##a, v##b);
 #define PUT(k, n) put_key(IN_CELL(cell, k), v##n);
 
 kernel GROUP void median(NEIGHBOURHOOD) {

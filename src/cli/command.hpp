@@ -52,6 +52,7 @@ Command fdk_command();
 Command filter_command(const detail::Operation& operation);
 Command geometry_command();
 Command histogram_command();
+Command label_statistics_command();
 Command phantom_command();
 Command preview_command();
 Command run_command();

@@ -36,6 +36,13 @@ double finest_spacing(const Grid& grid) {
   return *std::min_element(spacing.begin(), spacing.end());
 }
 
+// A derivative along an axis of one pixel is 0, which leaves only rounding to compare.
+std::vector<int> orders_for(const Grid& grid) {
+  std::vector<int> orders(grid.axes());
+  for (int axis = 0; axis < grid.axes(); ++axis) orders[axis] = grid.size(axis) > 1 ? axis + 1 : 0;
+  return orders;
+}
+
 template <class Filter, class Setup>
 auto through_itk(Setup setup) {
   return [setup](const AnyImage& image) {
@@ -72,14 +79,14 @@ std::vector<Comparison> neighbourhood_comparisons() {
            through_itk<itk::LaplacianImageFilter<Doubles, Doubles>>(as_it_is)},
           {"gaussian_derivative", 1e-5,
            [](const AnyImage& image) {
-             std::vector order{1, 2, 3};
-             order.resize(Axes);
+             const std::vector<int> order = orders_for(image.grid());
              return gaussian_derivative(
                  image, {.sigma = 1.2 * finest_spacing(image.grid()), .order = order, .normalize_across_scale = true});
            },
            through_itk<itk::DiscreteGaussianDerivativeImageFilter<Doubles, Doubles>>(
                [](auto& filter, const AnyImage& image) {
-                 const std::array<unsigned, 3> order{1, 2, 3};
+                 const std::vector<int> given = orders_for(image.grid());
+const std::vector<unsigned> order(given.begin(), given.end());
                  filter.SetOrder(order.data());
                  filter.SetVariance(std::pow(1.2 * finest_spacing(image.grid()), 2));
                  filter.SetNormalizeAcrossScale(true);
