@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "clvox/io/image_file.hpp"
+#include "clvox/io/transform_file.hpp"
 
 namespace clvox::cli {
 namespace {
@@ -66,12 +67,16 @@ FilterStep::FilterStep(const detail::Operation& operation) : settings_(operation
 }
 
 Parameter FilterStep::parameter_of(const detail::Field& field) {
+  const auto file_for = [&](auto* target, auto read) -> Look {
+    further_.push_back(
+        {[=](const Context& context, const std::filesystem::path& path) { *target = read(context, path); }, {}});
+    return {"FILE", "", into(further_.back().path)};
+  };
   const auto describe = [&]<class T>(const T& target) -> Look {
     if constexpr (std::is_same_v<T, std::optional<AnyImage>*>) {
-      further_.push_back({target, {}});
-      return {"FILE", "", into(further_.back().path)};
+      return file_for(target, read_image);
     } else if constexpr (std::is_same_v<T, Transform*>) {
-      return {};
+      return file_for(target, read_transform);
     } else {
       return look_of(target);
     }
@@ -85,8 +90,8 @@ Parameter FilterStep::parameter_of(const detail::Field& field) {
 }
 
 ImageInfo FilterStep::prepare(const ImageInfo& input, Run& run) const {
-  for (const FurtherImage& further : further_) {
-    if (!further.path.empty()) *further.image = read_image(run.context(), further.path);
+  for (const FurtherFile& further : further_) {
+    if (!further.path.empty()) further.read(run.context(), further.path);
   }
   return settings_.plan(input, type_).outputs.at(0);
 }

@@ -19,20 +19,21 @@ class FilterStep {
   /// One per field, and --type. They write into this object.
   const std::vector<Parameter>& parameters() const { return parameters_; }
 
-  /// Reads the further images that the flags name, checks the options, and describes the result.
+  /// Reads the further images and the transforms that the flags name, checks the options, and describes the result.
   ImageInfo prepare(const ImageInfo& input, Run& run) const;
   AnyImage apply(const AnyImage& input, Call call) const;
 
  private:
-  struct FurtherImage {
-    std::optional<AnyImage>* image;
+  /// An image or a transform, which can be read only once there is a device.
+  struct FurtherFile {
+    std::function<void(const Context&, const std::filesystem::path&)> read;
     std::filesystem::path path;
   };
   Parameter parameter_of(const detail::Field& field);
 
   detail::Settings settings_;
   std::optional<PixelType> type_;
-  std::list<FurtherImage> further_;
+  std::list<FurtherFile> further_;
   std::vector<Parameter> parameters_;
 };
 

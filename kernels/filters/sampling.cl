@@ -1,0 +1,162 @@
+// Reads an image at positions that are an affine map of the output's indices, plus a shift per pixel. It serves the
+// image that is resampled, and the fields and B-splines whose values make up the shifts.
+//
+// Positions are integers with 32 bits of fraction. A float would place pixel 2000 only to a ten-thousandth of a pixel.
+//
+// Macros: those of pixel.cl, IN_T, IN_IS_INTEGER; AXES; COMPONENTS; TAPS per axis: 1, 2 or 4; ROUNDS, or else integers
+// truncate; INDEX_T, which holds any offset into the input; SHIFTED; CARRIES, if the output is the next shifts; and the
+// RUN of pixels that a work-item takes along RUN_AXIS.
+#include "common/pixel.cl"
+#include "common/window.cl"
+
+// It mirrors Places in src/filters/sampling.cpp.
+typedef struct {
+  long first[3], step[3][3];  // The position of the block's first pixel, and step[a] to the next along axis a.
+  long lift[3];               // From a position to its first tap, in the input's buffer.
+  long stride[3];             // Of that buffer, in values.
+  uint limit[3];              // The image is at the positions from 0 to just below this.
+  int last[3];                // The highest index that a tap may have; for four taps, the first of them.
+  float push[3][3];           // From a shift to a change of position, in pixels.
+  float carry[3][3];          // From a shift to its part in the next.
+} Places;
+
+typedef JOIN(REAL, 4) Reals;
+
+#define INLINED inline __attribute__((always_inline))
+#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
+#if COMPONENTS <= 4
+#define EACH_COMPONENT(c) EACH(c, COMPONENTS)
+#else
+#define EACH_COMPONENT(c) for (int c = 0; c < COMPONENTS; ++c)
+#endif
+
+inline int whole_part(long position) { return (int)(position >> 32); }
+inline REAL fraction(long position) { return (REAL)(int)((uint)position >> 1) * 0x1p-31f; }
+inline OUT_T finished(REAL value) { return to_pixel(OUT_IS_INTEGER && !ROUNDS ? trunc(value) : value); }
+
+// The part of a tap's offset that one axis gives.
+#define TAP(axis, index) \
+  ((axis) < AXES ? min(max(index, 0), at.last[axis]) * ((axis) == 0 ? (INDEX_T)COMPONENTS : (INDEX_T)at.stride[axis]) : 0)
+
+#if TAPS == 1
+
+INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, OUT_T* values) {
+  const INDEX_T nearest = TAP(0, whole_part(x)) + TAP(1, whole_part(y)) + TAP(2, whole_part(z));
+  EACH_COMPONENT(c) {
+#if IN_IS_INTEGER && OUT_IS_INTEGER
+    values[c] = JOIN(JOIN(convert_, OUT_T), _sat)(in[nearest + c]);
+#else
+    values[c] = finished(to_real(in[nearest + c]));
+#endif
+  }
+}
+
+#elif TAPS == 2
+
+inline REAL between(REAL a, REAL b, REAL t) { return a + t * (b - a); }
+
+INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, OUT_T* values) {
+  const REAL tx = fraction(x), ty = fraction(y), tz = fraction(z);
+  // A neighbour without weight is not read: it may be NaN.
+  const INDEX_T x0 = TAP(0, whole_part(x)), x1 = TAP(0, whole_part(x) + (tx > 0));
+  const INDEX_T y0 = TAP(1, whole_part(y)), y1 = TAP(1, whole_part(y) + (ty > 0));
+  const INDEX_T z0 = TAP(2, whole_part(z)), z1 = TAP(2, whole_part(z) + (tz > 0));
+#define ROW(first) between(to_real(in[first + x0 + c]), to_real(in[first + x1 + c]), tx)
+#define PLANE(first) (AXES < 2 ? ROW(first) : between(ROW(first + y0), ROW(first + y1), ty))
+  EACH_COMPONENT(c) values[c] = finished(AXES < 3 ? PLANE(0) : between(PLANE(z0), PLANE(z1), tz));
+}
+
+#else
+
+// Four values at any element's address.
+#if CLVOX_CPU
+typedef JOIN(IN_T, 4) __attribute__((aligned(sizeof(IN_T)))) LooseInput;
+#define FOUR(pointer) to_real4(*(global const LooseInput*)(pointer))
+#else
+#define FOUR(pointer) to_real4(vload4(0, pointer))
+#endif
+
+inline Reals spline_weights(REAL t) {
+  const Reals near = (Reals)(1 - t, t, 1 - t, t);
+  const REAL sixth = (REAL)1 / 6;
+  return near * near * (near * (Reals)(sixth, 0.5f, 0.5f, sixth) - (Reals)(0, 1, 1, 0)) + (Reals)(0, 4, 4, 0) * sixth;
+}
+
+inline REAL part(Reals values, int i) { return i == 0 ? values.x : i == 1 ? values.y : i == 2 ? values.z : values.w; }
+
+// The input holds B-spline coefficients, with all the margin that the taps need.
+INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, OUT_T* values) {
+  const Reals wx = spline_weights(fraction(x));
+  const Reals wy = AXES > 1 ? spline_weights(fraction(y)) : (Reals)1, wz = AXES > 2 ? spline_weights(fraction(z)) : (Reals)1;
+  const INDEX_T corner = TAP(0, whole_part(x)) + TAP(1, whole_part(y)) + TAP(2, whole_part(z));
+  // The four pixels of a row are COMPONENTS vectors, whatever component each element belongs to.
+  Reals sums[COMPONENTS];
+  EACH_COMPONENT(v) {
+    sums[v] = 0;
+    EACH(k, AXES > 2 ? 4 : 1) {
+      Reals plane = 0;
+      EACH(j, AXES > 1 ? 4 : 1) {
+        plane += part(wy, j) * FOUR(in + (corner + j * (INDEX_T)at.stride[1] + k * (INDEX_T)at.stride[2]) + 4 * v);
+      }
+      sums[v] += part(wz, k) * plane;
+    }
+  }
+  EACH_COMPONENT(c) {
+    REAL sum = 0;
+    EACH(i, 4) sum += part(wx, i) * part(sums[(i * COMPONENTS + c) / 4], (i * COMPONENTS + c) % 4);
+    values[c] = finished(sum);
+  }
+}
+
+#endif
+
+inline long stride_along(Window w, int axis) { return axis == 0 ? 1 : axis == 1 ? w.width : w.width * w.height; }
+
+// Fills the part `block` of `to`. `shifts` has AXES components.
+kernel void sample(global const IN_T* restrict in, Places at, global OUT_T* restrict out, Window to, Window block, OUT_T outside
+#if SHIFTED
+                   ,
+                   global const float* restrict shifts, Window shifted
+#endif
+) {
+  const int size[3] = {block.width, block.height, block.depth};
+  int index[3] = {get_global_id(0), get_global_id(1), get_global_id(2)};
+  index[RUN_AXIS] *= RUN;
+  if (index[0] >= size[0] || index[1] >= size[1] || index[2] >= size[2]) return;
+  const long4 pixel = (long4)(block.x + index[0], block.y + index[1], block.z + index[2], 0);
+  out += offset(to, pixel) * COMPONENTS;
+#if SHIFTED
+  shifts += offset(shifted, pixel) * AXES;
+#endif
+  long next[3];
+  EACH(a, 3) next[a] = at.first[a] + index[0] * at.step[0][a] + index[1] * at.step[1][a] + index[2] * at.step[2][a];
+
+  const int count = min(size[RUN_AXIS] - index[RUN_AXIS], RUN);
+  for (int n = 0; n < count; ++n) {
+    long position[3];
+    float carried[3] = {0, 0, 0};
+    bool inside = true;
+    EACH(a, 3) position[a] = next[a], next[a] += at.step[RUN_AXIS][a];
+    EACH(a, AXES) {
+#if SHIFTED
+      float change = 0;
+      EACH(b, AXES) {
+        const float shift = shifts[n * stride_along(shifted, RUN_AXIS) * AXES + b];
+        change += at.push[a][b] * shift, carried[a] += at.carry[a][b] * shift;
+      }
+      // NaN fails this too.
+      const bool near = change > -0x1p30f & change < 0x1p30f;
+      position[a] += (long)((near ? change : 0) * 0x1p32f);
+      inside &= near;
+#endif
+      inside &= (uint)whole_part(position[a]) < at.limit[a];
+    }
+    OUT_T values[COMPONENTS];
+    EACH_COMPONENT(c) values[c] = outside;
+    if (inside) interpolate(in, at, position[0] + at.lift[0], position[1] + at.lift[1], position[2] + at.lift[2], values);
+#if CARRIES
+    EACH_COMPONENT(c) values[c] += carried[c];
+#endif
+    EACH_COMPONENT(c) out[n * stride_along(to, RUN_AXIS) * COMPONENTS + c] = values[c];
+  }
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+// The one plan behind bin shrinking and the projections.
+
+#include "filters/geometry.hpp"
+
+namespace clvox::detail {
+
+/// Output pixel i comes from the box of `sides` pixels that begins at first + i * sides.
+struct Binning {
+  enum class Rule { maximum, rounded_mean, truncated_mean };
+  Rule rule{};
+  Index first{};
+  Index sides{1, 1, 1};
+};
+
+/// A maximum keeps the input's type. `shape` is the kind of device whose kernel to run, for tests.
+Plan binning_plan(std::string name, const Binning& binning, const ImageInfo& input, const ImageInfo& output,
+                  std::optional<DeviceType> shape = {});
+
+}  // namespace clvox::detail

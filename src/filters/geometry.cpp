@@ -1,0 +1,86 @@
+#include "filters/geometry.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "filters/pixel_range.hpp"
+#include "filters/pointwise.hpp"
+#include "image/checks.hpp"
+
+namespace clvox::detail {
+
+Index block_sides(const Grid& grid, std::int64_t pixels, std::int64_t longest_row) {
+  Index sides{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t most = std::clamp<std::int64_t>(pixels, 1, axis == 0 ? longest_row : longest_block_side);
+    sides.at(axis) = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(most)));
+    pixels /= std::min(sides.at(axis), grid.size(axis));
+  }
+  return sides;
+}
+
+void for_each_output_block(Step& step, const Index& sides, const std::function<void(const Region&)>& enqueue) {
+  const Region region = step.outputs()[0].region();
+  const auto cut = [&](const Region& block, int axis, std::int64_t first) {
+    return block.with(axis, first, std::min(round_up(first + 1, sides.at(axis)), region.end(axis)) - first);
+  };
+  std::int64_t done = 0;
+  Region block;
+  for (std::int64_t z = region.start[2]; z < region.end(2); z = block.end(2)) {
+    for (std::int64_t y = region.start[1]; y < region.end(1); y = block.end(1)) {
+      for (std::int64_t x = region.start[0]; x < region.end(0); x = block.end(0)) {
+        block = cut(cut(cut(block, 0, x), 1, y), 2, z);
+        enqueue(block);
+        done += block.count();
+        step.reached(static_cast<double>(done) / static_cast<double>(region.count()));
+      }
+    }
+  }
+}
+
+Argument pixel_argument(std::string_view what, double value, PixelType type, PixelType declared) {
+  pixel_value(what, value, type);
+  std::array<std::byte, 8> bytes{};
+  visit_type(type, [&]<class T>(T) {
+    const T pixel = std::is_floating_point_v<T> ? static_cast<T>(value) : *at_most<T>(value);
+    std::memcpy(bytes.data(), &pixel, sizeof pixel);
+  });
+  return Argument::value(bytes.data(), size_of(type), declared);
+}
+
+Plan with_result_type(Plan plan, std::optional<PixelType> type) {
+  if (!type || *type == plan.outputs.at(0).type) return plan;
+  const std::string name = plan.name;
+  Plan cast = pointwise_plan(name, plan.outputs, *type, [](const std::vector<Expr>& inputs) { return inputs[0]; });
+  return chain(name, {std::move(plan), std::move(cast)});
+}
+
+Index amounts_per_axis(std::string_view what, const PerAxis<int>& given, const Grid& grid, int least) {
+  const auto amounts = per_axis(
+      what, given, grid.axes(), least, [least](int n) { return n >= least; }, fmt::format("at least {}", least));
+  return {amounts[0], amounts[1], amounts[2]};
+}
+
+void require_grid_axis(std::string_view what, int axis, const Grid& grid) {
+  require(axis >= 0 && axis < grid.axes(), what, axis, fmt::format("from 0 to {} for this image", grid.axes() - 1));
+}
+
+GridParts::GridParts(const Grid& grid) : axes(grid.axes()) {
+  for (int axis = 0; axis < 3; ++axis) {
+    size.at(axis) = grid.size(axis);
+    start.at(axis) = grid.start(axis);
+    spacing.at(axis) = grid.spacing(axis);
+    origin.at(axis) = grid.origin(axis);
+    direction.at(axis) = {grid.direction(0, axis), grid.direction(1, axis), grid.direction(2, axis)};
+  }
+}
+
+Grid GridParts::grid() const {
+  const auto used = [&](const auto& values) { return std::vector(values.begin(), values.begin() + axes); };
+  std::vector<double> rows(axes * axes);
+  for (int i = 0; i < axes * axes; ++i) rows[i] = direction.at(i % axes).at(i / axes);
+  return Grid(used(size), {used(spacing), used(origin), rows, used(start)});
+}
+
+}  // namespace clvox::detail

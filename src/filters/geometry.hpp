@@ -1,0 +1,48 @@
+#pragma once
+
+// What the filters that change an image's grid share.
+
+#include <functional>
+#include <string_view>
+
+#include "plan/plan.hpp"
+
+namespace clvox::detail {
+
+/// The sides, all powers of two, of a block that holds at most `pixels` of the grid and is as long along x as may be.
+Index block_sides(const Grid& grid, std::int64_t pixels, std::int64_t longest_row);
+
+/// No block is longer than this along y or z.
+constexpr std::int64_t longest_block_side = 8192;
+
+/// Calls `enqueue` for each part of the step's output that cuts at multiples of `sides` leave, and reports the
+/// progress.
+void for_each_output_block(Step& step, const Index& sides, const std::function<void(const Region&)>& enqueue);
+
+/// A user's number as a pixel of `type`, for a kernel's parameter that is `declared` as that or as another as wide.
+/// @throws InvalidArgument, naming `what`, if it is no such value.
+Argument pixel_argument(std::string_view what, double value, PixelType type, PixelType declared);
+
+/// `plan`, followed by a cast if `type` is another than that of its result.
+Plan with_result_type(Plan plan, std::optional<PixelType> type);
+
+/// One amount per axis, each at least `least`, which the axes that the grid lacks get.
+Index amounts_per_axis(std::string_view what, const PerAxis<int>& given, const Grid& grid, int least);
+
+/// @throws InvalidArgument unless the grid has the axis.
+void require_grid_axis(std::string_view what, int axis, const Grid& grid);
+
+/// A grid taken apart, to be changed and put together again.
+struct GridParts {
+  explicit GridParts(const Grid& grid);
+  Grid grid() const;
+
+  int axes;
+  Index size{};
+  Index start{};
+  std::array<double, 3> spacing{};
+  std::array<double, 3> origin{};
+  std::array<std::array<double, 3>, 3> direction{};  ///< That of each axis.
+};
+
+}  // namespace clvox::detail

@@ -1,0 +1,221 @@
+#include "filters/sampling.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "filters/separable.hpp"
+#include "image/checks.hpp"
+#include "runtime/library_kernels.hpp"
+
+namespace clvox::detail {
+namespace {
+
+/// It mirrors Places in kernels/filters/sampling.cl.
+struct Places {
+  Index first{};
+  std::array<Index, 3> step{};
+  Index lift{}, stride{};
+  std::array<std::uint32_t, 3> limit{};
+  std::array<int, 3> last{};
+  std::array<std::array<float, 3>, 3> push{}, carry{};
+};
+
+constexpr double farthest = 0x1p30;
+constexpr std::int64_t most_shifts = 1 << 24;
+
+// Rounded steps add up to an error, so positions start afresh from the exact map at each multiple of this.
+constexpr std::int64_t anchor_distance = longest_block_side;
+constexpr double step_error = 0x1p-33;
+
+std::int64_t fixed_point(double pixels) { return std::llround(pixels * 0x1p32); }
+
+Vector3 as_reals(const Index& index) {
+  return {static_cast<double>(index[0]), static_cast<double>(index[1]), static_cast<double>(index[2])};
+}
+
+/// The least and the greatest position along an axis.
+std::pair<double, double> reach(const Sampler& sampler, int axis, const Region& out) {
+  double low = sampler.position(as_reals(out.start)).at(axis);
+  double high = low;
+  for (int along = 0; along < 3; ++along) {
+    const double change = sampler.position.matrix.at(axis).at(along) * static_cast<double>(out.size.at(along) - 1);
+    (change < 0 ? low : high) += change;
+  }
+  return {low, high};
+}
+
+Region taps_for(const Sampler& sampler, const Region& out) {
+  constexpr double doubt = 4 * anchor_distance * step_error;
+  Region taps;
+  for (int axis = 0; axis < sampler.source.grid.axes(); ++axis) {
+    const auto tap = [&](double position) { return std::llround(std::floor(position + sampler.lift.at(axis))); };
+    const auto [low, high] = reach(sampler, axis, out);
+    const std::int64_t size = sampler.source.grid.size(axis);
+    const std::int64_t least = sampler.taps == 4 ? 4 : 1;
+    const auto first = std::clamp<std::int64_t>(tap(low - doubt), 0, size - least);
+    taps =
+        taps.with(axis, first, std::clamp<std::int64_t>(tap(high + doubt) + sampler.taps, first + least, size) - first);
+  }
+  return taps;
+}
+
+Places places_of(const Sampler& sampler, const Region& held, const Region& block) {
+  Index anchor = block.start;
+  for (std::int64_t& index : anchor) index -= index % anchor_distance;
+  Places at;
+  for (std::size_t a = 0; a < 3; ++a) {
+    at.first[a] = fixed_point(sampler.position(as_reals(anchor))[a]);
+    for (std::size_t b = 0; b < 3; ++b) {
+      // Only an axis of one pixel can have a step that is out of range.
+      at.step[b][a] = fixed_point(std::clamp(sampler.position.matrix[a][b], 1 - 2 * farthest, 2 * farthest - 1));
+      at.first[a] += (block.start[b] - anchor[b]) * at.step[b][a];
+      at.push[a][b] = static_cast<float>(sampler.push.matrix[a][b]);
+      at.carry[a][b] = static_cast<float>(sampler.carry.matrix[a][b]);
+    }
+    at.lift[a] = fixed_point(sampler.lift[a] - static_cast<double>(held.start[a]));
+    at.stride[a] = held.stride(static_cast<int>(a)) * sampler.source.components;
+    at.limit[a] = static_cast<std::uint32_t>(sampler.limit[a]);
+    at.last[a] = static_cast<int>(held.size[a] - (sampler.taps == 4 ? 4 : 1));
+  }
+  return at;
+}
+
+// A field on the output's own grid, as registration makes them, is the shifts as it stands.
+bool is_shifts(const Sampler& sampler, const Grid& output) {
+  const Region all = whole(output);
+  if (sampler.taps != 2 || sampler.source.type != PixelType::float32 || whole(sampler.source.grid) != all) return false;
+  for (int a = 0; a < output.axes(); ++a) {
+    double apart = std::abs(sampler.position.offset.at(a) + sampler.lift.at(a));
+    for (int b = 0; b < output.axes(); ++b) {
+      apart += std::abs(sampler.position.matrix.at(a).at(b) - (a == b ? 1 : 0)) * static_cast<double>(all.size.at(b));
+    }
+    if (apart > 1e-8) return false;
+  }
+  return true;
+}
+
+struct Sampling {
+  std::vector<Sampler> samplers;
+  ImageInfo shifts;
+  Argument default_value;
+  bool second_is_shifts;
+
+  std::size_t first_computed() const { return second_is_shifts ? 2 : 1; }
+
+  void launch(Step& step, std::size_t input, const std::optional<Piece>& shift, const Piece& out, const Region& block,
+              const SamplingShape& shape) const {
+    const Sampler& sampler = samplers[input];
+    const Piece& in = step.inputs()[input];
+    const bool doubles = in.type() == PixelType::float64 || out.type() == PixelType::float64;
+    const bool wide = shape.wide_offsets || in.region().count() * in.info().components >= std::int64_t{1} << 31;
+    Defines defines = pixel_defines(in.type(), doubles ? PixelType::float64 : PixelType::float32, out.type());
+    defines.insert(defines.end(), {{"IN_IS_INTEGER", !is_floating(in.type())},
+                                   {"AXES", shifts.components},
+                                   {"COMPONENTS", in.info().components},
+                                   {"TAPS", sampler.taps},
+                                   {"ROUNDS", sampler.rounds && !is_floating(out.type())},
+                                   {"INDEX_T", wide ? PixelType::int64 : PixelType::int32},
+                                   {"SHIFTED", shift.has_value()},
+                                   {"CARRIES", shift && input > 0},
+                                   {"RUN", shape.run},
+                                   {"RUN_AXIS", shape.run_axis}});
+    const Kernel kernel = library_kernel(step.context(), "filters/sampling.cl", "sample", defines);
+    Launch launch{.size = {block.size.begin(), block.size.end()}, .group = {shape.group.begin(), shape.group.end()}};
+    launch.size[shape.run_axis] = divide_up(block.size.at(shape.run_axis), shape.run);
+    if (Region{.size = shape.group}.count() > static_cast<std::int64_t>(kernel.largest_group())) launch.group.clear();
+    step.launch(kernel, launch, reads(in), places_of(sampler, in.region(), block), fills(out, block), out.window(),
+                Window{block.start, block.size, {}}, input == 0 ? arguments(default_value) : arguments(0.0F),
+                shift ? arguments(reads(*shift), shift->window()) : Arguments{});
+  }
+
+  void enqueue(Step& step, const SamplingShape& shape) const {
+    const bool cubic = std::any_of(samplers.begin(), samplers.end(), [](const Sampler& s) { return s.taps == 4; });
+    std::int64_t pixels = (std::int64_t{1} << (cubic ? 19 : 21)) * step.device().compute_units;
+    if (samplers.size() > first_computed()) pixels = std::min(pixels, most_shifts);
+    for_each_output_block(step, block_sides(shifts.grid, pixels, anchor_distance), [&](const Region& block) {
+      std::optional<Piece> shift;
+      if (second_is_shifts) shift = step.inputs()[1];
+      for (std::size_t input = first_computed(); input < samplers.size(); ++input) {
+        const Piece next = step.scratch(shifts, block);
+        launch(step, input, shift, next, block, shape);
+        shift = next;
+      }
+      launch(step, 0, shift, step.outputs()[0], block, shape);
+    });
+  }
+};
+
+}  // namespace
+
+Sampler image_sampler(const ImageInfo& source, Interpolation interpolation, const AffineMap& to_source) {
+  const int taps = interpolation == Interpolation::nearest ? 1 : interpolation == Interpolation::linear ? 2 : 4;
+  const double lift = (1 - taps) / 2.0;
+  return {.source = source,
+          .taps = taps,
+          .position = AffineMap{.offset = {0.5, 0.5, 0.5}} * to_source,
+          .limit = whole(source.grid).size,
+          .lift = {lift, lift, lift}};
+}
+
+Sampler control_point_sampler(const ImageInfo& source, const AffineMap& to_source, const Grid& output) {
+  // The spline's domain includes both its ends, and often they are the centres of pixels. So it is stretched by just
+  // more than the error of a position.
+  double slack = 16 * step_error;
+  for (int axis = 0; axis < 3; ++axis)
+    slack += step_error * static_cast<double>(std::min(output.size(axis), anchor_distance));
+  Sampler sampler{.source = source, .taps = 4};
+  AffineMap to_cells;
+  for (int axis = 0; axis < source.grid.axes(); ++axis) {
+    const auto cells = static_cast<double>(sampler.limit.at(axis) = source.grid.size(axis) - 3);
+    const double scale = to_cells.matrix.at(axis).at(axis) = 1 - 2 * slack / cells;
+    to_cells.offset.at(axis) = slack - scale;
+  }
+  sampler.position = to_cells * to_source;
+  return sampler;
+}
+
+SamplingShape sampling_shape(DeviceType type, std::size_t largest_group, const Grid& output) {
+  if (type == DeviceType::cpu) return {.run_axis = 0, .run = 1024};
+  const std::int64_t items = largest_group >= 256 ? 256 : 64;
+  if (output.size(1) == 1) return {.group = {items, 1, 1}, .run_axis = 2, .run = 8};
+  return {.group = {32, items / 32, 1}, .run_axis = output.size(2) == 1 ? 1 : 2, .run = 8};
+}
+
+Plan sampling_plan(const std::string& name, const std::vector<Sampler>& samplers, const ImageInfo& output,
+                   double default_value, const std::optional<SamplingShape>& shape) {
+  for (const Sampler& sampler : samplers) {
+    for (int axis = 0; axis < output.grid.axes(); ++axis) {
+      const auto [low, high] = reach(sampler, axis, whole(output.grid));
+      for (const double position : {low, high, static_cast<double>(sampler.limit.at(axis))}) {
+        require(std::abs(position) < farthest, fmt::format("{}: a position along {}", name, axis_name(axis)), position,
+                "within 2^30 pixels of the first");
+      }
+    }
+  }
+  const auto job = std::make_shared<const Sampling>(
+      Sampling{.samplers = samplers,
+               .shifts = {output.grid, PixelType::float32, output.grid.axes()},
+               .default_value = pixel_argument(name + ": default_value", default_value, output.type, output.type),
+               .second_is_shifts = samplers.size() > 1 && is_shifts(samplers[1], output.grid)});
+  return {.name = name,
+          .outputs = {output},
+          .needs =
+              [job](int input, const Region& out) {
+                const Sampler& sampler = job->samplers.at(input);
+                if (input == 1 && job->second_is_shifts) return out;
+                const bool shifted = job->samplers.size() > 1 && input != 1;
+                return shifted ? whole(sampler.source.grid) : taps_for(sampler, out);
+              },
+          .scratch =
+              [job](const Region& out) {
+                const std::size_t buffers = std::min<std::size_t>(job->samplers.size() - job->first_computed(), 2);
+                return buffers * bytes_of(job->shifts, {.size = {std::min(out.count(), most_shifts), 1, 1}});
+              },
+          .enqueue =
+              [job, shape](Step& step) {
+                const DeviceInfo& device = step.device();
+                job->enqueue(step, shape.value_or(sampling_shape(device.type, device.largest_group, job->shifts.grid)));
+              }};
+}
+
+}  // namespace clvox::detail
