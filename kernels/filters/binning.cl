@@ -1,7 +1,7 @@
 // The mean or the maximum of each box of pixels: bin shrinking, and projections, whose boxes are whole lines.
 //
-// Macros: those of pixel.cl, IN_T; SUM_T, which is REAL or else SUM_IS_INTEGER; for a maximum its LOWEST value; ITEMS in
-// a group; optionally the box's sides N0, N1, N2, which lets the loops unroll.
+// Macros: those of pixel.cl, IN_T; SUM_T, which is REAL or else SUM_IS_INTEGER; for a maximum its LOWEST value; for
+// GPUs the ITEMS in a group; optionally the box's sides N0, N1, N2, which lets the loops unroll.
 #include "common/pixel.cl"
 
 // It mirrors Boxes in src/filters/binning.cpp. Distances are in values, not pixels.
@@ -56,7 +56,9 @@ inline OUT_T result_of(SUM_T sum, long pixels, int rounds) {
 #define LANES 1
 #endif
 
-// For GPUs. The work-items that share a box are neighbours if its first axis is x, and otherwise as far apart as can be.
+#ifdef ITEMS
+
+// For GPUs. The work-items that share a box are neighbours if its first axis is x, and otherwise far apart.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global const IN_T* restrict in,
                                                                          global OUT_T* restrict out, Boxes boxes) {
   local SUM_T sums[ITEMS];
@@ -70,7 +72,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global 
   SUM_T sum = EMPTY;
   REAL lost = 0;
   if (z < boxes.count[2]) {
-    in += boxes.in_first + x * boxes.in_jump[0] + y * boxes.in_jump[1] + z * boxes.in_jump[2] + in_row % boxes.components;
+    in += boxes.in_first + x * boxes.in_jump[0] + y * boxes.in_jump[1] + z * boxes.in_jump[2];
+    in += in_row % boxes.components;
     for (long k = 0; k < N2; ++k) {
       for (long j = 0; j < N1; ++j) {
         global const IN_T* line = in + k * boxes.stride[2] + j * boxes.stride[1];
@@ -90,6 +93,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global 
       result_of(sum, N0 * N1 * N2, boxes.rounds);
 }
 
+#else
+
 #define HELD 512
 #define CELL 16
 
@@ -100,7 +105,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void bin_rows(global const
   const long left = get_global_id(0) * boxes.lanes, y = get_global_id(1), z = get_global_id(2);
   in += boxes.in_first + left * boxes.in_jump[0] + y * boxes.in_jump[1] + z * boxes.in_jump[2];
   out += boxes.out_first + left + y * boxes.out_jump[1] + z * boxes.out_jump[2];
-  const int count = min(boxes.count[0] - left, (long)boxes.lanes), cell = min((long)N0, (long)CELL), held = count * cell;
+  const int count = min(boxes.count[0] - left, (long)boxes.lanes);
+  const int cell = min((long)N0, (long)CELL), held = count * cell;
 
   SUM_T sums[HELD];
   REAL losses[HELD];
@@ -122,3 +128,5 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void bin_rows(global const
     out[box] = result_of(sum, N0 * N1 * N2, boxes.rounds);
   }
 }
+
+#endif

@@ -1,7 +1,7 @@
 // Copies pixels to other places, along axes that may be reordered, reversed, thinned out or extended.
 //
-// Macros: BITS_T, an unsigned integer as wide as a component; COMPONENTS; ROWS that a work-item takes; the TILE's side,
-// and the group of TILE_X by TILE_Y that transposes it.
+// Macros: BITS_T, an unsigned integer as wide as a component; COMPONENTS. One more chooses the kernel: the height of a
+// work-item's COLUMN, its number of ROWS, or the side of a TILE, with the group of TILE_X by TILE_Y that transposes it.
 #include "common/boundary.cl"
 
 // A fifth rule for the boundary: c b | a b c | b a.
@@ -41,26 +41,31 @@ inline long place(Course axis, long i, int boundary) {
   return (index - axis.held) * axis.stride;
 }
 
-#define PARAMETERS \
-  global const Pixel *restrict in, global Pixel *restrict out, long out_first, Course x, Course y, Course z, int boundary, BITS_T value
+#define PARAMETERS                                                                                           \
+  global const Pixel *restrict in, global Pixel *restrict out, long out_first, Course x, Course y, Course z, \
+      int boundary, BITS_T value
 
-// For GPUs. A work-item takes ROWS pixels along y, and loads them all before it stores one.
+#ifdef COLUMN
+
+// For GPUs. A work-item takes COLUMN pixels along y, and loads them all before it stores one.
 kernel void move_columns(PARAMETERS) {
-  const long i = get_global_id(0), top = get_global_id(1) * ROWS, k = get_global_id(2);
+  const long i = get_global_id(0), top = get_global_id(1) * COLUMN, k = get_global_id(2);
   if (i >= x.count || top >= y.count || k >= z.count) return;
   const long column = place(x, i, boundary) + place(z, k, boundary);
-  Pixel pixels[ROWS];
+  Pixel pixels[COLUMN];
 #pragma unroll
-  for (int j = 0; j < ROWS; ++j) {
+  for (int j = 0; j < COLUMN; ++j) {
     const long from = column + place(y, min(top + j, y.count - 1), boundary);
     pixels[j] = from < 0 ? filled(value) : in[from];
   }
   out += out_first + i + top * y.out_stride + k * z.out_stride;
 #pragma unroll
-  for (int j = 0; j < ROWS; ++j) {
+  for (int j = 0; j < COLUMN; ++j) {
     if (top + j < y.count) out[j * y.out_stride] = pixels[j];
   }
 }
+
+#elif defined(ROWS)
 
 // For CPUs. A work-item takes ROWS rows. Those of their pixels that lie inside the input go through plain loops.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void move_rows(PARAMETERS) {
@@ -91,7 +96,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void move_rows(PARAMETERS)
   }
 }
 
-#ifdef TILE
+#else
+
 // For a launch whose y runs along the input's rows, in steps of 1 and within the input. A tile turns in local memory,
 // so that both the loads and the stores follow rows.
 kernel __attribute__((reqd_work_group_size(TILE_X, TILE_Y, 1))) void move_tiles(PARAMETERS) {
@@ -101,12 +107,9 @@ kernel __attribute__((reqd_work_group_size(TILE_X, TILE_Y, 1))) void move_tiles(
   in += place(x, left, boundary) + place(y, top, boundary) + place(z, k, boundary);
   out += out_first + left + top * y.out_stride + k * z.out_stride;
   for (int turn = 0; turn < TILE / TILE_Y; ++turn) {
-    const int i = turn * TILE_Y + get_local_id(1);
-    if (TILE_X == TILE) {
-      const int j = get_local_id(0);
+    for (int part = 0; part < TILE / TILE_X; ++part) {
+      const int i = turn * TILE_Y + get_local_id(1), j = part * TILE_X + get_local_id(0);
       if (i < width && j < height) tile[i][j] = in[i * x.stride + j];
-    } else if (i < width) {
-      for (int j = get_local_id(0); j < height; j += TILE_X) tile[i][j] = in[i * x.stride + j];
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -114,4 +117,5 @@ kernel __attribute__((reqd_work_group_size(TILE_X, TILE_Y, 1))) void move_tiles(
     for (int i = get_local_id(0); i < width; i += TILE_X) out[j * y.out_stride + i] = tile[i][j];
   }
 }
+
 #endif

@@ -1,29 +1,9 @@
-// Reads an image at positions that are an affine map of the output's indices, plus a shift per pixel. It serves the
-// image that is resampled, and the fields and B-splines whose values make up the shifts.
-//
-// Positions are integers with 32 bits of fraction. A float would place pixel 2000 only to a ten-thousandth of a pixel.
-//
-// Macros: those of pixel.cl, IN_T, IN_IS_INTEGER; AXES; COMPONENTS; TAPS per axis: 1, 2 or 4; ROUNDS, or else integers
-// truncate; INDEX_T, which holds any offset into the input; SHIFTED; CARRIES, if the output is the next shifts; and the
-// RUN of pixels that a work-item takes along RUN_AXIS.
-#include "common/pixel.cl"
-#include "common/window.cl"
-
-// It mirrors Places in src/filters/sampling.cpp.
-typedef struct {
-  long first[3], step[3][3];  // The position of the block's first pixel, and step[a] to the next along axis a.
-  long lift[3];               // From a position to its first tap, in the input's buffer.
-  long stride[3];             // Of that buffer, in values.
-  uint limit[3];              // The image is at the positions from 0 to just below this.
-  int last[3];                // The highest index that a tap may have; for four taps, the first of them.
-  float push[3][3];           // From a shift to a change of position, in pixels.
-  float carry[3][3];          // From a shift to its part in the next.
-} Places;
+// Samples one pixel at a time, on any device. It serves the image that is resampled, and the fields and B-splines whose
+// values make up the shifts.
+#include "filters/sampling_places.cl"
 
 typedef JOIN(REAL, 4) Reals;
 
-#define INLINED inline __attribute__((always_inline))
-#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 #if COMPONENTS <= 4
 #define EACH_COMPONENT(c) EACH(c, COMPONENTS)
 #else
@@ -35,8 +15,8 @@ inline REAL fraction(long position) { return (REAL)(int)((uint)position >> 1) * 
 inline OUT_T finished(REAL value) { return to_pixel(OUT_IS_INTEGER && !ROUNDS ? trunc(value) : value); }
 
 // The part of a tap's offset that one axis gives.
-#define TAP(axis, index) \
-  ((axis) < AXES ? min(max(index, 0), at.last[axis]) * ((axis) == 0 ? (INDEX_T)COMPONENTS : (INDEX_T)at.stride[axis]) : 0)
+#define STRIDE(axis) (INDEX_T)(axis == 0 ? COMPONENTS : at.stride[axis])
+#define TAP(axis, index) (axis < AXES ? min(max(index, 0), at.last[axis]) * STRIDE(axis) : 0)
 
 #if TAPS == 1
 
@@ -87,7 +67,8 @@ inline REAL part(Reals values, int i) { return i == 0 ? values.x : i == 1 ? valu
 // The input holds B-spline coefficients, with all the margin that the taps need.
 INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, OUT_T* values) {
   const Reals wx = spline_weights(fraction(x));
-  const Reals wy = AXES > 1 ? spline_weights(fraction(y)) : (Reals)1, wz = AXES > 2 ? spline_weights(fraction(z)) : (Reals)1;
+  const Reals wy = AXES > 1 ? spline_weights(fraction(y)) : (Reals)1;
+  const Reals wz = AXES > 2 ? spline_weights(fraction(z)) : (Reals)1;
   const INDEX_T corner = TAP(0, whole_part(x)) + TAP(1, whole_part(y)) + TAP(2, whole_part(z));
   // The four pixels of a row are COMPONENTS vectors, whatever component each element belongs to.
   Reals sums[COMPONENTS];
@@ -96,7 +77,7 @@ INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long
     EACH(k, AXES > 2 ? 4 : 1) {
       Reals plane = 0;
       EACH(j, AXES > 1 ? 4 : 1) {
-        plane += part(wy, j) * FOUR(in + (corner + j * (INDEX_T)at.stride[1] + k * (INDEX_T)at.stride[2]) + 4 * v);
+        plane += part(wy, j) * FOUR(in + (corner + j * STRIDE(1) + k * STRIDE(2)) + 4 * v);
       }
       sums[v] += part(wz, k) * plane;
     }
@@ -112,13 +93,7 @@ INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long
 
 inline long stride_along(Window w, int axis) { return axis == 0 ? 1 : axis == 1 ? w.width : w.width * w.height; }
 
-// Fills the part `block` of `to`. `shifts` has AXES components.
-kernel void sample(global const IN_T* restrict in, Places at, global OUT_T* restrict out, Window to, Window block, OUT_T outside
-#if SHIFTED
-                   ,
-                   global const float* restrict shifts, Window shifted
-#endif
-) {
+kernel void sample(PARAMETERS) {
   const int size[3] = {block.width, block.height, block.depth};
   int index[3] = {get_global_id(0), get_global_id(1), get_global_id(2)};
   index[RUN_AXIS] *= RUN;
@@ -129,7 +104,7 @@ kernel void sample(global const IN_T* restrict in, Places at, global OUT_T* rest
   shifts += offset(shifted, pixel) * AXES;
 #endif
   long next[3];
-  EACH(a, 3) next[a] = at.first[a] + index[0] * at.step[0][a] + index[1] * at.step[1][a] + index[2] * at.step[2][a];
+  EACH(a, 3) next[a] = position_of(at, a, index[0], index[1], index[2]);
 
   const int count = min(size[RUN_AXIS] - index[RUN_AXIS], RUN);
   for (int n = 0; n < count; ++n) {
@@ -153,7 +128,8 @@ kernel void sample(global const IN_T* restrict in, Places at, global OUT_T* rest
     }
     OUT_T values[COMPONENTS];
     EACH_COMPONENT(c) values[c] = outside;
-    if (inside) interpolate(in, at, position[0] + at.lift[0], position[1] + at.lift[1], position[2] + at.lift[2], values);
+    EACH(a, 3) position[a] += at.lift[a];
+    if (inside) interpolate(in, at, position[0], position[1], position[2], values);
 #if CARRIES
     EACH_COMPONENT(c) values[c] += carried[c];
 #endif

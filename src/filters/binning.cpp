@@ -1,5 +1,7 @@
 #include "filters/binning.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -44,10 +46,9 @@ Defines type_defines(Binning::Rule rule, std::int64_t pixels, PixelType input, P
   const double reach = (highest - lowest + 2) * static_cast<double>(pixels);
   if (rule == Binning::Rule::maximum) {
     sum = input;
-    const std::string integer = input == PixelType::int64 ? "LONG_MIN"
-                                : is_floating(input)      ? ""
-                                                          : std::to_string(std::llround(lowest));
-    defines.emplace_back("LOWEST", is_floating(input) ? "-INFINITY" : integer);
+    // No literal is as low as the lowest long.
+    defines.emplace_back(
+        "LOWEST", is_floating(input) ? "-INFINITY" : fmt::format("({} - 1)", static_cast<std::int64_t>(lowest) + 1));
   } else if (!is_floating(input) && reach < 0x1p63) {
     sum = reach < 0x1p31 ? PixelType::int32 : PixelType::int64;
   }
@@ -82,7 +83,7 @@ void enqueue_binning(const Binning& binning, bool for_cpu, Step& step) {
 
   const int items = step.device().largest_group >= 256 ? 256 : 64;
   Defines defines = type_defines(binning.rule, pixels, in.type(), out.type());
-  defines.emplace_back("ITEMS", items);
+  if (!by_rows) defines.emplace_back("ITEMS", items);
   if (sides.at(longest) <= largest_unrolled_side) {
     defines.insert(defines.end(), {{"N0", boxes.side[0]}, {"N1", boxes.side[1]}, {"N2", boxes.side[2]}});
   }

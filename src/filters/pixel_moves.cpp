@@ -50,8 +50,9 @@ void enqueue_moves(const PixelMoves& moves, const Argument& constant, bool for_c
   const int tile_x = for_cpu ? 1 : tile_side;
   const int tile_y = for_cpu ? 1 : step.device().largest_group >= 128 ? 4 : 2;
 
-  Defines defines{{"BITS_T", in.type()}, {"COMPONENTS", components}, {"ROWS", rows}};
+  Defines defines{{"BITS_T", in.type()}, {"COMPONENTS", components}};
   if (tiled) defines.insert(defines.end(), {{"TILE", tile_side}, {"TILE_X", tile_x}, {"TILE_Y", tile_y}});
+  if (!tiled) defines.emplace_back(for_cpu ? "ROWS" : "COLUMN", rows);
   const char* name = for_cpu ? "move_rows" : "move_columns";
   const Kernel kernel = library_kernel(step.context(), "filters/rearrange.cl", tiled ? "move_tiles" : name, defines);
 

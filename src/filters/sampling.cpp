@@ -10,7 +10,7 @@
 namespace clvox::detail {
 namespace {
 
-/// It mirrors Places in kernels/filters/sampling.cl.
+/// It mirrors Places in kernels/filters/sampling_places.cl.
 struct Places {
   Index first{};
   std::array<Index, 3> step{};
@@ -51,7 +51,7 @@ Region taps_for(const Sampler& sampler, const Region& out) {
     const auto tap = [&](double position) { return std::llround(std::floor(position + sampler.lift.at(axis))); };
     const auto [low, high] = reach(sampler, axis, out);
     const std::int64_t size = sampler.source.grid.size(axis);
-    const std::int64_t least = sampler.taps == 4 ? 4 : 1;
+    const auto least = std::min<std::int64_t>(sampler.taps, size);
     const auto first = std::clamp<std::int64_t>(tap(low - doubt), 0, size - least);
     taps =
         taps.with(axis, first, std::clamp<std::int64_t>(tap(high + doubt) + sampler.taps, first + least, size) - first);
@@ -107,7 +107,7 @@ struct Sampling {
     const Sampler& sampler = samplers[input];
     const Piece& in = step.inputs()[input];
     const bool doubles = in.type() == PixelType::float64 || out.type() == PixelType::float64;
-    const bool wide = shape.wide_offsets || in.region().count() * in.info().components >= std::int64_t{1} << 31;
+    const bool wide = shape.wide_offsets || in.info().values() >= std::int64_t{1} << 31;
     Defines defines = pixel_defines(in.type(), doubles ? PixelType::float64 : PixelType::float32, out.type());
     defines.insert(defines.end(), {{"IN_IS_INTEGER", !is_floating(in.type())},
                                    {"AXES", shifts.components},
@@ -119,7 +119,11 @@ struct Sampling {
                                    {"CARRIES", shift && input > 0},
                                    {"RUN", shape.run},
                                    {"RUN_AXIS", shape.run_axis}});
-    const Kernel kernel = library_kernel(step.context(), "filters/sampling.cl", "sample", defines);
+    const bool vectors = shape.run_axis == 0 && input == 0 && in.info().components == 1 && sampler.taps <= 2 &&
+                         in.info().grid.size(0) > 1;
+    const Kernel kernel = vectors
+                              ? library_kernel(step.context(), "filters/sampling_vectors.cl", "sample_vectors", defines)
+                              : library_kernel(step.context(), "filters/sampling.cl", "sample", defines);
     Launch launch{.size = {block.size.begin(), block.size.end()}, .group = {shape.group.begin(), shape.group.end()}};
     launch.size[shape.run_axis] = divide_up(block.size.at(shape.run_axis), shape.run);
     if (Region{.size = shape.group}.count() > static_cast<std::int64_t>(kernel.largest_group())) launch.group.clear();
@@ -175,10 +179,14 @@ Sampler control_point_sampler(const ImageInfo& source, const AffineMap& to_sourc
 }
 
 SamplingShape sampling_shape(DeviceType type, std::size_t largest_group, const Grid& output) {
-  if (type == DeviceType::cpu) return {.run_axis = 0, .run = 1024};
+  if (type == DeviceType::cpu) {
+    // A compact block keeps what it reads in the cache, however it is turned.
+    if (output.axes() == 1) return {.run_axis = 0, .run = 1024};
+    return {.group = {1, 16, output.axes() == 2 ? 1 : largest_group >= 128 ? 8 : 4}, .run_axis = 0, .run = 32};
+  }
   const std::int64_t items = largest_group >= 256 ? 256 : 64;
-  if (output.size(1) == 1) return {.group = {items, 1, 1}, .run_axis = 2, .run = 8};
-  return {.group = {32, items / 32, 1}, .run_axis = output.size(2) == 1 ? 1 : 2, .run = 8};
+  if (output.size(1) == 1) return {.group = {items, 1, 1}, .run_axis = 2, .run = 16};
+  return {.group = {16, items / 16, 1}, .run_axis = output.size(2) == 1 ? 1 : 2, .run = 16};
 }
 
 Plan sampling_plan(const std::string& name, const std::vector<Sampler>& samplers, const ImageInfo& output,

@@ -26,7 +26,7 @@ constexpr auto linear_classes = std::to_array<LinearClass>({
     {"AffineTransform", 0, "mt"},
     {"MatrixOffsetTransformBase", 0, "mt"},
     {"ScalableAffineTransform", 0, "mt"},
-    {"FixedCenterOfRotationAffineTransform", 0, "mt"},
+    {"FixedCenterOfRotationAffineTransform", 0, "mt-"},
     {"CenteredAffineTransform", 0, "mct"},
     {"ScaleTransform", 0, "s"},
     {"ScaleLogarithmicTransform", 0, "l"},
@@ -56,7 +56,7 @@ std::size_t group_length(char letter, std::size_t axes) {
     case 'o':
       return 6;  // Added to the matrix off its diagonal.
     // t: translation. c: centre. s: scales; l: their logarithms; d: the same, but added to the diagonal less 1.
-    // e: Euler angles. v: a unit quaternion without its real part. k: the upper half of a shear.
+    // e: Euler angles. v: a unit quaternion without its real part. k: the upper half of a shear. -: unused.
     default: return axes;
   }
 }

@@ -7,17 +7,17 @@
 
 namespace clvox::test {
 
-/// Float, and one type of integer; in a full run all.
+/// Float and one type of integer; in a full run all.
 inline std::vector<PixelType> sampled_types() {
   if (!full_run()) return {PixelType::float32, PixelType::int16};
   return {PixelType::float32, PixelType::int16,  PixelType::uint8, PixelType::int8,
           PixelType::uint16,  PixelType::uint32, PixelType::int32, PixelType::float64};
 }
 
-/// The shared samples, and one whose indices do not start at 0. Real volumes come only as floats.
-inline std::vector<Sample> geometry_samples(PixelType type, int axes) {
+/// The shared samples, and one whose indices do not start at 0.
+inline std::vector<Sample> geometry_samples(PixelType type, int axes, bool with_real) {
   if (type == PixelType::float64 && !test_context().device().has_doubles) return {};
-  std::vector<Sample> all = type == PixelType::float32 ? samples(type, axes) : awkward_images(type, axes);
+  std::vector<Sample> all = with_real ? samples(type, axes) : awkward_images(type, axes);
   GridOptions options = all.at(1).image.grid().options();
   options.start = axes == 2 ? PerAxis<std::int64_t>{7, 4} : PerAxis<std::int64_t>{7, 4, 0};
   all.push_back({"start index", AnyImage(all[1].image.buffer(), {Grid(all[1].image.grid().sizes(), options), type})});

@@ -49,8 +49,8 @@ const Volume& updated(itk::ImageToImageFilter<Volume, Volume>& filter, const Any
   return *filter.GetOutput();
 }
 
-void check_equal(const AnyImage& ours, const Volume& theirs) {
-  check_grid(ours.grid(), theirs);
+void check_equal(const AnyImage& ours, const Volume& theirs, bool with_origin = true) {
+  check_grid(ours.grid(), theirs, with_origin);
   CHECK(largest_difference(values_of(ours), values_of_itk(theirs)) == 0);
 }
 
@@ -70,7 +70,8 @@ struct Amounts {
 void for_each_sample(const std::function<void(const AnyImage&)>& check) {
   for (const PixelType type : sampled_types()) {
     for (const int axes : {2, 3}) {
-      for (const Sample& sample : geometry_samples(type, axes)) {
+      if (type != PixelType::float32 && axes == 2 && !full_run()) continue;
+      for (const Sample& sample : geometry_samples(type, axes, type == PixelType::float32)) {
         INFO(name_of(type), ", ", axes, " axes, ", sample.name);
         check(sample.image);
       }
@@ -116,7 +117,10 @@ TEST_CASE("flip and permute_axes equal ITK's") {
       const auto filter = itk::FlipImageFilter<Volume>::New();
       filter->SetFlipAxes(flipped);
       if (!options.about_origin) filter->FlipAboutOriginOff();
-      check_equal(flip(image, options), updated(*filter, image));
+      // ITK misplaces the result by the start index along the other axes.
+      const Grid& grid = image.grid();
+      const bool with_origin = (flipped[0] || grid.start(0) == 0) && (flipped[1] || grid.start(1) == 0);
+      check_equal(flip(image, options), updated(*filter, image), with_origin);
     }
     std::array<int, 3> order{0, 1, 2};
     while (std::next_permutation(order.begin(), order.begin() + last + 1)) {
@@ -162,8 +166,12 @@ TEST_CASE("gaussian_pyramid equals ITK's") {
       CAPTURE(level);
       check_grid(levels[level].grid(), *filter->GetOutput(level));
       // ITK leaves a pixel black whose middle is outside the image.
-      const std::vector<std::int64_t> sizes = image.grid().sizes();
-      if (2 * *std::min_element(sizes.begin(), sizes.end()) <= 4 >> level) continue;
+      bool inside = true;
+      for (int axis = 0; axis < image.grid().axes(); ++axis) {
+        const auto end = [&](const Grid& grid) { return grid.start(axis) + grid.size(axis); };
+        inside = inside && (2 * end(levels[level].grid()) - 1) * (4 >> level) < 2 * end(image.grid());
+      }
+      if (!inside) continue;
       check_near("pyramid", levels[level], values_of_itk(*filter->GetOutput(level)), 1e-5, 0.5);
     }
   });

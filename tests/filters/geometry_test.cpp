@@ -111,6 +111,7 @@ TEST_CASE("moving pixels equals a plain loop, in each shape and in pieces") {
   for (const auto& [type, components] : {std::pair{PixelType::float32, 1}, {PixelType::uint8, 3}}) {
     const AnyImage image = noise(test_context(), {Grid({45, 5, 35}), type, components}, 1);
     for (std::size_t i = 0; i < cases.size(); ++i) {
+      if (components > 1 && cases[i].first.from[0] != 0 && !full_run()) continue;
       INFO(name_of(type), ", case ", i);
       const PixelMoves& moves = cases[i].first;
       const Index& size = cases[i].second;
@@ -132,6 +133,8 @@ TEST_CASE("boxes equal a plain loop, in each shape and in pieces") {
   const AnyImage integers = noise(test_context(), {grid, PixelType::int16}, 2);
   check_binning(integers, {Binning::Rule::rounded_mean, {}, {2, 5, 1}});
   check_binning(integers, {Binning::Rule::truncated_mean, {}, {1, 1, 6}});
+  if (!full_run()) return;
+  check_binning(integers, {Binning::Rule::maximum, {}, {1, 70, 1}});
   check_binning(noise(test_context(), {grid, PixelType::int32, 3}, 3), {Binning::Rule::rounded_mean, {}, {40, 3, 2}});
 }
 
@@ -148,6 +151,11 @@ TEST_CASE("a projection's pixel lies in the middle of what it covers") {
   const Grid expected({4, 4, 1}, {{1, 1, 15}, {1, 20, 30}, {0, 0, -1, 0, 1, 0, 1, 0, 0}});
   CHECK(maximum_projection(image).grid().matches(expected));
   CHECK(mean_projection(image).grid().matches(expected));
+}
+
+TEST_CASE("a flip that is not about the origin leaves every pixel in its place") {
+  const AnyImage image = noise(test_context(), {Grid({4, 3}, {2.0, 1.0, {0, -1, 1, 0}, {7, 5}})}, 1);
+  CHECK(flip(image, {{0}, false}).grid().point({7, 5, 0}) == image.grid().point({10, 5, 0}));
 }
 
 TEST_CASE("shrinking takes the pixels that its grid names, whatever the start index") {

@@ -146,7 +146,14 @@ void check_resampling(const AnyImage& image, const std::string& kinds, Interpola
 }
 
 void check_samples(PixelType type, int axes, const std::string& kinds, Interpolation interpolation) {
-  for (const Sample& sample : geometry_samples(type, axes)) {
+  // ITK takes long over the rest.
+  const bool with_real =
+      type == PixelType::float32 && (kinds == "a" || kinds == "b") &&
+      (full_run() ? interpolation != Interpolation::nearest : kinds == "a" && interpolation == Interpolation::linear);
+  for (const Sample& sample : geometry_samples(type, axes, with_real)) {
+    // ITK's cubic reads beyond an axis of two pixels.
+    const std::vector<std::int64_t> sizes = sample.image.grid().sizes();
+    if (interpolation == Interpolation::cubic && std::count(sizes.begin(), sizes.end(), 2) > 0) continue;
     INFO(name_of(type), ", ", axes, " axes, transforms ", kinds, ", interpolation ", interpolation, ", ", sample.name);
     if (axes == 2) {
       check_resampling<2>(sample.image, kinds, interpolation);
@@ -165,7 +172,11 @@ TEST_CASE("resample equals ITK under an affine transform") {
     // Beside floats, a type is tried on planes or on volumes.
     for (const int axes : {2, 3}) {
       if (type != PixelType::float32 && axes != 2 + static_cast<int>(type) % 2) continue;
-      for (const Interpolation interpolation : all_interpolations) check_samples(type, axes, "a", interpolation);
+      for (const Interpolation interpolation : all_interpolations) {
+        if (full_run() || interpolation == Interpolation::linear || (axes == 3 && type == PixelType::float32)) {
+          check_samples(type, axes, "a", interpolation);
+        }
+      }
     }
   }
 }
@@ -177,6 +188,7 @@ TEST_CASE("resample equals ITK under B-splines, displacement fields and chains o
         check_samples(PixelType::float32, axes, kinds, Interpolation::linear);
     }
   }
+  if (!full_run()) return;
   check_samples(PixelType::int16, 3, "da", Interpolation::nearest);
   check_samples(PixelType::float32, 2, "ba", Interpolation::cubic);
 }

@@ -123,6 +123,14 @@ TEST_CASE("cubic resampling reproduces a cosine that the mirror continues, in ea
       tabulate(info, turned));
 }
 
+TEST_CASE("cubic resampling mirrors an axis of two pixels again and again, and keeps flat integers flat") {
+  // The spline through 1, -1, 1, ... is 1 - 6 x^2 + 4 x^3 from 0 to 1.
+  const ResampleOptions options{.like = Grid({2}, {.spacing = 1.5, .origin = -0.25}),
+                                .interpolation = Interpolation::cubic};
+  CHECK(values_of(resample(row_of({10'000, -10'000}, PixelType::int16), options)) == std::vector<double>{6875, -6875});
+  CHECK(values_of(resample(row_of({100, 100, 100}, PixelType::int16), options)) == std::vector<double>{100, 100});
+}
+
 TEST_CASE("positions stay exact far along an axis, and far from the origin") {
   const AnyImage image = noise(test_context(), {Grid({300'000}, {.origin = 1e6})}, 2);
   const Reference reference(image);
