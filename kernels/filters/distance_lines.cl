@@ -23,7 +23,7 @@ typedef VECTOR(int) Ints;
 typedef VECTOR(IN_T) __attribute__((aligned(sizeof(IN_T)))) StoredInput;
 typedef Reals __attribute__((aligned(sizeof(float)))) StoredReals;
 
-// It mirrors Lines in src/filters/distance.cpp.
+// It mirrors DistanceLines in src/filters/distance.cpp.
 typedef struct {
   uint stride;  // The pixels between neighbours on a line, which is also how many lines lie side by side.
   uint strips;

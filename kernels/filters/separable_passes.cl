@@ -6,7 +6,7 @@
 // for any; otherwise STEP_T, an unsigned type that holds the distance between neighbours along the axis.
 #include "common/pixel.cl"
 
-// Two windows, reduced to the filtered axis and the two others, a and b. It mirrors Pass in separable_passes.cpp.
+// Two windows, reduced to the filtered axis and the two others, a and b. It mirrors SeparablePass in separable_passes.cpp.
 typedef struct {
   long in_start, in_step, in_b;  // In values. The start is that of the first line's first held value.
   long out_start, out_step, out_b;

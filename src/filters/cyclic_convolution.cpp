@@ -10,13 +10,15 @@
 namespace clvox::detail {
 namespace {
 
-constexpr std::int64_t lanes = 16;
+constexpr std::int64_t fft_lanes = 16;
 
-FftLayout lanes_layout(const Index& size) { return {size, round_up(size[0], lanes), size[1] / 2 * 2 + 2}; }
+FftLayout lanes_layout(const Index& size) { return {size, round_up(size[0], fft_lanes), size[1] / 2 * 2 + 2}; }
 
 // The vectors of complex values that a work-item needs, and their bytes.
 std::int64_t room_each(const Index& period) { return std::max({3 * period[0], period[1], period[2]}); }
-std::uint64_t room_bytes(const Index& period, PixelType real) { return room_each(period) * 2 * lanes * size_of(real); }
+std::uint64_t room_bytes(const Index& period, PixelType real) {
+  return room_each(period) * 2 * fft_lanes * size_of(real);
+}
 
 // A few long lines would leave most lanes idle, in far more room than the values take.
 bool suits_lanes(const Index& period, PixelType real) {

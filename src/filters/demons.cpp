@@ -42,7 +42,7 @@ std::optional<Plan> smoothing(std::string_view what, const PerAxis<double>& sigm
   return gaussian_plan({sigma, options.max_error, false, options.max_radius}, plane, plane.type);
 }
 
-Settings settings_of(const DemonsOptions& initial, const std::optional<AnyImage>& moving) {
+Settings demons_settings(const DemonsOptions& initial, const std::optional<AnyImage>& moving) {
   const auto given = std::make_shared<std::pair<DemonsOptions, std::optional<AnyImage>>>(initial, moving);
   DemonsOptions& options = given->first;
   return {{{"moving", &given->second, "The image to bring onto the input", true},
@@ -95,12 +95,12 @@ Plan detail::demons_plan(const DemonsOptions& options, const ImageInfo& fixed, c
 }
 
 AnyImage demons(const AnyImage& fixed, const AnyImage& moving, const DemonsOptions& options, const Call& call) {
-  return settings_of(options, moving).apply(fixed, call);
+  return demons_settings(options, moving).apply(fixed, call);
 }
 
 Operation detail::demons_operation() {
   return {"demons", "DemonsRegistrationFilter", "Find the displacements that bring another image onto this one",
-          [] { return settings_of({}, {}); }};
+          [] { return demons_settings({}, {}); }};
 }
 
 }  // namespace clvox

@@ -11,14 +11,14 @@ using namespace detail;
 
 namespace {
 
-Plan difference_plan(std::string_view name, const std::vector<std::vector<double>>& vectors, const ImageInfo& input,
-                     std::optional<PixelType> type, int components = 1) {
+Plan central_plan(std::string_view name, const std::vector<std::vector<double>>& vectors, const ImageInfo& input,
+                  std::optional<PixelType> type, int components = 1) {
   require_scalar(name, input);
   return neighbourhood_plan(std::string(name), stencil("filters/derivatives.cl", name, input.grid, vectors), input,
                             {input.grid, type.value_or(reals_for(input.type)), components});
 }
 
-Plan gradient_plan(const GradientOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+Plan central_gradient_plan(const GradientOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
   const Grid& grid = input.grid;
   std::vector vectors(4, std::vector<double>(4));
   vectors[0] = inverse_spacing(grid, options.use_spacing);
@@ -27,15 +27,15 @@ Plan gradient_plan(const GradientOptions& options, const ImageInfo& input, std::
       vectors[1 + row][axis] = options.use_direction ? grid.direction(row, axis) : row == axis ? 1 : 0;
     }
   }
-  return difference_plan("gradient", vectors, input, type, grid.axes());
+  return central_plan("gradient", vectors, input, type, grid.axes());
 }
 
 Plan gradient_magnitude_plan(const DerivativeOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
-  return difference_plan("gradient_magnitude", {inverse_spacing(input.grid, options.use_spacing)}, input, type);
+  return central_plan("gradient_magnitude", {inverse_spacing(input.grid, options.use_spacing)}, input, type);
 }
 
-Plan laplacian_plan(const DerivativeOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
-  return difference_plan("laplacian", {inverse_spacing(input.grid, options.use_spacing)}, input, type);
+Plan central_laplacian_plan(const DerivativeOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+  return central_plan("laplacian", {inverse_spacing(input.grid, options.use_spacing)}, input, type);
 }
 
 template <class Options>
@@ -50,7 +50,7 @@ std::vector<Field> difference_fields(Options& options) {
 }  // namespace
 
 AnyImage gradient(const AnyImage& image, const GradientOptions& options, const Call& call) {
-  return execute(gradient_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
+  return execute(central_gradient_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
 }
 
 AnyImage gradient_magnitude(const AnyImage& image, const DerivativeOptions& options, const Call& call) {
@@ -58,16 +58,16 @@ AnyImage gradient_magnitude(const AnyImage& image, const DerivativeOptions& opti
 }
 
 AnyImage laplacian(const AnyImage& image, const DerivativeOptions& options, const Call& call) {
-  return execute(laplacian_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
+  return execute(central_laplacian_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
 }
 
 std::vector<Operation> detail::derivative_operations() {
   return {{"gradient", "GradientImageFilter", "Central differences, one component per axis",
-           [] { return settings_for(gradient_plan, difference_fields<GradientOptions>); }},
+           [] { return settings_for(central_gradient_plan, difference_fields<GradientOptions>); }},
           {"gradient-magnitude", "GradientMagnitudeImageFilter", "The length of the gradient",
            [] { return settings_for(gradient_magnitude_plan, difference_fields<DerivativeOptions>); }},
           {"laplacian", "LaplacianImageFilter", "The sum of the second differences",
-           [] { return settings_for(laplacian_plan, difference_fields<DerivativeOptions>); }}};
+           [] { return settings_for(central_laplacian_plan, difference_fields<DerivativeOptions>); }}};
 }
 
 }  // namespace clvox

@@ -11,7 +11,7 @@ using namespace detail;
 namespace {
 
 /// These two mirror Lines and the ways to finish in kernels/filters/distance_lines.cl.
-struct Lines {
+struct DistanceLines {
   cl_uint stride, strips;
   cl_int length, blocks;
   cl_float scale;
@@ -22,7 +22,7 @@ constexpr int block = 16;  // Pixels between posts.
 constexpr int radix = 4;   // How much closer the posts of each level are than those of the level before.
 
 /// A pass along x from the mask, then one along each of `axes`.
-struct Passes {
+struct DistancePasses {
   DistanceMapOptions options;
   Grid grid;
   std::vector<int> axes;
@@ -49,7 +49,7 @@ struct Passes {
   }
 };
 
-void along_rows(const Passes& passes, const Argument& background, const Buffer& out, Sweeps& sweeps) {
+void along_rows(const DistancePasses& passes, const Argument& background, const Buffer& out, Sweeps& sweeps) {
   const Masks masks(sweeps);
   const auto kernel = [&](std::string_view name) {
     return masks.piece_kernel("distance_rows.cl", name, passes.row_type(), {passes.far_define()});
@@ -63,14 +63,15 @@ void along_rows(const Passes& passes, const Argument& background, const Buffer& 
   masks.over_pieces(kernel("row_distances"), {out}, reads(inside), reads(contour), reads(nearest));
 }
 
-void along_lines(const Passes& passes, std::size_t pass, const Buffer& in, const Buffer& out, Sweeps& sweeps) {
+void along_lines(const DistancePasses& passes, std::size_t pass, const Buffer& in, const Buffer& out, Sweeps& sweeps) {
   const int axis = passes.axes[pass];
   const std::int64_t stride = whole(passes.grid).stride(axis);
   const int lanes = sweeps.for_cpu() && stride >= 16 ? 16 : 1;
   const double spacing = passes.spacing(axis);
-  const Lines lines{static_cast<cl_uint>(stride), static_cast<cl_uint>(divide_up(stride, lanes)),
-                    static_cast<cl_int>(passes.grid.size(axis)), static_cast<cl_int>(passes.blocks(axis)),
-                    static_cast<cl_float>(std::pow(passes.spacing(pass == 0 ? 0 : passes.axes[0]) / spacing, 2))};
+  const DistanceLines lines{
+      static_cast<cl_uint>(stride), static_cast<cl_uint>(divide_up(stride, lanes)),
+      static_cast<cl_int>(passes.grid.size(axis)), static_cast<cl_int>(passes.blocks(axis)),
+      static_cast<cl_float>(std::pow(passes.spacing(pass == 0 ? 0 : passes.axes[0]) / spacing, 2))};
   const std::int64_t strips = lines.strips * (passes.grid.count() / stride / lines.length);
 
   Defines defines{{"IN_T", pass == 0 ? passes.row_type() : PixelType::float32},
@@ -117,7 +118,7 @@ std::vector<Field> distance_fields(DistanceMapOptions& options) {
 Plan detail::distance_map_plan(const DistanceMapOptions& options, const ImageInfo& input,
                                std::optional<PixelType> asked, const ForcedShape& shape) {
   const Argument background = pixel_argument("distance_map: background_value", options.background_value, input.type);
-  Passes passes{options, input.grid, {}};
+  DistancePasses passes{options, input.grid, {}};
   for (const int axis : {1, 2}) {
     if (input.grid.size(axis) > 1) passes.axes.push_back(axis);
   }

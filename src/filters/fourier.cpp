@@ -70,8 +70,8 @@ void enqueue_deconvolution(Step& step, const PaddedRun& run, int iterations) {
 }
 
 template <class Options>
-Settings settings_of(Plan (*plan)(const Options&, const FourierInputs&), const Options& initial = {},
-                     const std::optional<AnyImage>& kernel = {}) {
+Settings fourier_settings(Plan (*plan)(const Options&, const FourierInputs&), const Options& initial = {},
+                          const std::optional<AnyImage>& kernel = {}) {
   struct Given {
     Options options;
     std::optional<AnyImage> kernel;
@@ -122,19 +122,19 @@ Plan detail::richardson_lucy_plan(const RichardsonLucyOptions& options, const Fo
 
 AnyImage fft_convolve(const AnyImage& image, const AnyImage& kernel, const FftConvolveOptions& options,
                       const Call& call) {
-  return settings_of(fft_convolve_plan, options, kernel).apply(image, call);
+  return fourier_settings(fft_convolve_plan, options, kernel).apply(image, call);
 }
 
 AnyImage richardson_lucy(const AnyImage& image, const AnyImage& psf, const RichardsonLucyOptions& options,
                          const Call& call) {
-  return settings_of(richardson_lucy_plan, options, psf).apply(image, call);
+  return fourier_settings(richardson_lucy_plan, options, psf).apply(image, call);
 }
 
 std::vector<Operation> detail::fft_operations() {
   return {{"fft-convolve", "FFTConvolutionImageFilter", "Convolve with a large kernel by Fourier transforms",
-           [] { return settings_of(fft_convolve_plan); }},
+           [] { return fourier_settings(fft_convolve_plan); }},
           {"richardson-lucy", "RichardsonLucyDeconvolutionImageFilter", "Undo the blur of a point-spread function",
-           [] { return settings_of(richardson_lucy_plan); }}};
+           [] { return fourier_settings(richardson_lucy_plan); }}};
 }
 
 }  // namespace clvox

@@ -27,7 +27,7 @@ struct Record {
 };
 
 template <class Real>
-struct Scale {
+struct FixedPointScale {
   cl_long base;
   Real a, b;
 };
@@ -72,8 +72,8 @@ Quantum quantum_of(const Record& record, PixelType type) {
 template <class Real>
 Buffer scales_of(const Buffer& records, PixelType type, const Step& step) {
   const auto all = records.read<Record>();
-  Buffer buffer = step.scratch(all.size() * sizeof(Scale<Real>));
-  const auto scales = buffer.overwrite<Scale<Real>>();
+  Buffer buffer = step.scratch(all.size() * sizeof(FixedPointScale<Real>));
+  const auto scales = buffer.overwrite<FixedPointScale<Real>>();
   for (std::size_t i = 0; i < all.size(); ++i) {
     const auto [finite, exponent, base] = quantum_of(all[i], type);
     scales[i] = {static_cast<cl_long>(base), finite ? std::ldexp(Real{1}, exponent / 2) : 0,

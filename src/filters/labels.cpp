@@ -15,7 +15,7 @@ namespace {
 // The greatest label that a type tells from the next.
 double greatest_label(PixelType type) { return type == PixelType::float32 ? 1 << 24 : range_of(type).second; }
 
-void require_room(std::string_view caller, std::uint64_t labels, PixelType type) {
+void require_label_room(std::string_view caller, std::uint64_t labels, PixelType type) {
   if (static_cast<double>(labels) > greatest_label(type)) {
     throw InvalidArgument(fmt::format("{}: there are {} labels but {} holds only {}; ask for a wider type", caller,
                                       labels, name_of(type), greatest_label(type)));
@@ -32,7 +32,7 @@ Plan detail::connected_components_plan(const ConnectedComponentsOptions& options
     const Masks masks(sweeps);
     const Forest forest(masks, masks.where_not(zero_of(input.type)), options.fully_connected);
     const Buffer objects = forest.number();
-    if (!surely_fits) require_room("connected_components", objects.read<cl_uint>()[0], type);
+    if (!surely_fits) require_label_room("connected_components", objects.read<cl_uint>()[0], type);
     forest.draw();
   };
   const std::uint64_t scratch = Forest::scratch(input.grid) + 3 * MaskLayout(input.grid).bytes();
@@ -50,7 +50,7 @@ Plan detail::relabel_plan(const RelabelOptions& options, const ImageInfo& input,
       return label.pixels >= static_cast<cl_uint>(options.minimum_size);
     });
     const auto kept = static_cast<std::size_t>(kept_end - labels.begin());
-    require_room("relabel", kept, type);
+    require_label_room("relabel", kept, type);
     std::sort(labels.begin(), kept_end, [&](const CountedLabel& a, const CountedLabel& b) {
       return options.sort_by_size && a.pixels != b.pixels ? a.pixels > b.pixels : a.label < b.label;
     });

@@ -14,23 +14,23 @@ using namespace detail;
 namespace {
 
 /// What sets one function apart from the others.
-struct Recipe {
+struct MorphologyRecipe {
   const char* name;
   Statistic first;
   bool goes_back{};  ///< Whether the opposite extreme follows.
   bool is_top_hat{};
 };
 
-constexpr Recipe dilation{"dilate", Statistic::greatest};
-constexpr Recipe erosion{"erode", Statistic::least};
-constexpr Recipe opened{"opening", Statistic::least, true};
-constexpr Recipe closed{"closing", Statistic::greatest, true};
-constexpr Recipe white_hat{"white_top_hat", Statistic::least, true, true};
-constexpr Recipe black_hat{"black_top_hat", Statistic::greatest, true, true};
+constexpr MorphologyRecipe dilation{"dilate", Statistic::greatest};
+constexpr MorphologyRecipe erosion{"erode", Statistic::least};
+constexpr MorphologyRecipe opened{"opening", Statistic::least, true};
+constexpr MorphologyRecipe closed{"closing", Statistic::greatest, true};
+constexpr MorphologyRecipe white_hat{"white_top_hat", Statistic::least, true, true};
+constexpr MorphologyRecipe black_hat{"black_top_hat", Statistic::greatest, true, true};
 
 // With a safe border, the image between the two steps reaches a radius beyond the grid.
-std::vector<Plan> extremes(const std::string& name, const Recipe& recipe, const MorphologyOptions& options,
-                           const ImageInfo& input, bool safe_border) {
+std::vector<Plan> sliding_extremes(const std::string& name, const MorphologyRecipe& recipe,
+                                   const MorphologyOptions& options, const ImageInfo& input, bool safe_border) {
   require_scalar(name, input);
   Sliding filter{.statistic = recipe.first,
                  .element = options.element,
@@ -72,8 +72,8 @@ Plan with_input(const Plan& inner, const ImageInfo& input, PixelType type, Formu
               }};
 }
 
-Plan plan_of(const Recipe& recipe, const MorphologyOptions& options, const ImageInfo& input, PixelType type) {
-  std::vector<Plan> plans = extremes(recipe.name, recipe, options, input, true);
+Plan plan_of(const MorphologyRecipe& recipe, const MorphologyOptions& options, const ImageInfo& input, PixelType type) {
+  std::vector<Plan> plans = sliding_extremes(recipe.name, recipe, options, input, true);
   if (!recipe.is_top_hat) {
     if (type != input.type)
       plans.push_back(pointwise_plan(recipe.name, {input}, type, [](const auto& in) { return in[0]; }));
@@ -87,7 +87,8 @@ Plan plan_of(const Recipe& recipe, const MorphologyOptions& options, const Image
 }
 
 // The object is a mask of bytes, whose extremes are those of the grayscale filters.
-Plan plan_of(const Recipe& recipe, const BinaryMorphologyOptions& options, const ImageInfo& input, PixelType type) {
+Plan plan_of(const MorphologyRecipe& recipe, const BinaryMorphologyOptions& options, const ImageInfo& input,
+             PixelType type) {
   const std::string name = std::string("binary_") + recipe.name;
   const auto [lowest, highest] = range_of(input.type);
   const double object_value = options.foreground_value.value_or(highest);
@@ -97,8 +98,8 @@ Plan plan_of(const Recipe& recipe, const BinaryMorphologyOptions& options, const
   require(!std::isnan(object_value), name + ": foreground_value", object_value, "a number");
 
   std::vector<Plan> plans =
-      extremes(name, recipe, {options.radius, options.element}, {input.grid, PixelType::uint8, input.components},
-               recipe.first == Statistic::greatest);
+      sliding_extremes(name, recipe, {options.radius, options.element},
+                       {input.grid, PixelType::uint8, input.components}, recipe.first == Statistic::greatest);
   plans.insert(plans.begin(),
                pointwise_plan(name, {input}, PixelType::uint8, [=](const auto& in) { return in[0] == foreground; }));
   return with_input(chain(name, std::move(plans)), input, type, [=, is_top_hat = recipe.is_top_hat](const auto& in) {
@@ -109,13 +110,13 @@ Plan plan_of(const Recipe& recipe, const BinaryMorphologyOptions& options, const
 }
 
 template <class Options>
-AnyImage run(const Recipe& recipe, const AnyImage& image, const Options& options, const Call& call) {
+AnyImage run(const MorphologyRecipe& recipe, const AnyImage& image, const Options& options, const Call& call) {
   return execute(plan_of(recipe, options, image.info(), result_type(call, image.type())), image.context(), {image},
                  call);
 }
 
 template <class Options>
-Settings settings_of(const Recipe& recipe) {
+Settings settings_of(const MorphologyRecipe& recipe) {
   const auto options = std::make_shared<Options>();
   std::vector<Field> fields{
       {"radius", &options->radius, "In pixels: one value, or one per axis", true},
@@ -134,12 +135,12 @@ Settings settings_of(const Recipe& recipe) {
           }};
 }
 
-template <const Recipe& Which>
+template <const MorphologyRecipe& Which>
 Settings grayscale() {
   return settings_of<MorphologyOptions>(Which);
 }
 
-template <const Recipe& Which>
+template <const MorphologyRecipe& Which>
 Settings binary() {
   return settings_of<BinaryMorphologyOptions>(Which);
 }

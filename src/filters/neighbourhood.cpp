@@ -80,7 +80,7 @@ Index blocks_along(const Shape& shape, const Region& out) {
   return counts;
 }
 
-Kernel kernel_for(const Neighbourhood& filter, const Shape& shape, const Step& step, PixelType real) {
+Kernel neighbourhood_kernel(const Neighbourhood& filter, const Shape& shape, const Step& step, PixelType real) {
   const Piece& in = step.inputs()[0];
   Defines defines = pixel_defines(in.type(), real, step.outputs()[0].type());
   defines.insert(defines.end(), {{"AXES", in.info().grid.axes()},
@@ -109,7 +109,7 @@ void enqueue(const Neighbourhood& filter, Step& step) {
   const PixelType real = reals_for(in.type(), out.type());
   const PixelType value = filter.value.value_or(real);
   const Shape shape = shape_for(filter, in.info(), value, step.device());
-  const Kernel kernel = kernel_for(filter, shape, step, real);
+  const Kernel kernel = neighbourhood_kernel(filter, shape, step, real);
   const Arguments own = filter.arguments ? filter.arguments(step, real) : Arguments();
   const std::uint64_t zero = 0;
   const Argument beyond =

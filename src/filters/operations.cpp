@@ -21,6 +21,9 @@ std::span<const Operation> operations() {
     add(diffusion_operations());
     add({total_variation_operation()});
     add(morphology_operations());
+    add(resample_operations());
+    add(rearranging_operations());
+    add(shrinking_operations());
     add(label_operations());
     add(object_operations());
     add({distance_operation(), demons_operation()});

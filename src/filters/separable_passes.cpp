@@ -9,7 +9,7 @@ namespace clvox::detail {
 namespace {
 
 /// It mirrors Pass in kernels/filters/separable_passes.cl, which says what the members are.
-struct Pass {
+struct SeparablePass {
   std::int64_t in_start, in_step, in_b;
   std::int64_t out_start, out_step, out_b;
   std::int64_t in_a, out_a;
@@ -42,7 +42,7 @@ std::uint64_t real_bytes(const Separable& filter, const Region& region) {
   return region.count() * filter.input.components * size_of(filter.real_type());
 }
 
-Pass describe(int axis, const Piece& in, const Piece& out, const Region& region) {
+SeparablePass describe(int axis, const Piece& in, const Piece& out, const Region& region) {
   const std::int64_t components = in.info().components;
   const Region& from = in.region();
   const Region& to = out.region();
@@ -64,9 +64,9 @@ Pass describe(int axis, const Piece& in, const Piece& out, const Region& region)
   };
 }
 
-void launch_pass(const Separable& filter, const PassesShape& shape, int axis, const Piece& in, const Piece& out,
-                 const Region& region, Step& step) {
-  const Pass pass = describe(axis, in, out, region);
+void launch_separable_pass(const Separable& filter, const PassesShape& shape, int axis, const Piece& in,
+                           const Piece& out, const Region& region, Step& step) {
+  const SeparablePass pass = describe(axis, in, out, region);
   if ((axis == 0 ? pass.count_a : pass.held) > (1 << 30)) {
     throw InvalidArgument("an image may have at most 2^30 rows and slices");
   }
@@ -134,7 +134,7 @@ void enqueue_separable(const Separable& filter, const PassesShape& shape, Step& 
       const bool last = i + 1 == axes.size();
       const Region made = last ? slab : made_by(axes[i], filter, slab);
       const Piece target = last ? out : Piece(between[i], reals, made);
-      launch_pass(filter, shape, axes[i], source, target, made, step);
+      launch_separable_pass(filter, shape, axes[i], source, target, made, step);
       source = target;
     }
   });

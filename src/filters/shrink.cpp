@@ -111,7 +111,7 @@ Plan projection_plan(const ProjectionOptions& options, const ImageInfo& input, s
 }
 
 constexpr auto maximum_plan = projection_plan<Binning::Rule::maximum>;
-constexpr auto mean_plan = projection_plan<Binning::Rule::truncated_mean>;
+constexpr auto mean_projection_plan = projection_plan<Binning::Rule::truncated_mean>;
 
 constexpr std::string_view factor_help = "How many pixels become one: one value, or one per axis";
 
@@ -162,7 +162,7 @@ AnyImage maximum_projection(const AnyImage& image, const ProjectionOptions& opti
 }
 
 AnyImage mean_projection(const AnyImage& image, const ProjectionOptions& options, const Call& call) {
-  return execute(mean_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
+  return execute(mean_projection_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
 }
 
 std::vector<Operation> detail::shrinking_operations() {
@@ -175,7 +175,7 @@ std::vector<Operation> detail::shrinking_operations() {
       {"maximum-projection", "MaximumProjectionImageFilter", "Take the largest value along an axis",
        [] { return settings_for(maximum_plan, projection_fields); }},
       {"mean-projection", "MeanProjectionImageFilter", "Take the mean along an axis",
-       [] { return settings_for(mean_plan, projection_fields); }}};
+       [] { return settings_for(mean_projection_plan, projection_fields); }}};
 }
 
 }  // namespace clvox

@@ -71,7 +71,7 @@ Totals totals_of(const AnyImage& image, double scale, double centre, const Reduc
   });
 }
 
-ReductionShape usual_shape(const AnyImage& image) {
+ReductionShape usual_reduction(const AnyImage& image) {
   const Context context = image.context();
   return reduction_shape(context.device().type, context.device());
 }
@@ -109,12 +109,12 @@ Statistics detail::statistics(const AnyImage& image, const ReductionShape& shape
 }
 
 std::pair<double, double> detail::extremes(const AnyImage& image, const Call& call) {
-  const Totals totals = totals_of(image, 1, 0, usual_shape(image), call);
+  const Totals totals = totals_of(image, 1, 0, usual_reduction(image), call);
   return {totals.low, totals.high};
 }
 
 Statistics statistics(const AnyImage& image, const Call& call) {
-  return detail::statistics(image, usual_shape(image), call);
+  return detail::statistics(image, usual_reduction(image), call);
 }
 
 }  // namespace clvox

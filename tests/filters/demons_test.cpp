@@ -11,15 +11,15 @@ namespace {
 
 using Vector = std::array<double, 3>;
 
-const Grid oblique({150, 9, 7}, {{0.5, 1.25, 2}, {-3, 7, 11}, {0.8, 0, -0.6, 0, 1, 0, 0.6, 0, 0.8}, {4, -2, 1}});
+const Grid oblique_scene({150, 9, 7}, {{0.5, 1.25, 2}, {-3, 7, 11}, {0.8, 0, -0.6, 0, 1, 0, 0.6, 0, 0.8}, {4, -2, 1}});
 const Grid around({50, 24, 40}, {{2, 1.5, 2.5}, {-25, -8, -5}});
 const Vector slope{3, -2, 1};
-constexpr double slope_squared = 14;
+constexpr double squared_slope = 14;
 constexpr double gap = 6;  // So small that each update is smaller than the last.
 constexpr double mean_squared_spacing = (0.25 + 1.5625 + 4) / 3;
 
 template <class Value>
-AnyImage drawn(const Grid& grid, PixelType type, const Value& value) {
+AnyImage drawn_scene(const Grid& grid, PixelType type, const Value& value) {
   std::vector<double> values;
   for (std::int64_t i = 0; i < grid.count(); ++i) {
     const std::int64_t row = i / grid.size(0);
@@ -32,16 +32,16 @@ AnyImage drawn(const Grid& grid, PixelType type, const Value& value) {
 }
 
 AnyImage ramp(const Grid& grid, double level, PixelType type = PixelType::float32) {
-  return drawn(grid, type,
-               [&](const Vector& p) { return level + slope[0] * p[0] + slope[1] * p[1] + slope[2] * p[2]; });
+  return drawn_scene(grid, type,
+                     [&](const Vector& p) { return level + slope[0] * p[0] + slope[1] * p[1] + slope[2] * p[2]; });
 }
 
 // Between ramps `gap` apart, the field is the slope times this.
 double after_updates(int iterations) {
   double along = 0;
   for (int turn = 0; turn < iterations; ++turn) {
-    const double difference = gap - along * slope_squared;
-    along += difference / (slope_squared + difference * difference / mean_squared_spacing);
+    const double difference = gap - along * squared_slope;
+    along += difference / (squared_slope + difference * difference / mean_squared_spacing);
   }
   return along;
 }
@@ -49,7 +49,7 @@ double after_updates(int iterations) {
 // The largest error of a field on `oblique`, at least `margin` pixels from its faces.
 double error_of(const AnyImage& field, double along, int margin) {
   const std::vector<double> all = values_of(field);
-  const detail::Region box = detail::whole(oblique);
+  const detail::Region box = detail::whole(oblique_scene);
   std::vector<double> actual;
   std::vector<double> expected;
   for (std::int64_t i = 0; i < std::ssize(all); ++i) {
@@ -63,7 +63,7 @@ double error_of(const AnyImage& field, double along, int margin) {
   return largest_difference(actual, expected);
 }
 
-AnyImage shaped(const AnyImage& fixed, const AnyImage& moving, const DemonsOptions& options, DeviceType shape) {
+AnyImage demons_shaped(const AnyImage& fixed, const AnyImage& moving, const DemonsOptions& options, DeviceType shape) {
   return detail::execute(detail::demons_plan(options, fixed.info(), moving.info(), {}, shape), fixed.context(),
                          {fixed, moving}, {});
 }
@@ -71,37 +71,37 @@ AnyImage shaped(const AnyImage& fixed, const AnyImage& moving, const DemonsOptio
 }  // namespace
 
 TEST_CASE("between ramps on different grids both shapes follow the closed form, and stop by the RMS rule") {
-  const AnyImage fixed = ramp(oblique, gap);
+  const AnyImage fixed = ramp(oblique_scene, gap);
   const AnyImage moving = ramp(around, 0);
   for (const DeviceType shape : {DeviceType::cpu, DeviceType::gpu}) {
     CAPTURE(shape);
-    CHECK(error_of(shaped(fixed, moving, {.iterations = 3, .sigma = 0}, shape), after_updates(3), 1) < 1e-4);
+    CHECK(error_of(demons_shaped(fixed, moving, {.iterations = 3, .sigma = 0}, shape), after_updates(3), 1) < 1e-4);
 
-    const double third = (after_updates(3) - after_updates(2)) * std::sqrt(slope_squared);
+    const double third = (after_updates(3) - after_updates(2)) * std::sqrt(squared_slope);
     DemonsOptions options{.sigma = 0, .max_rms_error = 1.01 * third, .use_moving_gradient = true};
-    CHECK(error_of(shaped(fixed, moving, options, shape), after_updates(3), 0) < 1e-4);
+    CHECK(error_of(demons_shaped(fixed, moving, options, shape), after_updates(3), 0) < 1e-4);
     options.max_rms_error = 0.99 * third;
-    CHECK(error_of(shaped(fixed, moving, options, shape), after_updates(4), 0) < 1e-4);
+    CHECK(error_of(demons_shaped(fixed, moving, options, shape), after_updates(4), 0) < 1e-4);
   }
 }
 
 TEST_CASE("a registration goes on from an initial field, which may receive the result") {
-  const AnyImage fixed = ramp(oblique, gap);
+  const AnyImage fixed = ramp(oblique_scene, gap);
   const AnyImage moving = ramp(around, 0);
   const AnyImage field = demons(fixed, moving, {.iterations = 1});
-  CHECK(field.grid().matches(oblique));
+  CHECK(field.grid().matches(oblique_scene));
   CHECK(values_of(demons(fixed, moving, {.iterations = 0, .initial_field = field})) == values_of(field));
   demons(fixed, moving, {.iterations = 1, .sigma = 0, .initial_field = field}, {.out = field});
   CHECK(error_of(field, after_updates(2), 1) < 1e-4);
 }
 
 TEST_CASE("smoothing an update leaves a constant one as it is") {
-  CHECK(error_of(demons(ramp(oblique, gap), ramp(around, 0), {.iterations = 1, .update_sigma = 1}), after_updates(1),
-                 3) < 1e-4);
+  CHECK(error_of(demons(ramp(oblique_scene, gap), ramp(around, 0), {.iterations = 1, .update_sigma = 1}),
+                 after_updates(1), 3) < 1e-4);
 }
 
 TEST_CASE("doubles keep their digits" * doctest::skip(!test_context().device().has_doubles)) {
-  const AnyImage field = demons(ramp(oblique, gap, PixelType::float64), ramp(around, 0, PixelType::float64),
+  const AnyImage field = demons(ramp(oblique_scene, gap, PixelType::float64), ramp(around, 0, PixelType::float64),
                                 {.iterations = 3, .sigma = 0});
   CHECK(field.type() == PixelType::float64);
   CHECK(error_of(field, after_updates(3), 1) < 1e-7);
@@ -110,20 +110,20 @@ TEST_CASE("doubles keep their digits" * doctest::skip(!test_context().device().h
 TEST_CASE("a shift of a tenth of a pixel is found a million pixels from the origin") {
   const Grid line({1'000'000});
   const auto wave = [&](double shift) {
-    return drawn(line, PixelType::float32,
-                 [=](const Vector& p) { return 100 * std::abs(std::fmod(p[0] + 20 - shift, 20) - 10); });
+    return drawn_scene(line, PixelType::float32,
+                       [=](const Vector& p) { return 100 * std::abs(std::fmod(p[0] + 20 - shift, 20) - 10); });
   };
   CHECK(values_of(demons(wave(0), wave(0.1), {.iterations = 4, .sigma = 0})).at(999'985) ==
         doctest::Approx(0.1).epsilon(1e-5));
 }
 
 TEST_CASE("nothing moves where the images agree, where they do not overlap, or where the field is NaN") {
-  const AnyImage fixed = ramp(oblique, gap);
+  const AnyImage fixed = ramp(oblique_scene, gap);
   CHECK(error_of(demons(fixed, fixed), 0, 0) == 0);
   CHECK(error_of(demons(fixed, ramp(around, 0), {.intensity_threshold = 10}), 0, 0) == 0);
   CHECK(error_of(demons(fixed, ramp(Grid({5, 5, 5}, {.origin = 500}), 0)), 0, 0) == 0);
-  const std::vector<double> lost(3 * oblique.count(), NAN);
-  const AnyImage field = image_of(test_context(), {oblique, PixelType::float32, 3}, lost);
+  const std::vector<double> lost(3 * oblique_scene.count(), NAN);
+  const AnyImage field = image_of(test_context(), {oblique_scene, PixelType::float32, 3}, lost);
   CHECK(largest_difference(values_of(demons(fixed, fixed, {.initial_field = field})), lost) == 0);
 }
 
@@ -140,7 +140,7 @@ TEST_CASE("iterations download nothing, and stay within the plan's scratch") {
 }
 
 TEST_CASE("demons refuses bad input") {
-  const AnyImage image = ramp(oblique, 0);
+  const AnyImage image = ramp(oblique_scene, 0);
   CHECK_REFUSED(InvalidArgument, "is 150 x 9 x 7 but the moving one is 4 x 5", demons(image, ramp(Grid({4, 5}), 0)));
   CHECK_REFUSED(InvalidArgument, "components is 1; it must be 3", demons(image, image, {.initial_field = image}));
   CHECK_REFUSED(InvalidArgument, "the initial field",

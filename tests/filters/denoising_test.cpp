@@ -15,7 +15,7 @@ namespace {
 
 AnyImage uneven_noise() { return noise(test_context(), {Grid({37, 19, 9}, {.spacing = {0.5, 1.25, 2}})}, 1); }
 
-void check_row(const Row& row, const std::vector<double>& expected, double tolerance, bool every_shape = true) {
+void check_denoiser(const Row& row, const std::vector<double>& expected, double tolerance, bool every_shape = true) {
   const AnyImage image = uneven_noise();
   for (const DeviceInfo& kind : every_shape || full_run() ? device_kinds() : std::vector{test_context().device()}) {
     CAPTURE(kind.name);
@@ -71,20 +71,20 @@ TEST_CASE("the finite differences equal plain loops") {
   const Pixels u(uneven_noise());
   Pixels vectors = u;
   vectors.info.components = 3;
-  check_row(Row("gradient"), vectors.map([&](const Index& p, int axis) { return across_of(u, p, axis); }), 1e-6);
-  check_row(Row("gradient-magnitude"), u.map([&](const Index& p, int) { return std::sqrt(slope_squared(u, p)); }), 1e-6,
-            false);
-  check_row(Row("laplacian"),
-            u.map([&](const Index& p, int) { return over_axes([&](int i) { return bend_of(u, p, i); }); }), 1e-6,
-            false);
+  check_denoiser(Row("gradient"), vectors.map([&](const Index& p, int axis) { return across_of(u, p, axis); }), 1e-6);
+  check_denoiser(Row("gradient-magnitude"), u.map([&](const Index& p, int) { return std::sqrt(slope_squared(u, p)); }),
+                 1e-6, false);
+  check_denoiser(Row("laplacian"),
+                 u.map([&](const Index& p, int) { return over_axes([&](int i) { return bend_of(u, p, i); }); }), 1e-6,
+                 false);
 }
 
 TEST_CASE("the diffusions equal plain loops") {
   for (const bool curvature : {false, true}) {
     Pixels u(uneven_noise());
     for (int turn = 0; turn < 3; ++turn) diffuse_once(u, curvature, 0.5 / 16);
-    check_row(Row(curvature ? "curvature-diffusion" : "gradient-diffusion").set("iterations", 3), u.values, 1e-5,
-              !curvature);
+    check_denoiser(Row(curvature ? "curvature-diffusion" : "gradient-diffusion").set("iterations", 3), u.values, 1e-5,
+                   !curvature);
   }
 }
 
@@ -103,7 +103,7 @@ TEST_CASE("curvature_flow equals plain loops") {
                                over_axes(along_gradient) / slope_squared(u, p));
     });
   }
-  check_row(Row("curvature-flow").set("iterations", 4).set("time_step", 0.01), u.values, 1e-5, false);
+  check_denoiser(Row("curvature-flow").set("iterations", 4).set("time_step", 0.01), u.values, 1e-5, false);
 }
 
 TEST_CASE("bilateral_filter equals plain loops") {
@@ -123,7 +123,7 @@ TEST_CASE("bilateral_filter equals plain loops") {
     }
     return sum / total;
   });
-  check_row(Row("bilateral").set("domain_sigma", PerAxis(1.0)).set("range_sigma", 2.5e5), expected, 2e-4);
+  check_denoiser(Row("bilateral").set("domain_sigma", PerAxis(1.0)).set("range_sigma", 2.5e5), expected, 2e-4);
 }
 
 TEST_CASE("total_variation_denoise equals plain loops") {
@@ -145,7 +145,7 @@ TEST_CASE("total_variation_denoise equals plain loops") {
              });
     });
   }
-  check_row(Row("total-variation").set("weight", 1e5).set("iterations", 5), u.values, 1e-6, false);
+  check_denoiser(Row("total-variation").set("weight", 1e5).set("iterations", 5), u.values, 1e-6, false);
 }
 
 TEST_CASE("total variation lowers a step by the weight over each side's length") {

@@ -9,12 +9,12 @@ using namespace clvox::test;
 
 namespace {
 
-using Values = std::vector<double>;
+using Distances = std::vector<double>;
 
 // Every pixel tries every other on its line, one axis after the other.
-Values plain_distances(const Grid& grid, const Values& values) {
+Distances plain_distances(const Grid& grid, const Distances& values) {
   const Region all = whole(grid);
-  Values squares(values.size(), HUGE_VAL);
+  Distances squares(values.size(), HUGE_VAL);
   for (std::int64_t i = 0; i < grid.count(); ++i) {
     const Index place = place_of(grid, i);
     for (int k = 0; k < 27 && values[i] != 0; ++k) {
@@ -23,7 +23,7 @@ Values plain_distances(const Grid& grid, const Values& values) {
     }
   }
   for (int axis = 0; axis < grid.axes(); ++axis) {
-    const Values before = squares;
+    const Distances before = squares;
     const double spacing = grid.spacing(axis);
     for (std::int64_t i = 0; i < grid.count(); ++i) {
       if (before[i] == HUGE_VAL) continue;
@@ -39,11 +39,12 @@ Values plain_distances(const Grid& grid, const Values& values) {
 }
 
 // Each pixel is held to its own distance, which is stricter than the image's range.
-void check_distances(const ImageInfo& info, const Values& values, const ForcedShape& shape) {
-  const Values expected = plain_distances(info.grid, values);
-  Values ratios = values_of(execute_sweeping(distance_map_plan, image_of(test_context(), info, values), {}, {}, shape));
+void check_distances(const ImageInfo& info, const Distances& values, const ForcedShape& shape) {
+  const Distances expected = plain_distances(info.grid, values);
+  Distances ratios =
+      values_of(execute_sweeping(distance_map_plan, image_of(test_context(), info, values), {}, {}, shape));
   for (std::size_t i = 0; i < ratios.size(); ++i) ratios[i] = ratios[i] == expected[i] ? 1 : ratios[i] / expected[i];
-  CHECK(largest_difference(ratios, Values(ratios.size(), 1)) <= 1e-6);
+  CHECK(largest_difference(ratios, Distances(ratios.size(), 1)) <= 1e-6);
 }
 
 }  // namespace
@@ -54,13 +55,13 @@ TEST_CASE("distances equal a plain search in every shape of kernel") {
   if (full_run()) grids.insert(grids.end(), {Grid({96, 80, 70}), Grid({33'000, 2}), Grid({1, 5000})});
   for (const Grid& grid : grids) {
     // A few dots far apart, and a solid with as few holes.
-    Values dots = speckle(grid, 5.0 / static_cast<double>(grid.count()), 1, 1);
+    Distances dots = speckle(grid, 5.0 / static_cast<double>(grid.count()), 1, 1);
     dots.back() = 1;
-    Values solid = dots;
+    Distances solid = dots;
     for (double& value : solid) value = 1 - value;
     for (const SweepShape& shape : sweep_shapes) {
       INFO(describe_size(grid), ", CPU ", shape.for_cpu);
-      for (const Values& values : {hills(grid), speckle(grid, 0.02, 3, 2), dots, solid}) {
+      for (const Distances& values : {hills(grid), speckle(grid, 0.02, 3, 2), dots, solid}) {
         check_distances({grid, PixelType::uint8}, values, shape);
       }
     }
@@ -71,7 +72,7 @@ TEST_CASE("the options of distance_map") {
   for (const PixelType type : types_to_try(PixelType::uint8)) {
     CAPTURE(name_of(type));
     const AnyImage image = image_of(test_context(), {Grid({7}, {.spacing = 2.0}), type}, {5, 5, 0, 3, 3, 3, 3});
-    const auto distance_is = [&](const DistanceMapOptions& options, const Values& expected) {
+    const auto distance_is = [&](const DistanceMapOptions& options, const Distances& expected) {
       return largest_difference(values_of(distance_map(image, options)), expected) <= 1e-5;
     };
     CHECK(distance_is({}, {-2, 0, 2, 0, -2, -4, -6}));
@@ -86,9 +87,9 @@ TEST_CASE("the options of distance_map") {
 TEST_CASE("without a contour the distances are ITK's greatest") {
   const ImageInfo info{Grid({20, 50, 40}, {.spacing = 3.0}), PixelType::uint8};
   for (const double value : {0, 1}) {
-    const AnyImage flat = image_of(test_context(), info, Values(40'000, value));
-    CHECK(values_of(distance_map(flat)) == Values(40'000, (1 - 2 * value) * std::sqrt(FLT_MAX)));
-    CHECK(values_of(distance_map(flat, {.squared = true})) == Values(40'000, FLT_MAX));
+    const AnyImage flat = image_of(test_context(), info, Distances(40'000, value));
+    CHECK(values_of(distance_map(flat)) == Distances(40'000, (1 - 2 * value) * std::sqrt(FLT_MAX)));
+    CHECK(values_of(distance_map(flat, {.squared = true})) == Distances(40'000, FLT_MAX));
   }
 }
 

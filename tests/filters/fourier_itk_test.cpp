@@ -12,21 +12,21 @@ using namespace clvox::test;
 
 namespace {
 
-using Reals = itk::Image<double, 3>;
+using FourierImage = itk::Image<double, 3>;
 
 // ITK's classes take long to compile, so a plane goes in as a volume of one slice. The filters use no geometry.
-AnyImage as_volume(const AnyImage& image) {
+AnyImage fourier_volume(const AnyImage& image) {
   const Grid& grid = image.grid();
   return {image.buffer(), {Grid({grid.size(0), grid.size(1), grid.size(2)}), image.type()}};
 }
 
 template <class Filter, class Options>
 std::vector<double> by_itk(const AnyImage& image, const AnyImage& kernel, const Options& options) {
-  itk::PeriodicBoundaryCondition<Reals> periodic;
-  itk::ConstantBoundaryCondition<Reals> constant;
+  itk::PeriodicBoundaryCondition<FourierImage> periodic;
+  itk::ConstantBoundaryCondition<FourierImage> constant;
   constant.SetConstant(options.constant);
   const auto filter = Filter::New();
-  filter->SetKernelImage(to_itk<Reals>(as_volume(kernel)));
+  filter->SetKernelImage(to_itk<FourierImage>(fourier_volume(kernel)));
   filter->SetNormalize(options.normalize);
   if (options.boundary == Boundary::periodic) filter->SetBoundaryCondition(&periodic);
   if (options.boundary == Boundary::constant) filter->SetBoundaryCondition(&constant);
@@ -34,20 +34,21 @@ std::vector<double> by_itk(const AnyImage& image, const AnyImage& kernel, const 
     filter->SetNumberOfIterations(options.iterations);
     filter->SetSizeGreatestPrimeFactor(options.greatest_prime_factor);
   }
-  return itk_result(filter, as_volume(image));
+  return itk_result(filter, fourier_volume(image));
 }
 
-void check_convolution(const AnyImage& image, const AnyImage& kernel, const FftConvolveOptions& options) {
+void check_itk_convolution(const AnyImage& image, const AnyImage& kernel, const FftConvolveOptions& options) {
   const AnyImage result = fft_convolve(image, kernel, options);
   CHECK(result.grid().matches(image.grid()));
-  CHECK(over_range(values_of(result), by_itk<itk::FFTConvolutionImageFilter<Reals>>(image, kernel, options)) < 1e-4);
+  CHECK(over_range(values_of(result), by_itk<itk::FFTConvolutionImageFilter<FourierImage>>(image, kernel, options)) <
+        1e-4);
 }
 
-void check_lucy(const AnyImage& image, const AnyImage& psf, const RichardsonLucyOptions& options) {
+void check_itk_lucy(const AnyImage& image, const AnyImage& psf, const RichardsonLucyOptions& options) {
   const AnyImage result = richardson_lucy(image, psf, options);
   CHECK(result.grid().matches(image.grid()));
-  CHECK(over_range(values_of(result), by_itk<itk::RichardsonLucyDeconvolutionImageFilter<Reals>>(image, psf, options)) <
-        1e-4);
+  CHECK(over_range(values_of(result),
+                   by_itk<itk::RichardsonLucyDeconvolutionImageFilter<FourierImage>>(image, psf, options)) < 1e-4);
 }
 
 // As float, less `floor` and at least 0.
@@ -76,13 +77,13 @@ TEST_CASE("the Fourier filters equal ITK's") {
       CAPTURE(name_of(kind.first));
       const AnyImage& image = sample.image;
       const AnyImage counts = above(image, 0);
-      check_convolution(image, kernel_for(image, {9, 4, 5}), {});
-      check_lucy(counts, kernel_for(image, {5, 4, 3}), {.iterations = 2, .normalize = true});
+      check_itk_convolution(image, kernel_for(image, {9, 4, 5}), {});
+      check_itk_lucy(counts, kernel_for(image, {5, 4, 3}), {.iterations = 2, .normalize = true});
       if (image.grid().count() > 100'000) continue;
-      check_convolution(image, kernel_for(image, {40, 21, 2}), {Boundary::constant, -50, true});
-      check_convolution(image, kernel_for(image, {2, 3, 16}), {Boundary::periodic});
-      check_lucy(counts, kernel_for(image, {8, 3, 2}), {10, Boundary::periodic, 0, false, 5});
-      check_lucy(counts, kernel_for(image, {3, 3, 3}), {4, Boundary::constant, 20});
+      check_itk_convolution(image, kernel_for(image, {40, 21, 2}), {Boundary::constant, -50, true});
+      check_itk_convolution(image, kernel_for(image, {2, 3, 16}), {Boundary::periodic});
+      check_itk_lucy(counts, kernel_for(image, {8, 3, 2}), {10, Boundary::periodic, 0, false, 5});
+      check_itk_lucy(counts, kernel_for(image, {3, 3, 3}), {4, Boundary::constant, 20});
     }
   }
 }
@@ -91,6 +92,6 @@ TEST_CASE("a measured point-spread function blurs and deblurs as in ITK" * docte
   const AnyImage bead = read_image(test_context(), data_file("volumes/fluorescence-psf.tif"));
   constexpr double camera_offset = 146;
   const AnyImage psf = above(bead, camera_offset);
-  check_convolution(bead, psf, {.normalize = true});
-  check_lucy(bead, psf, {.iterations = 10, .normalize = true});
+  check_itk_convolution(bead, psf, {.normalize = true});
+  check_itk_lucy(bead, psf, {.iterations = 10, .normalize = true});
 }

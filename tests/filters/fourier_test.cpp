@@ -16,9 +16,9 @@ namespace {
 
 constexpr std::array boundaries{Boundary::zero_flux, Boundary::constant, Boundary::periodic, Boundary::mirror};
 
-struct Values {
-  Values(const Index& sides, std::vector<double> all) : size(sides), data(std::move(all)) {}
-  explicit Values(const AnyImage& image) : Values(detail::whole(image.grid()).size, values_of(image)) {}
+struct Signal {
+  Signal(const Index& sides, std::vector<double> all) : size(sides), data(std::move(all)) {}
+  explicit Signal(const AnyImage& image) : Signal(detail::whole(image.grid()).size, values_of(image)) {}
 
   double at(Index p, Boundary boundary, double constant = 0) const {
     for (int axis = 0; axis < 3; ++axis) {
@@ -38,8 +38,8 @@ struct Values {
 };
 
 template <class Value>
-Values tabulate(const Index& size, const Value& value) {
-  Values made(size, {});
+Signal tabulate(const Index& size, const Value& value) {
+  Signal made(size, {});
   for (std::int64_t i = 0; i < size[0] * size[1] * size[2]; ++i) {
     made.data.push_back(value(Index{i % size[0], i / size[0] % size[1], i / size[0] / size[1]}));
   }
@@ -47,9 +47,9 @@ Values tabulate(const Index& size, const Value& value) {
 }
 
 // A `sign` of -1 correlates.
-Values direct(const Values& image, const Values& kernel, Boundary boundary, double constant = 0, int sign = 1) {
+Signal direct(const Signal& image, const Signal& kernel, Boundary boundary, double constant = 0, int sign = 1) {
   return tabulate(image.size, [&](const Index& p) {
-    const Values terms = tabulate(kernel.size, [&](const Index& k) {
+    const Signal terms = tabulate(kernel.size, [&](const Index& k) {
       Index source{};
       for (int axis = 0; axis < 3; ++axis)
         source.at(axis) = p.at(axis) - sign * (k.at(axis) - kernel.size.at(axis) / 2);
@@ -59,20 +59,20 @@ Values direct(const Values& image, const Values& kernel, Boundary boundary, doub
   });
 }
 
-std::vector<double> direct_lucy(const Values& image, const Values& psf, const Index& padded,
+std::vector<double> direct_lucy(const Signal& image, const Signal& psf, const Index& padded,
                                 const RichardsonLucyOptions& options) {
   const auto moved = [&](Index p, int sign) {
     for (int axis = 0; axis < 3; ++axis) p.at(axis) += sign * ((padded.at(axis) - image.size.at(axis)) / 2);
     return p;
   };
-  const Values observed =
+  const Signal observed =
       tabulate(padded, [&](const Index& p) { return image.at(moved(p, -1), options.boundary, options.constant); });
-  Values estimate = observed;
+  Signal estimate = observed;
   for (int turn = 0; turn < options.iterations; ++turn) {
-    Values ratio = direct(estimate, psf, Boundary::periodic);
+    Signal ratio = direct(estimate, psf, Boundary::periodic);
     for (std::size_t i = 0; i < ratio.data.size(); ++i)
       ratio.data[i] = ratio.data[i] < 1e-5 ? 0 : observed.data[i] / ratio.data[i];
-    const Values correction = direct(ratio, psf, Boundary::periodic, 0, -1);
+    const Signal correction = direct(ratio, psf, Boundary::periodic, 0, -1);
     for (std::size_t i = 0; i < ratio.data.size(); ++i) estimate.data[i] *= correction.data[i];
   }
   return tabulate(image.size, [&](const Index& p) { return estimate.at(moved(p, 1), Boundary::constant); }).data;
@@ -96,7 +96,7 @@ void check_convolution(const AnyImage& image, const AnyImage& kernel, Boundary b
   CAPTURE(kernel.grid().size(0));
   CAPTURE(boundary);
   CHECK(relative_difference(shaped(detail::fft_convolve_plan, image, kernel, {boundary, 77}, shape),
-                            direct(Values(image), Values(kernel), boundary, 77).data) < tolerance);
+                            direct(Signal(image), Signal(kernel), boundary, 77).data) < tolerance);
 }
 
 void check_lucy(const AnyImage& image, const AnyImage& psf, const Index& padded, const RichardsonLucyOptions& options,
@@ -104,7 +104,7 @@ void check_lucy(const AnyImage& image, const AnyImage& psf, const Index& padded,
   CAPTURE(padded[0]);
   CAPTURE(options.boundary);
   CHECK(relative_difference(shaped(detail::richardson_lucy_plan, image, psf, options, shape),
-                            direct_lucy(Values(image), Values(psf), padded, options)) < 1e-5);
+                            direct_lucy(Signal(image), Signal(psf), padded, options)) < 1e-5);
 }
 
 }  // namespace
@@ -153,10 +153,10 @@ TEST_CASE("lines too long for local memory work" * doctest::skip(!full_run())) {
 TEST_CASE("the result is float unless the image is double or another type is asked for") {
   const AnyImage kernel = positive({5, 4, 3}, 2);
   const AnyImage image = positive({35, 9, 7}, 1, PixelType::int16);
-  Values mean = Values(kernel);
+  Signal mean = Signal(kernel);
   const double sum = std::accumulate(mean.data.begin(), mean.data.end(), 0.0);
   for (double& weight : mean.data) weight /= sum;
-  const std::vector<double> expected = direct(Values(image), mean, Boundary::zero_flux).data;
+  const std::vector<double> expected = direct(Signal(image), mean, Boundary::zero_flux).data;
 
   const AnyImage reals = fft_convolve(image, kernel, {.normalize = true});
   CHECK(reals.type() == PixelType::float32);

@@ -24,9 +24,9 @@ using namespace clvox::test;
 namespace {
 
 /// ITK runs on volumes of doubles. A plane is a volume of one slice to it, and the options leave that axis alone.
-using Volume = itk::Image<double, 3>;
+using GeometryVolume = itk::Image<double, 3>;
 
-void check_grid(const Grid& ours, const Volume& theirs, bool with_origin = true) {
+void check_grid(const Grid& ours, const GeometryVolume& theirs, bool with_origin = true) {
   for (int axis = 0; axis < ours.axes(); ++axis) {
     CAPTURE(axis);
     CHECK(ours.size(axis) == theirs.GetLargestPossibleRegion().GetSize(axis));
@@ -37,19 +37,19 @@ void check_grid(const Grid& ours, const Volume& theirs, bool with_origin = true)
   }
 }
 
-AnyImage as_volume(const AnyImage& image) {
+AnyImage geometry_volume(const AnyImage& image) {
   detail::GridParts parts(image.grid());
   parts.axes = 3;
   return {image.buffer(), {parts.grid(), image.type()}};
 }
 
-const Volume& updated(itk::ImageToImageFilter<Volume, Volume>& filter, const AnyImage& image) {
-  filter.SetInput(to_itk<Volume>(as_volume(image)));
+const GeometryVolume& updated(itk::ImageToImageFilter<GeometryVolume, GeometryVolume>& filter, const AnyImage& image) {
+  filter.SetInput(to_itk<GeometryVolume>(geometry_volume(image)));
   filter.UpdateLargestPossibleRegion();
   return *filter.GetOutput();
 }
 
-void check_equal(const AnyImage& ours, const Volume& theirs, bool with_origin = true) {
+void check_equal(const AnyImage& ours, const GeometryVolume& theirs, bool with_origin = true) {
   check_grid(ours.grid(), theirs, with_origin);
   CHECK(largest_difference(values_of(ours), values_of_itk(theirs)) == 0);
 }
@@ -85,23 +85,23 @@ TEST_CASE("pad and crop equal ITK's") {
   for_each_sample([](const AnyImage& image) {
     const Amounts lower(image, {17, 0, 2}, 0);
     const Amounts upper(image, {3, 5, 1}, 0);
-    const auto check_pad = [&](Boundary boundary, itk::PadImageFilter<Volume, Volume>& filter) {
+    const auto check_pad = [&](Boundary boundary, itk::PadImageFilter<GeometryVolume, GeometryVolume>& filter) {
       CAPTURE(boundary);
       filter.SetPadLowerBound(lower.theirs);
       filter.SetPadUpperBound(upper.theirs);
       check_equal(pad(image, {lower.ours, upper.ours, boundary, 7}), updated(filter, image));
     };
-    const auto constant = itk::ConstantPadImageFilter<Volume, Volume>::New();
+    const auto constant = itk::ConstantPadImageFilter<GeometryVolume, GeometryVolume>::New();
     constant->SetConstant(7);
     check_pad(Boundary::constant, *constant);
-    check_pad(Boundary::zero_flux, *itk::ZeroFluxNeumannPadImageFilter<Volume, Volume>::New());
-    check_pad(Boundary::periodic, *itk::WrapPadImageFilter<Volume, Volume>::New());
-    check_pad(Boundary::mirror, *itk::MirrorPadImageFilter<Volume, Volume>::New());
+    check_pad(Boundary::zero_flux, *itk::ZeroFluxNeumannPadImageFilter<GeometryVolume, GeometryVolume>::New());
+    check_pad(Boundary::periodic, *itk::WrapPadImageFilter<GeometryVolume, GeometryVolume>::New());
+    check_pad(Boundary::mirror, *itk::MirrorPadImageFilter<GeometryVolume, GeometryVolume>::New());
 
     const auto share = [&](int axis, int parts) { return static_cast<int>(image.grid().size(axis) / parts); };
     const Amounts front(image, {share(0, 2), share(1, 5), share(2, 3)}, 0);
     const Amounts back(image, {share(0, 7), share(1, 3), 0}, 0);
-    const auto cut = itk::CropImageFilter<Volume, Volume>::New();
+    const auto cut = itk::CropImageFilter<GeometryVolume, GeometryVolume>::New();
     cut->SetLowerBoundaryCropSize(front.theirs);
     cut->SetUpperBoundaryCropSize(back.theirs);
     check_equal(crop(image, {front.ours, back.ours}), updated(*cut, image));
@@ -114,7 +114,7 @@ TEST_CASE("flip and permute_axes equal ITK's") {
     for (const FlipOptions& options : {FlipOptions{{0}}, {{last, 0}, false}, {{1}}}) {
       itk::FixedArray<bool, 3> flipped(false);
       for (const int axis : options.axes) flipped[axis] = true;
-      const auto filter = itk::FlipImageFilter<Volume>::New();
+      const auto filter = itk::FlipImageFilter<GeometryVolume>::New();
       filter->SetFlipAxes(flipped);
       if (!options.about_origin) filter->FlipAboutOriginOff();
       // ITK misplaces the result by the start index along the other axes.
@@ -124,7 +124,7 @@ TEST_CASE("flip and permute_axes equal ITK's") {
     }
     std::array<int, 3> order{0, 1, 2};
     while (std::next_permutation(order.begin(), order.begin() + last + 1)) {
-      const auto filter = itk::PermuteAxesImageFilter<Volume>::New();
+      const auto filter = itk::PermuteAxesImageFilter<GeometryVolume>::New();
       filter->SetOrder(itk::FixedArray<unsigned, 3>(order.data()));
       check_equal(permute_axes(image, {{order.begin(), order.begin() + last + 1}}), updated(*filter, image));
     }
@@ -135,7 +135,7 @@ TEST_CASE("shrink and bin_shrink equal ITK's") {
   for_each_sample([](const AnyImage& image) {
     for (const std::vector<int>& wanted : {std::vector{2, 2, 2}, {5, 3, 4}}) {
       const Amounts factor(image, wanted, 1);
-      const auto thin = itk::ShrinkImageFilter<Volume, Volume>::New();
+      const auto thin = itk::ShrinkImageFilter<GeometryVolume, GeometryVolume>::New();
       thin->SetShrinkFactors(factor.factors());
       // Between two pixels ITK takes the upper, unless rounding errors in physical space decide otherwise. On this grid
       // there are none.
@@ -145,7 +145,7 @@ TEST_CASE("shrink and bin_shrink equal ITK's") {
 
       const Grid& grid = image.grid();
       if (grid.size(0) < wanted[0] || grid.size(1) < wanted[1] || grid.size(2) < factor.factors()[2]) continue;
-      const auto bin = itk::BinShrinkImageFilter<Volume, Volume>::New();
+      const auto bin = itk::BinShrinkImageFilter<GeometryVolume, GeometryVolume>::New();
       bin->SetShrinkFactors(factor.factors());
       const AnyImage ours = bin_shrink(image, {factor.ours});
       check_grid(ours.grid(), updated(*bin, image));
@@ -158,7 +158,7 @@ TEST_CASE("gaussian_pyramid equals ITK's") {
   for_each_sample([](const AnyImage& image) {
     const std::vector<AnyImage> levels = gaussian_pyramid(image, {.levels = 3});
     REQUIRE(levels.size() == 3);
-    const auto filter = itk::MultiResolutionPyramidImageFilter<Volume, Volume>::New();
+    const auto filter = itk::MultiResolutionPyramidImageFilter<GeometryVolume, GeometryVolume>::New();
     filter->SetNumberOfLevels(3);
     if (image.grid().axes() == 2) filter->SetStartingShrinkFactors(std::array{4U, 4U, 1U}.data());
     updated(*filter, image);
@@ -181,13 +181,13 @@ TEST_CASE("projections equal ITK's, but for the origin") {
   for_each_sample([](const AnyImage& image) {
     for (int axis = 0; axis < image.grid().axes(); ++axis) {
       CAPTURE(axis);
-      const auto maximum = itk::MaximumProjectionImageFilter<Volume, Volume>::New();
+      const auto maximum = itk::MaximumProjectionImageFilter<GeometryVolume, GeometryVolume>::New();
       maximum->SetProjectionDimension(axis);
       const AnyImage largest = maximum_projection(image, {axis});
       check_grid(largest.grid(), updated(*maximum, image), false);
       CHECK(largest_difference(values_of(largest), values_of_itk(*maximum->GetOutput())) == 0);
 
-      const auto mean = itk::MeanProjectionImageFilter<Volume, Volume>::New();
+      const auto mean = itk::MeanProjectionImageFilter<GeometryVolume, GeometryVolume>::New();
       mean->SetProjectionDimension(axis);
       check_near("mean_projection", mean_projection(image, {axis}), values_of_itk(updated(*mean, image)), 1e-6, 0);
     }

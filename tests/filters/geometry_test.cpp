@@ -96,7 +96,7 @@ void check_binning(const AnyImage& image, const Binning& binning) {
   check_shapes(image, plan, binned(image, binning, size), is_floating(image.type()) ? 2e-7 : 0);
 }
 
-AnyImage row_of(const Values& values) { return image_of(test_context(), {Grid({std::ssize(values)})}, values); }
+AnyImage geometry_row(const Values& values) { return image_of(test_context(), {Grid({std::ssize(values)})}, values); }
 
 }  // namespace
 
@@ -139,10 +139,11 @@ TEST_CASE("boxes equal a plain loop, in each shape and in pieces") {
 }
 
 TEST_CASE("the mean of a long line loses nothing, and NaN and infinity act as in ITK") {
-  CHECK(values_of(mean_projection(row_of(Values(3'000'000, 0.1))))[0] == doctest::Approx(0.1).scale(0).epsilon(5e-7));
-  CHECK(values_of(mean_projection(row_of({1, INFINITY, 3, 4, 5})))[0] == INFINITY);
-  CHECK(std::isnan(values_of(mean_projection(row_of({1, NAN, 3, 4, 5})))[0]));
-  CHECK(values_of(maximum_projection(row_of({NAN, -3, NAN, -2, NAN}))) == Values{-2});
+  CHECK(values_of(mean_projection(geometry_row(Values(3'000'000, 0.1))))[0] ==
+        doctest::Approx(0.1).scale(0).epsilon(5e-7));
+  CHECK(values_of(mean_projection(geometry_row({1, INFINITY, 3, 4, 5})))[0] == INFINITY);
+  CHECK(std::isnan(values_of(mean_projection(geometry_row({1, NAN, 3, 4, 5})))[0]));
+  CHECK(values_of(maximum_projection(geometry_row({NAN, -3, NAN, -2, NAN}))) == Values{-2});
 }
 
 TEST_CASE("a projection's pixel lies in the middle of what it covers") {
@@ -178,7 +179,7 @@ TEST_CASE("a flat slice stays flat at every level of its pyramid") {
 }
 
 TEST_CASE("the result may have another type, or be the input") {
-  const AnyImage row = row_of({1.5, 300, -2});
+  const AnyImage row = geometry_row({1.5, 300, -2});
   CHECK(values_of(pad(row, {.upper = 1, .constant = 7}, {.type = PixelType::uint8})) == Values{1, 255, 0, 7});
   flip(row, {.axes = {0}, .about_origin = true}, {.out = AnyImage(row.buffer(), {Grid({3}, {.origin = -2.0})})});
   CHECK(values_of(row) == Values{-2, 300, 1.5});

@@ -22,7 +22,7 @@ namespace {
 using Bytes = itk::Image<std::uint8_t, 3>;
 
 // Through reals, integers may be a level apart.
-void check_close(const AnyImage& actual, const std::vector<double>& expected) {
+void check_line(const AnyImage& actual, const std::vector<double>& expected) {
   if (is_floating(actual.type())) {
     CHECK(over_range(values_of(actual), expected) <= 1e-6);
   } else {
@@ -39,17 +39,17 @@ TEST_CASE_TEMPLATE("straight lines equal ITK's", T, float, std::int16_t) {
     const auto shift = itk::ShiftScaleImageFilter<Volume, Volume>::New();
     shift->SetShift(-100.25);
     shift->SetScale(1.7);
-    check_close(shift_scale(sample.image, {-100.25, 1.7}), itk_result(shift, sample.image));
+    check_line(shift_scale(sample.image, {-100.25, 1.7}), itk_result(shift, sample.image));
 
     const auto window = itk::IntensityWindowingImageFilter<Volume, Volume>::New();
     window->SetWindowMinimum(-500);
     window->SetWindowMaximum(20'000);
     window->SetOutputMinimum(-7);
     window->SetOutputMaximum(900);
-    check_close(intensity_window(sample.image, {-500, 20'000, -7, 900}), itk_result(window, sample.image));
+    check_line(intensity_window(sample.image, {-500, 20'000, -7, 900}), itk_result(window, sample.image));
 
     const auto rescale = itk::RescaleIntensityImageFilter<Volume, Bytes>::New();
-    check_close(rescale_intensity(sample.image, {}, {.type = PixelType::uint8}), itk_result(rescale, sample.image));
+    check_line(rescale_intensity(sample.image, {}, {.type = PixelType::uint8}), itk_result(rescale, sample.image));
   }
 }
 

@@ -10,14 +10,14 @@ using namespace clvox::test;
 
 namespace {
 
-using Values = std::vector<double>;
+using Measured = std::vector<double>;
 
-void check_row(const LabelRow& row, const Grid& grid, const std::vector<std::int64_t>& pixels, const Values& values) {
+void check_row(const LabelRow& row, const Grid& grid, const std::vector<std::int64_t>& pixels, const Measured& values) {
   const auto count = static_cast<double>(pixels.size());
   std::array<double, 3> middle{};
   Index first{1000, 1000, 1000};
   Index last{-1000, -1000, -1000};
-  Values own;
+  Measured own;
   long double sum = 0;
   for (const std::int64_t i : pixels) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -43,7 +43,7 @@ void check_row(const LabelRow& row, const Grid& grid, const std::vector<std::int
   CHECK(std::abs(row.intensity.variance * std::max(count - 1, 1.0) - squares) <= 1e-7 * squares);
 }
 
-void check_table(const Values& labels, const AnyImage& intensity, const ForcedShape& shape) {
+void check_table(const Measured& labels, const AnyImage& intensity, const ForcedShape& shape) {
   const Grid& grid = intensity.grid();
   std::map<double, std::vector<std::int64_t>> objects;
   for (std::int64_t i = 0; i < grid.count(); ++i) objects[labels[i]].push_back(i);
@@ -51,7 +51,7 @@ void check_table(const Values& labels, const AnyImage& intensity, const ForcedSh
   const LabelTable table =
       label_statistics(image_of(test_context(), {grid, PixelType::uint32}, labels), {intensity}, shape, {});
   REQUIRE(table.rows.size() == objects.size());
-  const Values values = values_of(intensity);
+  const Measured values = values_of(intensity);
   auto row = table.rows.begin();
   for (const auto& [label, pixels] : objects) {
     CAPTURE(row->label);
@@ -66,11 +66,11 @@ const Grid oblique({67, 41, 29}, {{0.5, 1.25, 2}, {-3, 7, 11}, {0.8, 0, -0.6, 0,
 
 TEST_CASE("label statistics equal plain loops in every shape of kernel") {
   for (const Grid& grid : {oblique, Grid({131, 97}), Grid({301})}) {
-    Values sparse = speckle(grid, 0.7, 255, 1);
+    Measured sparse = speckle(grid, 0.7, 255, 1);
     for (double& label : sparse) label *= 0x01010101;
     for (const SweepShape& shape : sweep_shapes) {
       INFO(describe_size(grid), ", CPU ", shape.for_cpu);
-      for (const Values& labels : {hills(grid), sparse}) check_table(labels, noise(test_context(), {grid}, 2), shape);
+      for (const Measured& labels : {hills(grid), sparse}) check_table(labels, noise(test_context(), {grid}, 2), shape);
     }
   }
 }
@@ -82,7 +82,7 @@ TEST_CASE("label statistics keep their digits for every type, magnitude and offs
   }
   const auto check_line = [](PixelType type, double offset, double step) {
     INFO(name_of(type), " ", offset, " + n * ", step);
-    Values values = speckle(oblique, 0.5, 3, 4);
+    Measured values = speckle(oblique, 0.5, 3, 4);
     for (double& value : values) value = offset + value * step;
     check_table(hills(oblique), image_of(test_context(), {oblique, type}, values), {});
   };

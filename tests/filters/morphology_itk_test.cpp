@@ -24,7 +24,7 @@ using namespace clvox::test;
 
 namespace {
 
-using Volume = itk::Image<double, 3>;
+using MorphologyVolume = itk::Image<double, 3>;
 using Element = itk::FlatStructuringElement<3>;
 
 struct Window {
@@ -33,11 +33,11 @@ struct Window {
 };
 
 /// A sample and a window, for both libraries.
-struct Case {
-  Case(const AnyImage& given, const Window& window) : image(given), options{window.radius, window.element} {
+struct MorphologyCase {
+  MorphologyCase(const AnyImage& given, const Window& window) : image(given), options{window.radius, window.element} {
     const Grid& grid = image.grid();
-    volume = Volume::New();
-    Volume::SizeType size{};
+    volume = MorphologyVolume::New();
+    MorphologyVolume::SizeType size{};
     for (int axis = 0; axis < 3; ++axis) {
       size[axis] = grid.size(axis);
       radius[axis] = axis < grid.axes() ? window.radius[axis] : 0;
@@ -57,7 +57,7 @@ struct Case {
     return box;
   }
 
-  std::vector<double> through(itk::ImageToImageFilter<Volume, Volume>& filter) const {
+  std::vector<double> through(itk::ImageToImageFilter<MorphologyVolume, MorphologyVolume>& filter) const {
     filter.SetInput(volume);
     filter.Update();
     return values_of_itk(*filter.GetOutput());
@@ -71,12 +71,13 @@ struct Case {
 
   AnyImage image;
   MorphologyOptions options;
-  Volume::Pointer volume;
-  Volume::SizeType radius{};
+  MorphologyVolume::Pointer volume;
+  MorphologyVolume::SizeType radius{};
 };
 
 // Real volumes are read as the usual type only, and large ones meet only the first window: ITK is slow on them.
-void for_each_case(PixelType usual, const std::vector<Window>& windows, const std::function<void(const Case&)>& check) {
+void for_each_case(PixelType usual, const std::vector<Window>& windows,
+                   const std::function<void(const MorphologyCase&)>& check) {
   std::vector<PixelType> types{usual};
   if (full_run()) {
     types = {PixelType::uint8, PixelType::int16, PixelType::uint32, PixelType::float32};
@@ -101,8 +102,8 @@ const std::vector<Window> elements{{StructuringElement::box, {1, 2, 1}},
                                    {StructuringElement::box, {6, 3, 2}}};
 
 template <template <class, class, class> class Filter>
-void check_grayscale(const Case& given, decltype(dilate)* ours) {
-  const auto filter = Filter<Volume, Volume, Element>::New();
+void check_grayscale(const MorphologyCase& given, decltype(dilate)* ours) {
+  const auto filter = Filter<MorphologyVolume, MorphologyVolume, Element>::New();
   filter->SetKernel(given.element());
   std::vector<double> expected = given.through(*filter);
   // A top-hat of ITK's doubles is neither rounded nor limited as the pixel type would be.
@@ -114,8 +115,8 @@ void check_grayscale(const Case& given, decltype(dilate)* ours) {
 }
 
 template <template <class, class, class> class Filter>
-void check_binary(const Case& given, decltype(binary_dilate)* ours) {
-  const auto filter = Filter<Volume, Volume, Element>::New();
+void check_binary(const MorphologyCase& given, decltype(binary_dilate)* ours) {
+  const auto filter = Filter<MorphologyVolume, MorphologyVolume, Element>::New();
   filter->SetKernel(given.element());
   filter->SetForegroundValue(7);
   if constexpr (requires { filter->SetBackgroundValue(1); }) filter->SetBackgroundValue(1);
@@ -142,7 +143,7 @@ AnyImage blobs(const AnyImage& sample) {
 TEST_CASE("the means equal ITK's") {
   const std::vector<Window> boxes{{{}, {2, 2, 2}}, {{}, {1, 0, 3}}, {{}, {9, 4, 3}}};
   double worst = 0;
-  for_each_case(PixelType::float32, boxes, [&](const Case& given) {
+  for_each_case(PixelType::float32, boxes, [&](const MorphologyCase& given) {
     const auto check = [&](const auto& filter, const AnyImage& result) {
       filter->SetRadius(given.radius);
       std::vector<double> expected = given.through(*filter);
@@ -155,14 +156,16 @@ TEST_CASE("the means equal ITK's") {
         CHECK(largest_difference(given.values_on_grid(result), expected) == 0);
       }
     };
-    check(itk::MeanImageFilter<Volume, Volume>::New(), mean_filter(given.image, {given.options.radius}));
-    check(itk::BoxMeanImageFilter<Volume, Volume>::New(), box_mean(given.image, {given.options.radius}));
+    check(itk::MeanImageFilter<MorphologyVolume, MorphologyVolume>::New(),
+          mean_filter(given.image, {given.options.radius}));
+    check(itk::BoxMeanImageFilter<MorphologyVolume, MorphologyVolume>::New(),
+          box_mean(given.image, {given.options.radius}));
   });
   MESSAGE("the largest deviation of reals: ", worst);
 }
 
 TEST_CASE("grayscale morphology equals ITK's exactly") {
-  for_each_case(PixelType::float32, elements, [](const Case& given) {
+  for_each_case(PixelType::float32, elements, [](const MorphologyCase& given) {
     check_grayscale<itk::GrayscaleDilateImageFilter>(given, dilate);
     check_grayscale<itk::GrayscaleErodeImageFilter>(given, erode);
     check_grayscale<itk::GrayscaleMorphologicalOpeningImageFilter>(given, opening);
@@ -173,11 +176,12 @@ TEST_CASE("grayscale morphology equals ITK's exactly") {
 }
 
 TEST_CASE("binary morphology equals ITK's exactly") {
-  for_each_case(PixelType::uint8, {elements.begin(), elements.end() - (full_run() ? 0 : 1)}, [](const Case& sample) {
-    const Case given(blobs(sample.image), {sample.options.element, sample.options.radius.values()});
-    check_binary<itk::BinaryDilateImageFilter>(given, binary_dilate);
-    check_binary<itk::BinaryErodeImageFilter>(given, binary_erode);
-    check_binary<itk::BinaryMorphologicalOpeningImageFilter>(given, binary_opening);
-    check_binary<itk::BinaryMorphologicalClosingImageFilter>(given, binary_closing);
-  });
+  for_each_case(
+      PixelType::uint8, {elements.begin(), elements.end() - (full_run() ? 0 : 1)}, [](const MorphologyCase& sample) {
+        const MorphologyCase given(blobs(sample.image), {sample.options.element, sample.options.radius.values()});
+        check_binary<itk::BinaryDilateImageFilter>(given, binary_dilate);
+        check_binary<itk::BinaryErodeImageFilter>(given, binary_erode);
+        check_binary<itk::BinaryMorphologicalOpeningImageFilter>(given, binary_opening);
+        check_binary<itk::BinaryMorphologicalClosingImageFilter>(given, binary_closing);
+      });
 }

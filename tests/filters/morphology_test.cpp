@@ -10,7 +10,7 @@ using detail::Statistic;
 
 namespace {
 
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 
 // These values, and then enough of the last for a row that takes the same kernels as other images.
 std::vector<double> row_of(std::vector<double> values) {
@@ -60,7 +60,7 @@ TEST_CASE("a closing goes through the pixels outside the image") {
 
 TEST_CASE("morphology leaves NaN out, and keeps infinities") {
   const double infinity = std::numeric_limits<double>::infinity();
-  const AnyImage image = line(PixelType::float32, {1, not_a_number, not_a_number, not_a_number, 2, -infinity});
+  const AnyImage image = line(PixelType::float32, {1, no_number, no_number, no_number, 2, -infinity});
   CHECK(values_of(dilate(image, {}, {.type = PixelType::int8})) == row_of({1, 1, 0, 2, 2, 2, -128}));
   const std::vector<double> least = values_of(erode(image));
   CHECK(std::isnan(least[2]));
@@ -97,7 +97,7 @@ TEST_CASE("means of 32-bit integers are exact, whatever the radius") {
 }
 
 TEST_CASE("means convert once, at the end") {
-  const AnyImage reals = line(PixelType::float32, {-2.5, -2.5, 1000, 1000, not_a_number, 3.5});
+  const AnyImage reals = line(PixelType::float32, {-2.5, -2.5, 1000, 1000, no_number, 3.5});
   CHECK(values_of(box_mean(reals, {}, {.type = PixelType::int8})) == row_of({-2, 127, 127, 0, 0, 0, 3}));
   if (!full_run()) return;
   CHECK(values_of(box_mean(line(PixelType::int16, {-1, -2}), {}, {.type = PixelType::float32}))[0] == -1.5);
@@ -115,6 +115,6 @@ TEST_CASE("bad options are refused") {
                 binary_erode(image, {.foreground_value = 256}));
   CHECK_REFUSED(InvalidArgument, "background_value is 0.5", binary_opening(image, {.background_value = 0.5}));
   CHECK_REFUSED(InvalidArgument, "foreground_value is nan",
-                binary_dilate(line(PixelType::float32, {0}), {.foreground_value = not_a_number}));
+                binary_dilate(line(PixelType::float32, {0}), {.foreground_value = no_number}));
   CHECK_REFUSED(InvalidArgument, "component", closing(AnyImage(test_context(), {Grid({8, 8}), PixelType::uint8, 3})));
 }

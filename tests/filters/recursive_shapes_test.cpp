@@ -33,8 +33,8 @@ std::vector<RecursiveShape> shapes() {
 }
 
 // The whole against `expected`, and regions against the whole.
-void check_all_shapes(const AnyImage& image, const Recursive& filter, const std::vector<double>& expected,
-                      double tolerance = 1e-5) {
+void check_recursive_shapes(const AnyImage& image, const Recursive& filter, const std::vector<double>& expected,
+                            double tolerance = 1e-5) {
   for (const RecursiveShape& shape : shapes()) {
     CAPTURE(shape.vectors);
     CAPTURE(shape.items_along);
@@ -67,7 +67,7 @@ TEST_CASE("both recursive shapes smooth lines, planes and volumes of awkward siz
     CAPTURE(size[0]);
     const AnyImage image = noise(test_context(), {Grid(size)}, 1);
     const Recursive filter{image.info(), image.type(), {Scale("sigma", 3.0, image.grid()).smoothing()}};
-    check_all_shapes(image, filter, derivative_by_loops(image, {3, 3, 3}));
+    check_recursive_shapes(image, filter, derivative_by_loops(image, {3, 3, 3}));
   }
 }
 
@@ -85,8 +85,8 @@ TEST_CASE("both recursive shapes hold every order from sigma 0 to 64, on steps a
           std::array<double, 3> sigmas{};
           std::array<int, 3> orders{};
           term.at(axis) = {sigmas.at(axis) = sigma, orders.at(axis) = order};
-          check_all_shapes(image, {image.info(), image.type(), {term}}, derivative_by_loops(image, sigmas, orders),
-                           3e-5);
+          check_recursive_shapes(image, {image.info(), image.type(), {term}},
+                                 derivative_by_loops(image, sigmas, orders), 3e-5);
         }
       }
     }
@@ -95,8 +95,8 @@ TEST_CASE("both recursive shapes hold every order from sigma 0 to 64, on steps a
 
 TEST_CASE("both recursive shapes make the Hessian's components in slabs") {
   const AnyImage image = noise(test_context(), {Grid({83, 41, 37}, {.spacing = {0.5, 1.0, 2.5}})}, 3);
-  check_all_shapes(image, triangle(image, 1.5, {Combination::each, 6}),
-                   interleaved(hessian_by_loops(image, {1.5, 1.5, 1.5})));
+  check_recursive_shapes(image, triangle(image, 1.5, {Combination::each, 6}),
+                         interleaved(hessian_by_loops(image, {1.5, 1.5, 1.5})));
 }
 
 TEST_CASE("both recursive shapes keep eigenvalues accurate where they nearly meet") {
@@ -108,9 +108,9 @@ TEST_CASE("both recursive shapes keep eigenvalues accurate where they nearly mee
       const AnyImage image = drawn({Grid({25, 25, 25}), type}, [&](double x, double y, double z) {
         return std::exp(-(x * x + y * y + z * z - stretch * std::pow(x + y + z, 2) / 3) / 50);
       });
-      check_all_shapes(image, triangle(image, 1, {Combination::eigenvalues, 3}),
-                       per_pixel(hessian_by_loops(image, {1, 1, 1}), eigenvalues_by_rotations),
-                       type == PixelType::float32 ? 3e-6 : 1e-12);
+      check_recursive_shapes(image, triangle(image, 1, {Combination::eigenvalues, 3}),
+                             per_pixel(hessian_by_loops(image, {1, 1, 1}), eigenvalues_by_rotations),
+                             type == PixelType::float32 ? 3e-6 : 1e-12);
     }
   }
 }
@@ -123,6 +123,6 @@ TEST_CASE("both recursive shapes sharpen integers, rounding once and saturating"
   };
   const Recursive filter{
       image.info(), image.type(), {Scale("sigma", 2.0, image.grid()).smoothing()}, {Combination::unsharp, 1, {2, 10}}};
-  check_all_shapes(image, filter, per_pixel({values_of(image), derivative_by_loops(image, {2, 2, 0})}, sharpen),
-                   0.501 / 255);
+  check_recursive_shapes(image, filter, per_pixel({values_of(image), derivative_by_loops(image, {2, 2, 0})}, sharpen),
+                         0.501 / 255);
 }

@@ -38,7 +38,7 @@ struct Reference {
 };
 
 /// `value` is given the physical point and the component.
-std::vector<double> tabulate(const ImageInfo& info, const std::function<double(const Vector3&, int)>& value) {
+std::vector<double> tabulate_points(const ImageInfo& info, const std::function<double(const Vector3&, int)>& value) {
   std::vector<double> values;
   const Grid& grid = info.grid;
   for (std::int64_t i = 0; i < info.values(); ++i) {
@@ -53,7 +53,7 @@ std::vector<double> tabulate(const ImageInfo& info, const std::function<double(c
 }
 
 AnyImage image_from(const ImageInfo& info, const std::function<double(const Vector3&, int)>& value) {
-  return image_of(test_context(), info, tabulate(info, value));
+  return image_of(test_context(), info, tabulate_points(info, value));
 }
 
 Vector3 skewed(const Vector3& p) {
@@ -70,7 +70,7 @@ Vector3 bent(const Vector3& p) { return {p[0] + bend(p, 0), p[1] + bend(p, 1), p
 AnyImage bending(const Grid& grid) { return image_from({grid, PixelType::float32, 3}, bend); }
 
 /// Checks the shapes for both kinds of device against `expected`, and that regions of each equal the whole.
-void check_shapes(const AnyImage& image, const ResampleOptions& options, const std::vector<double>& expected) {
+void check_resample_shapes(const AnyImage& image, const ResampleOptions& options, const std::vector<double>& expected) {
   std::vector<AnyImage> inputs = detail::images_of(options.transform);
   inputs.insert(inputs.begin(), image);
   for (const DeviceType kind : {DeviceType::cpu, DeviceType::gpu}) {
@@ -88,7 +88,7 @@ void check_shapes(const AnyImage& image, const ResampleOptions& options, const s
   }
 }
 
-AnyImage row_of(const std::vector<double>& values, PixelType type = PixelType::float32) {
+AnyImage resample_row(const std::vector<double>& values, PixelType type = PixelType::float32) {
   return image_of(test_context(), {Grid({std::ssize(values)}), type}, values);
 }
 
@@ -98,8 +98,9 @@ TEST_CASE("linear resampling equals a plain loop, in each shape and in pieces") 
   const AnyImage image = noise(test_context(), {Grid({37, 29, 19})}, 1);
   const Reference reference(image);
   const auto check = [&](const Transform& transform, const std::function<Vector3(const Vector3&)>& map) {
-    check_shapes(image, {.transform = transform, .default_value = -5},
-                 tabulate(image.info(), [&](const Vector3& p, int) { return reference.at(map(p), 0, -5); }));
+    check_resample_shapes(
+        image, {.transform = transform, .default_value = -5},
+        tabulate_points(image.info(), [&](const Vector3& p, int) { return reference.at(map(p), 0, -5); }));
   };
   check(skew(), skewed);
   check(Transform::displacement_field(bending(image.grid())), bent);
@@ -117,46 +118,47 @@ TEST_CASE("cubic resampling reproduces a cosine that the mirror continues, in ea
     const Vector3 q{0.8 * p[0] - 0.6 * p[1] + 20.13, 0.6 * p[0] + 0.8 * p[1] - 9.77, 0};
     return q[0] < -0.5 || q[0] >= 66.5 || q[1] < -0.5 || q[1] >= 60.5 ? 0 : wave(q, c);
   };
-  check_shapes(
+  check_resample_shapes(
       image_from(info, wave),
       {.transform = Transform::affine({0.8, -0.6, 0.6, 0.8}, {20.13, -9.77}), .interpolation = Interpolation::cubic},
-      tabulate(info, turned));
+      tabulate_points(info, turned));
 }
 
 TEST_CASE("cubic resampling mirrors an axis of two pixels again and again, and keeps flat integers flat") {
   // The spline through 1, -1, 1, ... is 1 - 6 x^2 + 4 x^3 from 0 to 1.
   const ResampleOptions options{.like = Grid({2}, {.spacing = 1.5, .origin = -0.25}),
                                 .interpolation = Interpolation::cubic};
-  CHECK(values_of(resample(row_of({10'000, -10'000}, PixelType::int16), options)) == std::vector<double>{6875, -6875});
-  CHECK(values_of(resample(row_of({100, 100, 100}, PixelType::int16), options)) == std::vector<double>{100, 100});
+  CHECK(values_of(resample(resample_row({10'000, -10'000}, PixelType::int16), options)) ==
+        std::vector<double>{6875, -6875});
+  CHECK(values_of(resample(resample_row({100, 100, 100}, PixelType::int16), options)) == std::vector<double>{100, 100});
 }
 
 TEST_CASE("positions stay exact far along an axis, and far from the origin") {
   const AnyImage image = noise(test_context(), {Grid({300'000}, {.origin = 1e6})}, 2);
   const Reference reference(image);
   const AnyImage result = resample(image, {.transform = Transform::affine({0.987654321}, {0.3}, {1e6})});
-  const auto expected = tabulate({Grid({300'000})}, [&](const Vector3& p, int) {
+  const auto expected = tabulate_points({Grid({300'000})}, [&](const Vector3& p, int) {
     return reference.at({0.987654321 * p[0] + 0.3, 0, 0}, 0, 0);
   });
   CHECK(relative_difference(values_of(result), expected) <= 2e-6);
 }
 
 TEST_CASE("the image reaches half a pixel beyond its centres, and nearest rounds halves up and keeps every bit") {
-  const AnyImage image = row_of({2'000'000'001, -7, 16'777'217}, PixelType::int32);
+  const AnyImage image = resample_row({2'000'000'001, -7, 16'777'217}, PixelType::int32);
   ResampleOptions options{.like = Grid({8}, {.spacing = 0.5, .origin = -1.0}), .default_value = 4};
   options.interpolation = Interpolation::nearest;
   CHECK(values_of(resample(image, options)) ==
         std::vector<double>{4, 2'000'000'001, 2'000'000'001, -7, -7, 16'777'217, 16'777'217, 4});
   options.interpolation = Interpolation::linear;
-  CHECK(values_of(resample(row_of({-1, -6, 300}), options, {.type = PixelType::int8})) ==
+  CHECK(values_of(resample(resample_row({-1, -6, 300}), options, {.type = PixelType::int8})) ==
         std::vector<double>{4, -1, -1, -3, -6, 127, 127, 4});
 }
 
 TEST_CASE("NaN stays where it is, and a NaN displacement gives the default value") {
   const std::vector<double> values{1, NAN, 3, 4};
-  CHECK(largest_difference(values_of(resample(row_of(values))), values) == 0);
-  const Transform broken = Transform::displacement_field(row_of({1, NAN, 1e30, -INFINITY}));
-  CHECK(values_of(resample(row_of({1, 2, 3, 4}), {.transform = broken, .default_value = 8})) ==
+  CHECK(largest_difference(values_of(resample(resample_row(values))), values) == 0);
+  const Transform broken = Transform::displacement_field(resample_row({1, NAN, 1e30, -INFINITY}));
+  CHECK(values_of(resample(resample_row({1, 2, 3, 4}), {.transform = broken, .default_value = 8})) ==
         std::vector<double>{2, 8, 8, 8});
 }
 

@@ -13,7 +13,7 @@ using namespace clvox::test;
 
 namespace {
 
-std::vector<detail::ReductionShape> shapes() {
+std::vector<detail::ReductionShape> reduction_shapes() {
   const DeviceInfo device = test_context().device();
   return {detail::reduction_shape(DeviceType::cpu, device), detail::reduction_shape(DeviceType::gpu, device)};
 }
@@ -33,7 +33,7 @@ void check_statistics(const AnyImage& image) {
   long double squares = 0;
   for (const double value : values) sum += value, magnitudes += std::abs(value);
   for (const double value : values) squares += std::pow(value - sum / values.size(), 2);
-  for (const auto& shape : shapes()) {
+  for (const auto& shape : reduction_shapes()) {
     CAPTURE(shape.items);
     const Statistics found = detail::statistics(image, shape, {});
     CHECK(found.count == std::ssize(values));
@@ -87,7 +87,7 @@ TEST_CASE("a sum of very many floats is right to 1e-6, without doubles") {
   const Context context;  // Its memory goes with it.
   const AnyImage image(context, {Grid({count})});
   assign(image, 0.1);
-  for (const auto& shape : shapes()) {
+  for (const auto& shape : reduction_shapes()) {
     CHECK(std::abs(detail::statistics(image, shape, {}).sum / (static_cast<double>(count) * 0.1F) - 1) < 1e-6);
   }
 }
@@ -98,7 +98,7 @@ TEST_CASE("histograms count exactly what lies between their edges") {
       const std::vector<double> values = values_of(sample.image);
       for (const HistogramOptions& options :
            {HistogramOptions{}, {.bins = 7, .lower = -100, .upper = 1e5}, {.bins = 5000}}) {
-        for (const auto& shape : shapes()) {
+        for (const auto& shape : reduction_shapes()) {
           INFO(name_of(type), ", ", sample.name, ", ", options.bins, " bins, groups of ", shape.items);
           const Histogram found = detail::histogram(sample.image, options, shape, {});
           std::vector<std::int64_t> expected(options.bins);
