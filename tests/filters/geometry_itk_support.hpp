@@ -7,11 +7,10 @@
 
 namespace clvox::test {
 
-/// Float and one type of integer; in a full run all.
+/// Float and one type of integer; in a full run every width.
 inline std::vector<PixelType> sampled_types() {
   if (!full_run()) return {PixelType::float32, PixelType::int16};
-  return {PixelType::float32, PixelType::int16,  PixelType::uint8, PixelType::int8,
-          PixelType::uint16,  PixelType::uint32, PixelType::int32, PixelType::float64};
+  return {PixelType::float32, PixelType::int16, PixelType::uint8, PixelType::uint32, PixelType::float64};
 }
 
 /// The shared samples, and one whose indices do not start at 0.

@@ -156,6 +156,8 @@ TEST_CASE("shrink and bin_shrink equal ITK's") {
 
 TEST_CASE("gaussian_pyramid equals ITK's") {
   for_each_sample([](const AnyImage& image) {
+    // Each type and radius compiles a Gaussian, and that has tests of its own.
+    if (image.type() != PixelType::float32 && image.type() != PixelType::int16) return;
     const std::vector<AnyImage> levels = gaussian_pyramid(image, {.levels = 3});
     REQUIRE(levels.size() == 3);
     const auto filter = itk::MultiResolutionPyramidImageFilter<Volume, Volume>::New();

@@ -92,11 +92,13 @@ TEST_CASE("linear transforms take points where ITK's do") {
   }
   for (const char* kind :
        {"Translation", "Affine", "ScalableAffine", "FixedCenterOfRotationAffine", "CenteredAffine", "Scale",
-        "ScaleLogarithmic", "Euler3D", "CenteredEuler3D", "QuaternionRigid", "Versor", "VersorRigid3D", "Similarity3D",
+        "ScaleLogarithmic", "Euler3D", "CenteredEuler3D", "QuaternionRigid", "VersorRigid3D", "Similarity3D",
         "ScaleVersor3D", "ScaleSkewVersor3D", "ComposeScaleSkewVersor3D"}) {
     check_class<double, 3>(kind);
   }
   check_class<double, 3>("Euler3D", {1, 2, 3, 1});
+  // ITK forgets this class's centre when it is given parameters.
+  check_class<double, 3>("Versor", {0, 0, 0});
   check_class<float, 3>("Affine");
 }
 
