@@ -242,7 +242,7 @@ def segmentation() -> Iterator[Workload]:
     yield Workload("Distance map", "distance", cupy_distance, distance, "blobs")
     yield Workload("Fill holes", "fill-holes", nd("binary_fill_holes"), itk("BinaryFillhole"), "blobs")
     small = itk("BinaryShapeOpening", Lambda=64)
-    yield Workload("Remove small objects", "remove-small-objects", itk=small, input="blobs")
+    yield Workload("Remove small objects", "remove-small-objects --minimum-size 64", itk=small, input="blobs")
     yield Workload("Regional maxima", "regional-maxima", itk=itk("RegionalMaxima"), input="smooth")
     yield Workload("Relabel", "relabel", itk=itk("RelabelComponent"), input="labels")
     yield Workload("Label statistics", "label-statistics @noise", measures, itk_measures, "labels")
