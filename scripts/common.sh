@@ -49,3 +49,8 @@ configure() {
 build() {
   cmake --build "$1" --parallel "$(nproc)" --target "${@:2}"
 }
+
+# run_tests FOLDER [CTEST OPTIONS]
+run_tests() {
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+}

@@ -87,14 +87,23 @@ INLINE int4 room(Near n) {
 INLINE void fill_tile(Near n) {
   const int4 r = n.radius, tile = n.side + 2 * r;
 #if LANES == 1
+  const Window from = n.blocks.from;
+  const long front = n.corner.z - r.z;
+  const bool clamps_z = !ANY_BOUNDARY || (front >= 0 && front + tile.z <= from.whole_z);
+  const int first = clamp(from.z - front, 0L, tile.z - 1L), last = clamp(from.z + from.depth - 1 - front, (long)first, tile.z - 1L);
   for (int i = get_local_id(0); i < tile.x * tile.y; i += ITEMS) {
     const long x = HELD_X(n, i % tile.x - r.x), y = HELD_Y(n, i / tile.x - r.y);
+    if (clamps_z) {
 #ifdef RZ
 #pragma unroll
 #else
 #pragma unroll 4
 #endif
-    for (int k = 0; k < tile.z; ++k) n.tile[k * tile.x * tile.y + i] = fetch(n, x, y, HELD_Z(n, k - r.z));
+      for (int k = 0; k < tile.z; ++k) n.tile[k * tile.x * tile.y + i] = fetch(n, x, y, front - from.z + clamp(k, first, last));
+    } else {
+#pragma nounroll
+      for (int k = 0; k < tile.z; ++k) n.tile[k * tile.x * tile.y + i] = fetch(n, x, y, HELD_Z(n, k - r.z));
+    }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 #else

@@ -2,6 +2,9 @@
 #include "common/neighbourhood.cl"
 #include "common/falloff.cl"
 
+// Adding it rounds off the fraction, at a quarter of the cost of floor() on a GPU.
+#define WHOLE (REAL)(REAL_BITS == 64 ? 0x1p52f : 0x1p23f)
+
 // A neighbour's weight is 2^(domain . offset^2 + domain.w * step^2), where step = floor(|difference| * steps.x) must
 // be below steps.y.
 kernel GROUP void bilateral(NEIGHBOURHOOD, JOIN(REAL, 4) domain, JOIN(REAL, 2) steps) {
@@ -17,7 +20,7 @@ kernel GROUP void bilateral(NEIGHBOURHOOD, JOIN(REAL, 4) domain, JOIN(REAL, 2) s
           UNROLLED for (int k = 0; k < CELL; ++k) {
             const Reals difference = at(IN_CELL(cell, k), dx, dy, dz) - centre[k];
             const Reals distance = (difference < 0 ? -difference : difference) * steps.x;
-            const Reals step = JOIN(convert_, LANES_OF(REAL))(JOIN(convert_, LANES_OF(int))(distance < steps.y ? distance : (Reals)0));
+            const Reals nearest = (distance + WHOLE) - WHOLE, step = nearest > distance ? nearest - 1 : nearest;
             const Reals weight = falloff(place + domain.w * step * step);
             total[k] = distance < steps.y ? total[k] + weight : total[k];
             sum[k] = distance < steps.y ? sum[k] + weight * difference : sum[k];

@@ -24,8 +24,8 @@ Plan bilateral_plan(const BilateralOptions& options, const ImageInfo& input, std
       "at least 0");
   require(options.range_sigma > 1e-30 && std::isfinite(options.range_sigma), "bilateral_filter: range_sigma",
           options.range_sigma, "finite and above 1e-30");
-  require(options.range_samples >= 1 && options.range_samples <= 1 << 24, "bilateral_filter: range_samples",
-          options.range_samples, "from 1 to 2^24");
+  require(options.range_samples >= 1 && options.range_samples <= 1 << 20, "bilateral_filter: range_samples",
+          options.range_samples, "from 1 to 2^20");
 
   const auto exponent = [](double sigmas) { return std::max(-sigmas * sigmas / 2 * std::numbers::log2e, -1e30); };
   Neighbourhood filter{.file = "filters/bilateral.cl", .kernel = "bilateral", .cell = 2, .work = 16};

@@ -24,9 +24,15 @@ std::vector<char*> pointers_to(Words& words) {
   return pointers;
 }
 
+// Copied before main(), since Khronos's OpenCL loader cuts OCL_ICD_FILENAMES short as it reads it.
+const Words first_environment = [] {
+  Words variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);
+  return variables;
+}();
+
 Words environment_with(Words variables) {
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
+  for (const std::string& variable : first_environment) {
     const auto same_name = [&](const std::string& ours) {
       return ours.starts_with(variable.substr(0, variable.find('=') + 1));
     };

@@ -86,7 +86,7 @@ std::vector<Comparison> neighbourhood_comparisons() {
            through_itk<itk::DiscreteGaussianDerivativeImageFilter<Doubles, Doubles>>(
                [](auto& filter, const AnyImage& image) {
                  const std::vector<int> given = orders_for(image.grid());
-const std::vector<unsigned> order(given.begin(), given.end());
+                 const std::vector<unsigned> order(given.begin(), given.end());
                  filter.SetOrder(order.data());
                  filter.SetVariance(std::pow(1.2 * finest_spacing(image.grid()), 2));
                  filter.SetNormalizeAcrossScale(true);

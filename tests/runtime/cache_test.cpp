@@ -39,7 +39,9 @@ TEST_CASE("a context builds each source once per set of defines, for all its man
   const Context context({.cache_directory = ""});
   const Spy spy;
   for (const cl_uint value : {1, 2, 1, 2}) {
-    const KernelManager kernels(context, cache_source);
+    // NVIDIA's compiler takes a second try at a kernel without parameters, as in the other tests.
+    const KernelManager kernels(context,
+                                "kernel void put(global uint* out) { *out = VALUE; } kernel void other(int i) {}");
     CHECK(run(context, kernels, {{"VALUE", value}}) == value);
     CHECK(kernels.kernel("other", {{"VALUE", value}}).name() == "other");
   }

@@ -19,8 +19,7 @@ struct SkipReport : doctest::ConsoleReporter {
 REGISTER_REPORTER("clvox", 0, SkipReport);
 
 int main(int argc, char** argv) try {
-  const clvox::Context context = clvox::test::test_context();  // Held, so that its kernels are compiled only once.
-  std::cout << "device: " << context.device().name << '\n';
+  std::cout << "device: " << clvox::test::test_context().device().name << '\n';
   if (!clvox::test::has_data()) std::cout << "no real data in CLVOX_TEST_DATA: the tests that need it are skipped\n";
   doctest::Context tests;
   tests.addFilter("reporters", "clvox");

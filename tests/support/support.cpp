@@ -12,7 +12,11 @@ namespace clvox::test {
 
 namespace fs = std::filesystem;
 
-Context test_context() { return Context::shared(); }
+Context test_context() {
+  // To hand over a binary for the disk cache, PoCL compiles each kernel a second time. It has a cache of its own.
+  static const Context context({.cache_directory = ""});
+  return context;
+}
 
 bool full_run() { return detail::environment("CLVOX_TEST_FULL").has_value(); }
 

@@ -123,7 +123,7 @@ TEST_CASE("a detector too wide for one pass of the FFT works") {
 
 TEST_CASE("the Shepp-Logan head comes back within a mean error of 0.03, and at 26 dB") {
   const Grid grid = Grid::centered({128, 128, 128}, 2.0);
-  const Scan scan = scan_of(shepp_logan(116), Geometry::circle(180, {600, 1200}), Grid::centered({256, 256}, 3.0));
+  const Scan scan = scan_of(shepp_logan(116), Geometry::circle(360, {600, 1200}), Grid::centered({192, 192}, 4.0));
   const std::vector<double> actual = values_of(fdk(scan.projections, scan.geometry, grid));
   const std::vector<double> expected = values_of(draw_phantom(test_context(), shepp_logan(116), grid));
   double absolute = 0;
