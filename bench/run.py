@@ -78,9 +78,7 @@ def print_table(rows: dict[str, Row]) -> None:
     for peer in ("CuPy", "ITK"):
         if gains := [row.times[peer] / row.times["clvox"] for row in rows.values() if peer in row.times]:
             mean = statistics.geometric_mean(gains)
-            print(
-                f"\nOver {len(gains)} rows: {mean:.1f}× as fast as {peer} in the geometric mean, {min(gains):.1f}× at least"
-            )
+            print(f"\n{mean:.1f}× as fast as {peer} in the geometric mean of {len(gains)}, {min(gains):.1f}× at least")
 
 
 def main() -> None:

@@ -61,7 +61,7 @@ int lanes_for(std::int64_t side, bool along_x, std::int64_t boxes, int items, co
   const std::int64_t to_fill = divide_up(std::int64_t{4096} * device.compute_units, boxes);
   const std::int64_t wanted =
       along_x ? std::max<std::int64_t>(to_fill, 32) : std::min<std::int64_t>(to_fill, items / 16);
-  const std::int64_t most = std::min<std::int64_t>({wanted, side / (along_x ? 4 : 16), items});
+  const auto most = std::min<std::int64_t>({wanted, side / (along_x ? 4 : 16), items});
   return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(most, 1))));
 }
 

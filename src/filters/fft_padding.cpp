@@ -90,7 +90,7 @@ void PaddedRun::crop(const Buffer& values, const Index& first) const {
                  arguments(reads(values), cyclic_.layout(), as_int4(first), overwrites(out), out.window()));
 }
 
-Plan padded_plan(PaddedFilter filter, const FourierInputs& inputs) {
+Plan padded_plan(const PaddedFilter& filter, const FourierInputs& inputs) {
   check(filter, inputs);
   const Grid& grid = inputs.image.grid;
   const PixelType usual = inputs.image.type == PixelType::float64 ? PixelType::float64 : PixelType::float32;

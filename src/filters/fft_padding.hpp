@@ -43,6 +43,6 @@ struct PaddedFilter {
 };
 
 /// Checks the inputs, and when it runs that everything fits the device.
-Plan padded_plan(PaddedFilter filter, const FourierInputs& inputs);
+Plan padded_plan(const PaddedFilter& filter, const FourierInputs& inputs);
 
 }  // namespace clvox::detail

@@ -32,8 +32,7 @@ std::vector<cl_int4> runs_of(const Sliding& filter, int ry, int rz) {
     }
   }
   std::vector<cl_int4> runs;
-  for (auto same = by_reach.rbegin(); same != by_reach.rend(); ++same)
-    runs.insert(runs.end(), same->begin(), same->end());
+  for (const auto& same : by_reach) runs.insert(runs.begin(), same.begin(), same.end());
   runs.push_back({{0, 0, -1, 0}});
   return runs;
 }

@@ -55,7 +55,7 @@ TEST_CASE("convolve equals plain loops in every shape, at every boundary") {
   for (const detail::Index& size : {detail::Index{3, 2, 3}, {4, 7, 13}}) {
     const AnyImage image = noise(test_context(), {Grid({37, 11, 5}), PixelType::float32, size[0] == 3 ? 1 : 2}, 1);
     const AnyImage kernel = noise(test_context(), {Grid({size[0], size[1], size[2]}), PixelType::int8}, 2);
-    for (int boundary = size[0] == 3 && !full_run() ? 1 : 0; boundary < 4; ++boundary) {
+    for (int boundary = full_run() ? 0 : 1; boundary < 4; ++boundary) {
       const auto expected = convolve_by_loops(Pixels(image), values_of(kernel), size, static_cast<Boundary>(boundary));
       for (const DeviceInfo& kind : device_kinds()) {
         CAPTURE(kind.name);

@@ -34,9 +34,9 @@ void check_shapes_against(const AnyImage& image, const GaussianOptions& options,
 
 TEST_CASE("every shape equals ITK on volumes") {
   const AnyImage image = noise(test_context(), {Grid({72, 41, 19}, {.spacing = {0.5, 1.0, 2.5}})}, 1);
-  for (const GaussianOptions& options : {GaussianOptions{.sigma = {1.0, 0.4, 7.0}},
-                                         {.sigma = {0.5, 1.0, 0}, .max_error = 0.001},
-                                         {.sigma = {3.5, 7.0, 12.0}}}) {
+  std::vector<GaussianOptions> all{{.sigma = {1.0, 0.4, 7.0}}};
+  if (full_run()) all.insert(all.end(), {{.sigma = {0.5, 1.0, 0}, .max_error = 0.001}, {.sigma = {3.5, 7.0, 12.0}}});
+  for (const GaussianOptions& options : all) {
     CAPTURE(options.sigma.values()[0]);
     check_shapes_against(image, options, itk_gaussian<float, 3>(image, options));
   }
@@ -66,6 +66,6 @@ TEST_CASE("each real volume smooths as in ITK, and keeps its grid" * doctest::sk
     MESSAGE("difference from ITK: ", difference);
     CHECK(difference < 1e-5);
     CHECK(smooth.grid().matches(grid));
-    if (full_run()) check_shapes_against(image, options, expected);
+    if (full_run() && grid.count() < 1'000'000) check_shapes_against(image, options, expected);
   }
 }

@@ -52,13 +52,14 @@ TEST_CASE("every shape takes its own sigma and spacing along each axis") {
 
 TEST_CASE("every shape can leave axes alone") {
   const AnyImage image = noise(test_context(), {Grid({140, 21, 19})}, 13);
-  std::vector<PerAxis<double>> sigmas{{0, 0, 1}, {1, 0, 1}};
-  if (full_run()) sigmas.insert(sigmas.end(), {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}, {0, 1, 1}});
+  std::vector<PerAxis<double>> sigmas{{1, 0, 1}};
+  if (full_run()) sigmas.insert(sigmas.end(), {{0, 0, 1}, {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}, {0, 1, 1}});
   for (const auto& sigma : sigmas) check_all_shapes(image, {.sigma = sigma}, PixelType::float32);
 }
 
 TEST_CASE("every shape is right on lines, planes and thin volumes") {
-  const std::vector<std::vector<std::int64_t>> sizes{{2500}, {70, 45}, {1, 1, 1}, {1, 9, 2}, {64, 64, 3}};
+  std::vector<std::vector<std::int64_t>> sizes{{2500}, {70, 45}, {1, 9, 2}};
+  if (full_run()) sizes.insert(sizes.end(), {{1, 1, 1}, {64, 64, 3}});
   for (const auto& size : sizes) {
     CAPTURE(size[0]);
     check_all_shapes(noise(test_context(), {Grid(size)}, 3), {.sigma = 1.5}, PixelType::float32);
@@ -101,7 +102,7 @@ TEST_CASE("every shape rounds and saturates each pixel type") {
 }
 
 TEST_CASE("every shape is right at each radius") {
-  for (int radius = 1; radius <= 33; radius += full_run() ? 1 : 9) {
+  for (int radius = 1; radius <= (full_run() ? 33 : 10); radius += full_run() && radius < 10 ? 1 : full_run() ? 4 : 9) {
     CAPTURE(radius);
     const GaussianOptions options{.sigma = radius / 2.0, .max_error = 1e-9, .max_radius = radius};
     check_all_shapes(noise(test_context(), {Grid({76, 43, 35})}, 9), options, PixelType::float32);

@@ -61,7 +61,7 @@ struct Amounts {
     theirs.Fill(none);
     std::copy(ours.begin(), ours.end(), theirs.begin());
   }
-  itk::FixedArray<unsigned, 3> factors() const { return itk::FixedArray<unsigned, 3>(theirs.data()); }
+  itk::FixedArray<unsigned, 3> factors() const { return {theirs.data()}; }
 
   std::vector<int> ours;
   itk::Size<3> theirs{};

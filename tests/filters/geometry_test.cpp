@@ -112,7 +112,7 @@ TEST_CASE("moving pixels equals a plain loop, in each shape and in pieces") {
     const AnyImage image = noise(test_context(), {Grid({45, 5, 35}), type, components}, 1);
     for (std::size_t i = 0; i < cases.size(); ++i) {
       if (components > 1 && cases[i].first.from[0] != 0 && !full_run()) continue;
-      INFO(name_of(type), ", case ", i);
+      INFO(name_of(image.type()), ", case ", i);
       const PixelMoves& moves = cases[i].first;
       const Index& size = cases[i].second;
       const auto plan = [&](DeviceType kind) {

@@ -131,8 +131,8 @@ AnyImage blobs(const AnyImage& sample) {
   const std::int64_t height = sample.grid().size(1);
   for (std::int64_t i = 0; i < std::ssize(values); ++i) {
     const double other = std::floor(std::fmod(std::abs(values[i]), 5));
-    const double wave =
-        std::sin(0.13 * (i % width)) + std::cos(0.15 * (i / width % height) + 0.1 * (i / width / height));
+    const std::int64_t slice = i / width / height;
+    const double wave = std::sin(0.13 * (i % width)) + std::cos(0.15 * (i / width % height) + 0.1 * slice);
     values[i] = wave + 0.1 * other > 0.5 ? 7 : other;
   }
   return image_of(test_context(), sample.info(), values);

@@ -101,6 +101,16 @@ std::vector<Comparison> neighbourhood_comparisons() {
              filter.SetBoundaryCondition(&periodic);
              filter.NormalizeOn();
            })},
+          {"separable_convolve", 1e-5,
+           [](const AnyImage& image) {
+             return separable_convolve(image, {.x = {1, 2, 1}, .y = {3, 0, -3}});
+           },
+           through_itk<itk::ConvolutionImageFilter<Doubles>>([](auto& filter, const AnyImage& image) {
+             std::vector<std::int64_t> size{3, 3, 1};
+             size.resize(Axes);
+             filter.SetKernelImage(
+                 to_itk<Doubles>(image_of(image.context(), {Grid(size)}, {3, 6, 3, 0, 0, 0, -3, -6, -3})));
+           })},
           {"bilateral_filter", 1e-3,
            [=](const AnyImage& image) {
              return bilateral_filter(image, {0.75 * finest_spacing(image.grid()), range_sigma(image)},
@@ -158,6 +168,9 @@ TEST_CASE("the neighbourhood filters equal ITK's") {
       CAPTURE(sample.name);
       for (const Comparison& each : kind.first == 2 ? neighbourhood_comparisons<2>() : neighbourhood_comparisons<3>()) {
         CAPTURE(each.name);
+        // These take ITK minutes on the larger volumes.
+        const bool slow = each.name.starts_with("bilateral") || each.name.ends_with("diffusion");
+        if (slow && sample.image.grid().count() > 2'000'000) continue;
         const AnyImage result = each.ours(sample.image);
         const std::vector<double> expected = each.itk(sample.image);
         const double difference = over_range(values_of(result), expected);

@@ -21,7 +21,8 @@ TEST_CASE("recursive smoothing takes each axis's sigma, and leaves alone those w
   const AnyImage image = noise(test_context(), {Grid({37, 20, 3}, {.spacing = {0.5, 1.0, 2.5}})}, 1);
   for (const auto& [x, y, z] :
        std::vector<std::array<double, 3>>{{1, 2, 7}, {2, 2, 0}, {0, 2, 3}, {0, 0, 3}, {0, 0, 0}}) {
-    INFO(x, ", ", y, ", ", z);
+    const std::array sigma{x, y, z};
+    INFO(sigma[0], ", ", sigma[1], ", ", sigma[2]);
     const std::vector<double> smooth = derivative_by_loops(image, {x, y, z});
     CHECK(relative_difference(values_of(smoothing_recursive_gaussian(image, {{x, y, z}})), smooth) <= 1e-5);
 

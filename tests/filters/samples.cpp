@@ -15,7 +15,7 @@ std::pair<double, double> extremes_of(PixelType type) {
   return detail::visit_type(type, []<class T>(T) {
     const double most = std::is_integral_v<T> ? 0x1p53 : 1e15;
     return std::pair(std::max<double>(std::numeric_limits<T>::lowest(), -most),
-                     std::min<double>(std::numeric_limits<T>::max(), most));
+                     std::min(static_cast<double>(std::numeric_limits<T>::max()), most));
   });
 }
 

@@ -58,7 +58,7 @@ std::vector<double> values_of(const AnyImage& image) {
 AnyImage noise(const Context& context, const ImageInfo& info, unsigned seed) {
   auto distribution = detail::visit_type(info.type, []<class T>(T) {
     return std::uniform_real_distribution(std::max<double>(std::numeric_limits<T>::lowest(), -1e6),
-                                          std::min<double>(std::numeric_limits<T>::max(), 1e6));
+                                          std::min(static_cast<double>(std::numeric_limits<T>::max()), 1e6));
   });
   std::mt19937 random(seed);
   std::vector<double> values(info.values());
