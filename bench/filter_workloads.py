@@ -130,8 +130,9 @@ def convolutions() -> Iterator[Workload]:
 def denoising() -> Iterator[Workload]:
     yield Workload("Mean 5³", "mean --radius 2", edge("uniform_filter", 5), itk("Mean", Radius=2))
     for radius in (2, 16, 64):
-        peers = (edge("uniform_filter", 33), itk("BoxMean", Radius=16)) if radius == 16 else (None, None)
-        yield Workload(f"Box mean {2 * radius + 1}³", f"box-mean --radius {radius}", *peers)
+        # ITK's Python package has no BoxMeanImageFilter.
+        peer = edge("uniform_filter", 33) if radius == 16 else None
+        yield Workload(f"Box mean {2 * radius + 1}³", f"box-mean --radius {radius}", peer)
     yield Workload("Median 3³", "median --radius 1", edge("median_filter", 3), itk("Median", Radius=1))
     yield Workload("Median 5³", "median --radius 2", edge("median_filter", 5), itk("Median", Radius=2))
     bilateral = itk("Bilateral", DomainSigma=0.8, RangeSigma=30)

@@ -31,7 +31,7 @@ double backprojection_ms(const AnyImage& projections, const Geometry& geometry, 
 
 }  // namespace
 
-// peers.py has the same scan.
+// tomo_peers.py has the same scan.
 void tomo_rows(const Context& context) {
   const int side = context.device().type == DeviceType::cpu ? 256 : 512;
   const double source = side * 1500.0 / 512;

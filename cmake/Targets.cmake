@@ -7,6 +7,9 @@ function(clvox_configure target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local> -Wno-ignored-attributes
                                              $<$<BOOL:${CLVOX_WERROR}>:-Werror>)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(${target} PRIVATE -Wno-array-bounds -Wno-stringop-overflow)  # False alarms inside {fmt} 9.
+  endif()
 endfunction()
 
 # For the project's own programs, which may include the headers in src/.

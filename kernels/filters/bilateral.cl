@@ -2,7 +2,7 @@
 #include "common/neighbourhood.cl"
 #include "common/falloff.cl"
 
-// Adding it rounds off the fraction, at a quarter of the cost of floor() on a GPU.
+// Adding it rounds off the fraction, with no call into a CPU driver's library.
 #define WHOLE (REAL)(REAL_BITS == 64 ? 0x1p52f : 0x1p23f)
 
 // A neighbour's weight is 2^(domain . offset^2 + domain.w * step^2), where step = floor(|difference| * steps.x) must

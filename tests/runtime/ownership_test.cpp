@@ -30,7 +30,9 @@ TEST_CASE("contexts on every device work side by side, and refuse each other's o
     CHECK_REFUSED(InvalidArgument, "another OpenCL context", Event::adopt(home, Gate(other).event().native()));
   }
   CHECK(words_of(ours) == ramp(10));
-  CHECK(Context::shared() == home);
+  const Context shared = Context::shared();
+  CHECK(Context::shared() == shared);
+  CHECK(shared != home);
 }
 
 TEST_CASE("no OpenCL object outlives the last handle of its context") {

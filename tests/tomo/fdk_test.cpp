@@ -121,10 +121,17 @@ TEST_CASE("a detector too wide for one pass of the FFT works") {
   CHECK(density_error(reconstruct(Geometry::circle(180, cone), Grid::centered({4500, 2}, {0.025, 1})).volume) < 0.01);
 }
 
+// The scan and the bounds of RTK's own test, which first clears what lies outside the field of view.
 TEST_CASE("the Shepp-Logan head comes back within a mean error of 0.03, and at 26 dB") {
   const Grid grid = Grid::centered({128, 128, 128}, 2.0);
-  const Scan scan = scan_of(shepp_logan(116), Geometry::circle(360, {600, 1200}), Grid::centered({192, 192}, 4.0));
-  const std::vector<double> actual = values_of(fdk(scan.projections, scan.geometry, grid));
+  const Scan scan = scan_of(shepp_logan(116), Geometry::circle(180, {600, 1200}), Grid::centered({128, 128}, 4.0));
+  std::vector<double> actual = values_of(fdk(scan.projections, scan.geometry, grid));
+  const auto place = [](std::size_t index) { return 2.0 * static_cast<double>(index % 128) - 127; };
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const double radius = std::hypot(place(i), place(i / 128 / 128));
+    if (radius > 600 * std::sin(std::atan(254.0 / 1200)) || std::abs(place(i / 128)) > 254 * (600 - radius) / 1200)
+      actual[i] = 0;
+  }
   const std::vector<double> expected = values_of(draw_phantom(test_context(), shepp_logan(116), grid));
   double absolute = 0;
   double squared = 0;
