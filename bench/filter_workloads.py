@@ -191,7 +191,7 @@ def resampling_row(interpolation: str, order: int, interpolator: str) -> Workloa
         return s.nd.affine_transform(x, matrix, offset, order=order)
 
     def through_itk(s: Any, x: Any) -> Any:
-        types = (type(x), s.itk.D, s.itk.D) if order == 3 else (type(x), s.itk.D)
+        types = (type(x), s.itk.D, s.itk.F) if order == 3 else (type(x), s.itk.D)
         function = getattr(s.itk, f"{interpolator}InterpolateImageFunction")[types].New()
         transform = s.itk.transformread(s.path("turn"))[0]
         return s.itk.ResampleImageFilter.New(
@@ -237,7 +237,7 @@ def segmentation() -> Iterator[Workload]:
         return s.nd.mean(s.image("noise"), x, index), s.nd.variance(s.image("noise"), x, index)
 
     def itk_measures(s: Any, x: Any) -> Any:
-        return s.itk.LabelStatisticsImageFilter.New(s.image("noise"), LabelInput=x)
+        return s.itk.LabelStatisticsImageFilter[type(s.image("noise")), type(x)].New(s.image("noise"), LabelInput=x)
 
     yield Workload("Label", "label", nd("label"), label, "blobs")
     yield Workload("Distance map", "distance", cupy_distance, distance, "blobs")
