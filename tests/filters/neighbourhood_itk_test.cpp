@@ -103,13 +103,13 @@ std::vector<Comparison> neighbourhood_comparisons() {
            })},
           {"separable_convolve", 1e-5,
            [](const AnyImage& image) {
-             return separable_convolve(image, {.x = {1, 2, 1}, .y = {3, 0, -3}});
+             return separable_convolve(image, {.x = {3, 0, -3}, .y = {1, 2, 1}});
            },
            through_itk<itk::ConvolutionImageFilter<Doubles>>([](auto& filter, const AnyImage& image) {
              std::vector<std::int64_t> size{3, 3, 1};
              size.resize(Axes);
              filter.SetKernelImage(
-                 to_itk<Doubles>(image_of(image.context(), {Grid(size)}, {3, 6, 3, 0, 0, 0, -3, -6, -3})));
+                 to_itk<Doubles>(image_of(image.context(), {Grid(size)}, {3, 0, -3, 6, 0, -6, 3, 0, -3})));
            })},
           {"bilateral_filter", 1e-3,
            [=](const AnyImage& image) {
