@@ -66,11 +66,10 @@ Plan detail::demons_plan(const DemonsOptions& options, const ImageInfo& fixed, c
                          std::optional<PixelType> type, std::optional<DeviceType> shape) {
   check_images(fixed, moving, options.initial_field);
   check_options(options);
-  const PixelType usual = fixed.type == PixelType::float64 ? PixelType::float64 : PixelType::float32;
-  const PixelType result = type.value_or(usual);
+  const PixelType result = type.value_or(reals_for(fixed.type));
   require(is_floating(result), "demons: the result's type", name_of(result), "float32 or float64");
 
-  const ImageInfo plane{fixed.grid, result == PixelType::float64 ? result : usual};
+  const ImageInfo plane{fixed.grid, reals_for(fixed.type, result)};
   Demons job{.iterations = options.iterations,
              .max_rms_error = options.max_rms_error,
              .use_moving_gradient = options.use_moving_gradient,

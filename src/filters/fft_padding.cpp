@@ -93,9 +93,8 @@ void PaddedRun::crop(const Buffer& values, const Index& first) const {
 Plan padded_plan(const PaddedFilter& filter, const FourierInputs& inputs) {
   check(filter, inputs);
   const Grid& grid = inputs.image.grid;
-  const PixelType usual = inputs.image.type == PixelType::float64 ? PixelType::float64 : PixelType::float32;
-  const PixelType type = inputs.type.value_or(usual);
-  const PixelType real = type == PixelType::float64 ? type : usual;
+  const PixelType type = inputs.type.value_or(reals_for(inputs.image.type));
+  const PixelType real = reals_for(inputs.image.type, type);
   const Index kernel_size = whole(inputs.kernel.grid).size;
   Index period{1, 1, 1};
   for (int axis = 0; axis < grid.axes(); ++axis) period.at(axis) = filter.length(grid.size(axis), kernel_size.at(axis));

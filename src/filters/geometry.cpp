@@ -49,13 +49,6 @@ Argument pixel_argument(std::string_view what, double value, PixelType type, Pix
   return Argument::value(bytes.data(), size_of(type), declared);
 }
 
-Plan with_result_type(Plan plan, std::optional<PixelType> type) {
-  if (!type || *type == plan.outputs.at(0).type) return plan;
-  const std::string name = plan.name;
-  Plan cast = pointwise_plan(name, plan.outputs, *type, [](const std::vector<Expr>& inputs) { return inputs[0]; });
-  return chain(name, {std::move(plan), std::move(cast)});
-}
-
 Index amounts_per_axis(std::string_view what, const PerAxis<int>& given, const Grid& grid, int least) {
   const auto amounts = per_axis(
       what, given, grid.axes(), least, [least](int n) { return n >= least; }, fmt::format("at least {}", least));

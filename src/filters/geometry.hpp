@@ -23,9 +23,6 @@ void for_each_output_block(Step& step, const Index& sides, const std::function<v
 /// @throws InvalidArgument, naming `what`, if it is no such value.
 Argument pixel_argument(std::string_view what, double value, PixelType type, PixelType declared);
 
-/// `plan`, followed by a cast if `type` is another than that of its result.
-Plan with_result_type(Plan plan, std::optional<PixelType> type);
-
 /// One amount per axis, each at least `least`, which the axes that the grid lacks get.
 Index amounts_per_axis(std::string_view what, const PerAxis<int>& given, const Grid& grid, int least);
 

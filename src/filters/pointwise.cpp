@@ -48,8 +48,7 @@ Plan pointwise_plan(const std::string& name, const std::vector<ImageInfo>& input
 
 Plan converted(Plan plan, std::optional<PixelType> type) {
   if (!type || *type == plan.outputs.at(0).type) return plan;
-  Plan cast = pointwise_plan(plan.name, plan.outputs, *type, [](const auto& in) { return in[0]; });
-  cast.widen = plan.widen;
+  const Plan cast = pointwise_plan(plan.name, plan.outputs, *type, [](const auto& in) { return in[0]; });
   return chain(cast.name, {std::move(plan), cast});
 }
 

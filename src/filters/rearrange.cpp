@@ -2,6 +2,7 @@
 
 #include "filters/boundary.hpp"
 #include "filters/pixel_moves.hpp"
+#include "filters/pointwise.hpp"
 #include "image/checks.hpp"
 
 namespace clvox {
@@ -30,11 +31,11 @@ Plan resized(const std::string& name, PixelMoves moves, const PerAxis<int>& lowe
 
 Plan pad_plan(const PadOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
   const PixelMoves moves{.boundary = options.boundary, .constant = options.constant};
-  return with_result_type(resized("pad", moves, options.lower, options.upper, 1, input), type);
+  return converted(resized("pad", moves, options.lower, options.upper, 1, input), type);
 }
 
 Plan crop_plan(const CropOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
-  return with_result_type(resized("crop", {}, options.lower, options.upper, -1, input), type);
+  return converted(resized("crop", {}, options.lower, options.upper, -1, input), type);
 }
 
 void require_distinct_axes(std::string_view name, const std::vector<int>& axes, const Grid& grid) {
@@ -65,7 +66,7 @@ Plan flip_plan(const FlipOptions& options, const ImageInfo& input, std::optional
       for (double& part : output.direction.at(axis)) part = 0 - part;
     }
   }
-  return with_result_type(moves_plan("flip", moves, input, output.grid()), type);
+  return converted(moves_plan("flip", moves, input, output.grid()), type);
 }
 
 Plan permute_plan(const PermuteOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
@@ -84,7 +85,7 @@ Plan permute_plan(const PermuteOptions& options, const ImageInfo& input, std::op
     output.spacing.at(axis) = original.spacing.at(from);
     output.direction.at(axis) = original.direction.at(from);
   }
-  return with_result_type(moves_plan("permute_axes", moves, input, output.grid()), type);
+  return converted(moves_plan("permute_axes", moves, input, output.grid()), type);
 }
 
 Settings pad_settings() {

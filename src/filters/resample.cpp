@@ -72,8 +72,7 @@ std::vector<Sampler> samplers_for(const ResampleOptions& options, const ImageInf
 // whole lines. Its response falls by 0.27 a pixel, so a few taps do as well, and let the image be cut up.
 Plan coefficients_plan(Sampler& sampler, PixelType type) {
   const ImageInfo input = sampler.source;
-  const PixelType real =
-      input.type == PixelType::float64 || type == PixelType::float64 ? PixelType::float64 : PixelType::float32;
+  const PixelType real = reals_for(input.type, type);
   const int radius = real == PixelType::float64 ? 16 : 10;
   const double pole = std::sqrt(3.0) - 2;
   std::vector<double> taps{std::sqrt(3.0)};

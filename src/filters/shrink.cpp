@@ -6,6 +6,7 @@
 #include "filters/gaussian.hpp"
 #include "filters/operations.hpp"
 #include "filters/pixel_moves.hpp"
+#include "filters/pointwise.hpp"
 #include "filters/sampling.hpp"
 #include "image/checks.hpp"
 
@@ -38,10 +39,6 @@ std::int64_t skipped(const Grid& grid, const GridParts& output, const Index& fac
   return output.start.at(axis) * factor.at(axis) - grid.start(axis);
 }
 
-PixelType real_type_of(const ImageInfo& input) {
-  return input.type == PixelType::float64 ? input.type : PixelType::float32;
-}
-
 Plan shrink_plan(const ShrinkOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
   PixelMoves moves{.step = amounts_per_axis("shrink: factor", options.factor, input.grid, 1)};
   GridParts output = coarser(input.grid, moves.step);
@@ -52,7 +49,7 @@ Plan shrink_plan(const ShrinkOptions& options, const ImageInfo& input, std::opti
     becomes_zero.at(axis) = static_cast<double>(spare - 2 * skipped(input.grid, output, moves.step, axis)) / 2;
   }
   output.origin = input.grid.point(becomes_zero);
-  return with_result_type(moves_plan("shrink", moves, input, output.grid()), type);
+  return converted(moves_plan("shrink", moves, input, output.grid()), type);
 }
 
 Plan bin_shrink_plan(const ShrinkOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
@@ -82,8 +79,8 @@ Plan level_plan(const PyramidLevelOptions& options, const ImageInfo& input, std:
     to_input.matrix.at(axis).at(axis) = n;
     to_input.offset.at(axis) = static_cast<double>(skipped(input.grid, output, factor, axis)) + (n - 1) / 2;
   }
-  Plan smooth =
-      gaussian_plan({.sigma = sigma, .max_error = options.max_error, .use_spacing = false}, input, real_type_of(input));
+  Plan smooth = gaussian_plan({.sigma = sigma, .max_error = options.max_error, .use_spacing = false}, input,
+                              reals_for(input.type));
   Sampler sampler = image_sampler(smooth.outputs[0], Interpolation::linear, to_input);
   // The middle of the last box may lie beyond the image. The edge pixel repeats there.
   for (int axis = 0; axis < 3; ++axis) sampler.limit.at(axis) += 2 * factor.at(axis);
@@ -106,8 +103,7 @@ Plan projection_plan(const ProjectionOptions& options, const ImageInfo& input, s
   output.size.at(axis) = 1;
   output.start.at(axis) = 0;
   output.spacing.at(axis) *= length;
-  return with_result_type(binning_plan(name, binning, input, {output.grid(), type.value_or(real_type_of(input))}),
-                          type);
+  return converted(binning_plan(name, binning, input, {output.grid(), type.value_or(reals_for(input.type))}), type);
 }
 
 constexpr auto maximum_plan = projection_plan<Binning::Rule::maximum>;

@@ -76,9 +76,7 @@ Plan whole_image_plan(const WholeImageFilter& filter, std::optional<PixelType> a
             .widen = widen_to_whole(output.grid),
             .scratch = [bytes = filter.scratch](const Region&) { return bytes; },
             .enqueue = enqueue};
-  if (!asked || *asked == output.type) return plan;
-  return chain(filter.name,
-               {plan, pointwise_plan(filter.name, {output}, *asked, [](const auto& in) { return in[0]; })});
+  return converted(std::move(plan), asked);
 }
 
 Argument pixel_argument(std::string_view what, double value, PixelType type) {
