@@ -20,10 +20,10 @@ void check_output(const Plan& plan, const ImageInfo& wanted, const AnyImage& giv
 }
 
 // The launches would refuse these too, but perhaps only after the first had written.
-void check_usable(const Plan& plan, const Context& context, const AnyImage& image, Access access) {
-  if (image.context() != context) {
+void check_usable(const Plan& plan, const Context& context, const Piece& image, Access access) {
+  if (image.buffer().context() != context) {
     throw InvalidArgument(fmt::format("{}: runs in a context on {}, but an image belongs to another, on {}", plan.name,
-                                      context.device().name, image.context().device().name));
+                                      context.device().name, image.buffer().context().device().name));
   }
   require_support(plan.name, context, image.type());
   BufferState& buffer = *Internal::state(image.buffer());
@@ -65,31 +65,36 @@ void require_float_result(std::string_view caller, const Call& call) {
 
 AnyImage execute(const Plan& plan, const Context& context, const std::vector<AnyImage>& inputs, const Call& call) {
   AnyImage output = call.out ? *call.out : AnyImage(context, plan.outputs.at(0));
-  check_usable(plan, context, output, Access::overwrite);
+  check_usable(plan, context, Piece(output), Access::overwrite);
   execute_into(plan, inputs, {output}, call);
   return output;
 }
 
 void execute_into(const Plan& plan, const std::vector<AnyImage>& inputs, const std::vector<AnyImage>& outputs,
                   const Call& call) {
-  const Context context = outputs.at(0).context();
+  for (std::size_t i = 0; i < outputs.size(); ++i) check_output(plan, plan.outputs.at(i), outputs[i]);
+  execute_pieces(plan, {inputs.begin(), inputs.end()}, {outputs.begin(), outputs.end()}, call);
+}
+
+void execute_pieces(const Plan& plan, const std::vector<Piece>& inputs, const std::vector<Piece>& outputs,
+                    const Call& call) {
+  const Context context = outputs.at(0).buffer().context();
   const Queue queue = call.queue.value_or(context.queue());
   queue_in(Internal::state(context), queue, plan.name);
-  for (const AnyImage& input : inputs) check_usable(plan, context, input, Access::read);
+  for (const Piece& input : inputs) check_usable(plan, context, input, Access::read);
 
   std::vector<Piece> targets;
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const AnyImage& output = outputs[i];
-    check_output(plan, plan.outputs.at(i), output);
+  for (const Piece& output : outputs) {
     check_usable(plan, context, output, Access::overwrite);
-    const auto shares = [&](const AnyImage& input) { return input.buffer() == output.buffer(); };
+    const auto shares = [&](const Piece& input) { return input.buffer() == output.buffer(); };
     const bool detour = !plan.in_place && std::any_of(inputs.begin(), inputs.end(), shares);
-    targets.emplace_back(detour ? AnyImage(context, output.info()) : output);
+    targets.emplace_back(detour ? context.buffers().allocate(output.buffer().bytes()) : output.buffer(), output.info(),
+                         output.region());
   }
   for (const Notice& notice : plan.notices) announce(notice, call);
 
   try {
-    Step step(queue, {inputs.begin(), inputs.end()}, targets, call.after, call.progress);
+    Step step(queue, inputs, targets, call.after, call.progress);
     step.reached(0);
     plan.enqueue(step);
     for (std::size_t i = 0; i < outputs.size(); ++i) {

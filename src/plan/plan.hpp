@@ -21,6 +21,10 @@ struct Plan {
   std::function<Region(const Region& out)> widen{};
   /// The most device memory that computing a region takes beside the pieces. Unset: none.
   std::function<std::uint64_t(const Region& out)> scratch{};
+  /// Set if the first input may be cut along this axis into parts whose results add up: the views of a backprojection,
+  /// the slabs of a projected volume. The piece then holds any part of what is needed along that axis, the rest counts
+  /// as zero, and Step::adds() says whether the output already holds the sum of other parts.
+  std::optional<int> sum_axis{};
   /// Whether an output may share its buffer with an input.
   bool in_place{};
   std::vector<Notice> notices{};
@@ -53,5 +57,9 @@ AnyImage execute(const Plan& plan, const Context& context, const std::vector<Any
 /// Runs a plan into the given images, one per output. `call.out` is not used.
 void execute_into(const Plan& plan, const std::vector<AnyImage>& inputs, const std::vector<AnyImage>& outputs,
                   const Call& call);
+
+/// The same for pieces of the images. The outputs' region is one that `widen` gives, and the inputs hold what it needs.
+void execute_pieces(const Plan& plan, const std::vector<Piece>& inputs, const std::vector<Piece>& outputs,
+                    const Call& call);
 
 }  // namespace clvox::detail

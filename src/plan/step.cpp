@@ -24,6 +24,7 @@ void Step::run(const Plan& plan, std::vector<Piece> inputs, std::vector<Piece> o
   Step inner = *this;
   inner.inputs_ = std::move(inputs);
   inner.outputs_ = std::move(outputs);
+  inner.adds_ = adds_ && plan.sum_axis;
   inner.begins_ = begins_ + from * spans_;
   inner.spans_ = (to - from) * spans_;
   plan.enqueue(inner);

@@ -53,6 +53,9 @@ class Step {
   void shape_for(const DeviceInfo& device) { device_ = &device; }
   const std::vector<Piece>& inputs() const { return inputs_; }
   const std::vector<Piece>& outputs() const { return outputs_; }
+  /// For a plan with a `sum_axis`: whether to add to the output rather than overwrite it.
+  bool adds() const { return adds_; }
+  void set_adds(bool adds) { adds_ = adds; }
 
   /// Device memory for the step's own use. The plan's `scratch` accounts for it.
   Buffer scratch(std::uint64_t bytes) const { return context_.buffers().allocate(bytes); }
@@ -96,6 +99,7 @@ class Step {
   std::vector<Piece> outputs_;
   EventList after_;
   std::function<bool(double)> progress_;
+  bool adds_{};
   Event last_;
   Event milestone_;
   double milestone_fraction_{};
