@@ -123,7 +123,7 @@ AnyImage fdk(const AnyImage& projections, const Geometry& geometry, const Grid& 
 
 Grid field_of_view(const Grid& projections, const Geometry& geometry) {
   check_scan(projections, geometry);
-  const DetectorAxes axes(projections);
+  const DetectorAxes axes(projections, geometry);
   const auto edges = [&](int axis, double step) {
     return std::array{axes.start.at(axis) - step / 2,
                       axes.start.at(axis) + step * (static_cast<double>(projections.size(axis)) - 0.5)};

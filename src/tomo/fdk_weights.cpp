@@ -210,7 +210,7 @@ FdkWeights fdk_weights(const Geometry& geometry, const Grid& projections, const 
     return weights;
   }
 
-  const DetectorAxes axes(projections);
+  const DetectorAxes axes(projections, geometry);
   const std::vector<Facing> views(geometry.views().begin(), geometry.views().end());
   const Circle circle = gantry_circle(geometry, 2 * pi);
   const Coverage coverage =

@@ -44,7 +44,7 @@ std::vector<float> ellipsoid_table(std::string_view caller, const Phantom& phant
 // A Rays of kernels/tomo/phantom.cl for each view. They are taken from the detector's middle and from the plane
 // through the isocentre, not from the far source, so that float holds them well.
 std::vector<float> ray_table(const Geometry& geometry, const Grid& detector) {
-  const DetectorAxes axes(detector);
+  const DetectorAxes axes(detector, geometry);
   std::array<double, 2> middle = axes.start;
   for (std::size_t i = 0; i < 2; ++i) {
     middle[i] += (axes.across[i] * static_cast<double>(detector.size(0) - 1) +

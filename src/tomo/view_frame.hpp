@@ -4,13 +4,14 @@
 
 #include <array>
 #include <numbers>
+#include <optional>
 
 #include "clvox/image/grid.hpp"
 #include "clvox/tomo/geometry.hpp"
+#include "tomo/vectors.hpp"
 
 namespace clvox::detail {
 
-using Vector = std::array<double, 3>;
 using Rotation = std::array<Vector, 3>;
 
 constexpr double radians(double degrees) { return degrees * std::numbers::pi / 180; }
@@ -21,9 +22,13 @@ Rotation rotation_of(const CircularView& view);
 /// A vector of the view's frame in the world.
 Vector to_world(const Rotation& rotation, const Vector& vector);
 
+ViewVectors vectors_of(const CircularView& view);
+/// The nine parameters, if they can say the view.
+std::optional<CircularView> parameters_of(const ViewVectors& view, Beam beam);
+
 /// Physical (u, v) from a projection's pixel, counted from its first: start + column · across + row · down.
 struct DetectorAxes {
-  explicit DetectorAxes(const Grid& projections);
+  DetectorAxes(const Grid& projections, const Geometry& geometry);
 
   std::array<double, 2> start;
   std::array<double, 2> across;

@@ -34,7 +34,7 @@ VoxelProjection::VoxelProjection(const Geometry& geometry, const Grid& projectio
   for (int axis = 0; axis < 3; ++axis)
     middle.at(axis) = static_cast<double>(volume.start(axis) + middle_of(volume.size(axis)));
   middle = volume.point(middle);
-  const DetectorAxes axes(projections);
+  const DetectorAxes axes(projections, geometry);
   const double area = axes.across[0] * axes.down[1] - axes.across[1] * axes.down[0];
 
   for (std::size_t view = 0; view < geometry.size(); ++view) {
