@@ -1,6 +1,7 @@
 #include "clvox/image/image.hpp"
 
 #include "image/checks.hpp"
+#include "runtime/store.hpp"
 
 namespace clvox {
 namespace {
@@ -28,7 +29,11 @@ AnyImage::AnyImage(Buffer buffer, const ImageInfo& info) : buffer_(std::move(buf
 
 AnyImage AnyImage::clone() const {
   AnyImage copy(context(), info_);
-  copy.buffer_.copy_from(buffer_);
+  try {
+    copy.buffer_.copy_from(buffer_);
+  } catch (const OutOfMemory&) {
+    detail::copy_on_host(buffer_, copy.buffer_);
+  }
   return copy;
 }
 

@@ -39,6 +39,9 @@ std::function<Region(int, const Region&)> halo(const Index& radius, const Grid& 
 std::function<Region(int, const Region&)> needs_whole(const Grid& input);
 std::function<Region(const Region&)> widen_to_whole(const Grid& output);
 
+/// Copies an image. Its input and its output must hold the same region.
+Plan copy_plan(const ImageInfo& image);
+
 /// One plan out of several. The first takes the inputs, and each of the others the one output of the plan before it.
 Plan chain(std::string name, std::vector<Plan> plans);
 
@@ -51,7 +54,8 @@ PixelType result_type(const Call& call, PixelType usual);
 /// For operations that offer no other type. @throws InvalidArgument
 void require_float_result(std::string_view caller, const Call& call);
 
-/// Runs a plan of one output, and returns it.
+/// Runs a plan of one output, and returns it. If the images and the scratch do not fit on the device, or an image is in
+/// a file, it runs in tiles and returns when it is done. @throws OutOfMemory with what it needs, if no tile fits.
 AnyImage execute(const Plan& plan, const Context& context, const std::vector<AnyImage>& inputs, const Call& call);
 
 /// Runs a plan into the given images, one per output. `call.out` is not used.

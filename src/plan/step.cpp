@@ -18,6 +18,8 @@ Step::Step(Queue queue, std::vector<Piece> inputs, std::vector<Piece> outputs, E
       after_(std::move(after)),
       progress_(std::move(progress)) {}
 
+Buffer Step::scratch(std::uint64_t bytes) const { return transient_buffer(context_, bytes); }
+
 Buffer Step::table(const void* data, std::size_t bytes) { return device_table(context_, data, bytes); }
 
 void Step::run(const Plan& plan, std::vector<Piece> inputs, std::vector<Piece> outputs, double from, double to) {

@@ -58,7 +58,7 @@ class Step {
   void set_adds(bool adds) { adds_ = adds; }
 
   /// Device memory for the step's own use. The plan's `scratch` accounts for it.
-  Buffer scratch(std::uint64_t bytes) const { return context_.buffers().allocate(bytes); }
+  Buffer scratch(std::uint64_t bytes) const;
   Piece scratch(const ImageInfo& info, const Region& region) const {
     return {scratch(bytes_of(info, region)), info, region};
   }
@@ -79,6 +79,8 @@ class Step {
     shape.after = after_;
     last_ = kernel.launch(shape, items...);
   }
+  /// Between two pieces of one region.
+  void copy(const Piece& from, const Piece& to) { last_ = to.buffer().copy_from(from.buffer(), queue_, after_); }
   /// Queue::external() on an in-order queue.
   Event external(External commands);
 

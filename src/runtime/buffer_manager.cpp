@@ -32,6 +32,12 @@ Buffer BufferManager::allocate(std::uint64_t bytes, HostMemory host) const {
   return Internal::make_buffer(std::move(state));
 }
 
+Buffer detail::transient_buffer(const Context& context, std::uint64_t bytes) {
+  Buffer buffer = context.buffers().allocate(bytes);
+  Internal::state(buffer)->transient = true;
+  return buffer;
+}
+
 Buffer BufferManager::wrap(void* data, std::uint64_t bytes, std::shared_ptr<const void> owner) const {
   return wrap_memory(context_, Origin::wrapped, data, bytes, std::move(owner));
 }
@@ -59,11 +65,13 @@ Buffer BufferManager::adopt(cl_mem buffer, const EventList& ready) const {
 
 void BufferManager::set_budget(std::uint64_t bytes) const {
   context_->device_pool.set_budget(bytes != 0 ? bytes : context_->device.memory);
+  for (const ContextPtr& partner : context_->partners) Internal::make_buffer_manager(partner).set_budget(bytes);
 }
 
 void BufferManager::trim() const {
   for (Pool* pool : {&context_->device_pool, &context_->host_pool, &context_->pinned_pool}) pool->trim();
   context_->staging.trim();
+  for (const ContextPtr& partner : context_->partners) Internal::make_buffer_manager(partner).trim();
 }
 
 MemoryStats BufferManager::stats() const {

@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
 #include "clvox/error.hpp"
 #include "runtime/memory_sources.hpp"
+#include "runtime/platform.hpp"
 #include "runtime/text.hpp"
 
 namespace clvox::detail {
@@ -20,8 +25,12 @@ BufferState::BufferState(ContextPtr home, std::uint64_t size, Origin source)
 }
 
 BufferState::~BufferState() {
-  if (origin != Origin::wrapped && origin != Origin::wrapped_read_only) return;
   Timeline& timeline = context->timeline;
+  if (origin != Origin::wrapped && origin != Origin::wrapped_read_only) {
+    if (host && host->file) timeline.outlast(timeline.conflicts(host->hazards, Access::update));
+    free_device();
+    return;
+  }
   try {
     // A driver may keep its own copy of shared memory, and brings the original up to date only for a map.
     if (origin == Origin::wrapped && (current == Current::device || (shared && current == Current::both))) {
@@ -37,6 +46,7 @@ BufferState::~BufferState() {
   for (const BlockPtr* side : {&host, &device}) {
     if (*side) timeline.outlast(timeline.conflicts((*side)->hazards, Access::update));
   }
+  free_device();
 }
 
 void BufferState::check_access(Access access, std::string_view caller) const {
@@ -75,26 +85,81 @@ void BufferState::allocate_device() {
       return;
     }
   }
-  device = context->device_pool.take(bytes);
+  device = transient ? context->device_pool.borrow(bytes) : context->device_pool.take(bytes);
   shared = context->zero_copy && !host;
+  const std::scoped_lock lock(context->residents.mutex);
+  residence_ = context->residents.buffers.insert(context->residents.buffers.end(), weak_from_this());
+}
+
+void BufferState::free_device() {
+  device.reset();
+  shared = false;
+  if (!residence_) return;
+  const std::scoped_lock lock(context->residents.mutex);
+  context->residents.buffers.erase(*std::exchange(residence_, std::nullopt));
 }
 
 void BufferState::allocate_host() {
   if (host || shared) return;
   try {
-    if (context->zero_copy && !device) {
-      allocate_device();
-      return;
-    }
-    if (host_memory == HostMemory::pinned) {
-      host = context->pinned_pool.take(bytes);
-      pinned_ = true;
-      return;
-    }
+    if (context->zero_copy && !device) return allocate_device();
   } catch (const OutOfMemory&) {
-    // Both only save time. An image that the device cannot take still has a place in ordinary memory.
+    // An image that the device cannot take still has a place on the host.
   }
-  host = context->host_pool.take(bytes);
+  allocate_apart();
+}
+
+void BufferState::allocate_apart() {
+  if (host) return;
+  for (Pool* pool : {&context->pinned_pool, &context->host_pool}) {
+    pinned = pool == &context->pinned_pool;
+    if (pinned && (host_memory != HostMemory::pinned || context->zero_copy)) continue;
+    try {
+      host = pool->take(bytes);
+      return;
+    } catch (const OutOfMemory&) {
+      // Each place is only faster than the next.
+    }
+  }
+  host.reset(new Block(disk_block(context->scratch_directory, bytes)));
+}
+
+void BufferState::leave_device() {
+  if (!device || exposed() || reading_views != 0 || writing_view) return;
+  if (current != Current::neither && !source) {
+    const bool apart = shared && !host;
+    if (!shared) allocate_apart();
+    const View view = open_view(Access::read);
+    const auto close = [&](void*) { close_view(view); };
+    const std::unique_ptr<void, decltype(close)> closing(view.data, close);
+    if (apart) {
+      allocate_apart();
+      await(*host, Access::overwrite);
+      std::memcpy(host->host, view.data, bytes);
+    }
+    current = Current::host;
+  }
+  // A block of the pool takes its commands along. One in the caller's memory must see them end.
+  if (!residence_) context->timeline.outlast(context->timeline.conflicts(device->hazards, Access::update));
+  free_device();
+}
+
+void BufferState::fetch() {
+  if (!source) return;
+  const auto stored = std::exchange(source, nullptr);
+  const std::uint64_t same_contents = version;
+  try {
+    const View view = open_view(Access::overwrite);
+    const auto close = [&](void*) { close_view(view); };
+    const std::unique_ptr<void, decltype(close)> closing(view.data, close);
+    in_parallel_chunks(bytes, [&](std::uint64_t offset, std::uint64_t count) {
+      stored->read(offset, {static_cast<std::byte*>(view.data) + offset, count});
+    });
+  } catch (...) {
+    source = stored;
+    throw;
+  }
+  version = same_contents;
 }
 
 void BufferState::count_crossing(CommandKind direction) {
@@ -107,13 +172,13 @@ void BufferState::count_crossing(CommandKind direction) {
 }
 
 EventPtr BufferState::transfer(CommandKind direction, const QueueState& queue, const Events& after) {
-  const Transfer whole{direction, queue, *host, *device, bytes, after};
+  const Transfer whole{direction, queue, *device, bytes, after};
   EventPtr event;
   // Staging blocks this thread, which may be the one that has yet to complete an adopted event.
-  if (!pinned_ && !context->zero_copy && !context->timeline.awaits_application()) {
-    event = context->staging.transfer(whole);
+  if (!pinned && !context->zero_copy && !context->timeline.awaits_application()) {
+    event = context->staging.transfer(whole, *host);
   }
-  if (!event) event = transfer_directly(context->timeline, whole);
+  if (!event) event = transfer_directly(context->timeline, whole, *host, {0, 0, bytes});
   count_crossing(direction);
   return event;
 }
@@ -131,6 +196,7 @@ void BufferState::drop_failed_copy() {
 
 EventPtr BufferState::upload(const QueueState& queue, const Events& after) {
   allocate_device();
+  fetch();
   drop_failed_copy();
   if (current != Current::host) return nullptr;
   if (!shared) return transfer(CommandKind::upload, queue, after);
@@ -140,6 +206,7 @@ EventPtr BufferState::upload(const QueueState& queue, const Events& after) {
 
 EventPtr BufferState::download(const QueueState& queue, const Events& after) {
   allocate_host();
+  fetch();
   drop_failed_copy();
   if (current != Current::device) return nullptr;
   if (!shared) return transfer(CommandKind::download, queue, after);
@@ -154,6 +221,7 @@ void BufferState::prepare_device(Access access) {
 
 void BufferState::written_on_device() {
   current = Current::device;
+  source = nullptr;
   ++version;
 }
 
@@ -199,6 +267,7 @@ BufferState::View BufferState::open_view(Access access) {
     ++reading_views;
   } else {
     writing_view = true;
+    source = nullptr;
     current = Current::host;
     ++version;
   }
@@ -212,10 +281,24 @@ void BufferState::close_view(const View& view) {
     writing_view = false;
   }
   if (view.mapped) unmap(view);
+  if (host && host->file) release_pages(host->host, bytes);
   if (!exposed() || reading_views != 0) return;
   // The device side must not be left stale, and the host side may go stale unseen.
   upload(*context->upload_queue, {});
   current = Current::device;
+}
+
+void make_room(const ContextPtr& context, std::uint64_t bytes, const std::vector<const BufferState*>& staying) {
+  std::unique_lock listing(context->residents.mutex);
+  const auto candidates = context->residents.buffers;
+  listing.unlock();
+  for (const auto& candidate : candidates) {
+    if (const auto pool = context->device_pool.stats(); pool.in_use + bytes <= pool.budget) return;
+    const auto buffer = candidate.lock();
+    if (!buffer || std::find(staying.begin(), staying.end(), buffer.get()) != staying.end()) continue;
+    // One that another thread has locked is in use, and would only come back.
+    if (const std::unique_lock lock(buffer->mutex, std::try_to_lock); lock) buffer->leave_device();
+  }
 }
 
 }  // namespace clvox::detail

@@ -6,11 +6,12 @@
 #include <string_view>
 
 #include "runtime/context_state.hpp"
+#include "runtime/store.hpp"
 
 namespace clvox::detail {
 
 /// Callers hold `mutex`. It is taken before the timeline's and the pools'.
-struct BufferState {
+struct BufferState : std::enable_shared_from_this<BufferState> {
   enum class Origin { pool, wrapped, wrapped_read_only, adopted };
 
   BufferState(ContextPtr home, std::uint64_t size, Origin source);
@@ -32,9 +33,15 @@ struct BufferState {
   /// After a command that writes the device side has been enqueued.
   void written_on_device();
 
+  /// Moves the contents to the host and lets go of the device side, unless a view or the application holds that.
+  void leave_device();
+  /// Gives the buffer a host side that is not the device's memory, unless it has one.
+  void allocate_apart();
+
   /// Null if there was nothing to copy.
   EventPtr upload(const QueueState& queue, const Events& after);
   EventPtr download(const QueueState& queue, const Events& after);
+  void count_crossing(CommandKind direction);
 
   /// Makes the host side current, waits, and returns it. Pass the same to close_view().
   struct View {
@@ -53,7 +60,12 @@ struct BufferState {
   std::recursive_mutex mutex;
   BlockPtr host;
   BlockPtr device;
-  bool shared{};  ///< The device block is the host's memory too, and views map it.
+  /// While it is set it stands for the host side, and is the only current one.
+  std::shared_ptr<Store> source;
+  std::shared_ptr<Store> sink;
+  bool transient{};  ///< See transient_buffer().
+  bool pinned{};     ///< The host block is.
+  bool shared{};     ///< The device block is the host's memory too, and views map it.
   Current current{Current::neither};
   std::uint64_t version{};  ///< Counts writes.
   int reading_views{};
@@ -63,13 +75,17 @@ struct BufferState {
   void allocate_device();
   void allocate_host();
   EventPtr transfer(CommandKind direction, const QueueState& queue, const Events& after);
-  void count_crossing(CommandKind direction);
   void drop_failed_copy();
   void await(Block& block, Access access);
   void* map(Access access);
   void unmap(const View& view);
+  void fetch();
+  void free_device();
 
-  bool pinned_{};
+  std::optional<std::list<std::weak_ptr<BufferState>>::iterator> residence_;
 };
+
+/// Moves buffers to the host, the oldest first, until that much of the budget is free or none is left to move.
+void make_room(const ContextPtr& context, std::uint64_t bytes, const std::vector<const BufferState*>& staying);
 
 }  // namespace clvox::detail

@@ -41,8 +41,7 @@ ContextPtr new_state(Owned<cl_context> context, DeviceInfo device, const Context
   return state;
 }
 
-ContextPtr open_device(const ContextOptions& options) {
-  DeviceInfo device = find_device(options.device);
+ContextPtr open_device(DeviceInfo device, const ContextOptions& options) {
   auto* const platform = query<cl_platform_id>("clGetDeviceInfo", clGetDeviceInfo, device.id, CL_DEVICE_PLATFORM);
   const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
                                                         reinterpret_cast<cl_context_properties>(platform), 0};
@@ -50,6 +49,14 @@ ContextPtr open_device(const ContextOptions& options) {
   Owned context(clCreateContext(properties.data(), 1, &device.id, nullptr, nullptr, &status));
   check(status, fmt::format("opening {}: clCreateContext", device.name));
   return new_state(std::move(context), std::move(device), options);
+}
+
+ContextPtr open_devices(const ContextOptions& options) {
+  ContextPtr first;
+  for (DeviceInfo& device : find_devices(options.device)) {
+    (first ? first->partners.emplace_back() : first) = open_device(std::move(device), options);
+  }
+  return first;
 }
 
 }  // namespace
@@ -65,9 +72,12 @@ ContextState::ContextState(Owned<cl_context> context, DeviceInfo info, const Con
       map_queue(new_queue("host views")),
       device_pool(timeline, device.name, options.memory_budget != 0 ? options.memory_budget : device.memory,
                   device_source(handle.get(), zero_copy, options.allocator)),
-      host_pool(timeline, "the host", no_budget, ordinary_host_block),
+      host_pool(timeline, "the host",
+                options.host_memory_budget != 0 ? options.host_memory_budget : physical_memory() / 4 * 3,
+                ordinary_host_block),
       pinned_pool(timeline, "the host", no_budget, pinned_source(handle.get(), map_queue->handle.get())),
       staging(timeline, options.staging_bytes, pinned_source(handle.get(), map_queue->handle.get())),
+      scratch_directory(options.scratch_directory),
       programs(handle.get(), device, cache_directory(options)) {}
 
 ContextState::~ContextState() {
@@ -97,7 +107,7 @@ std::shared_ptr<QueueState> ContextState::own_queue(Owned<cl_command_queue> queu
   return state;
 }
 
-Context::Context(const ContextOptions& options) : state_(open_device(options)) {}
+Context::Context(const ContextOptions& options) : state_(open_devices(options)) {}
 
 Context Context::adopt(cl_context context, cl_device_id device, const ContextOptions& options) {
   if (context == nullptr) throw InvalidArgument("Context::adopt: the context is null");
@@ -114,11 +124,17 @@ Context Context::shared() {
   static std::weak_ptr<ContextState> current;
   const std::scoped_lock lock(mutex);
   ContextPtr state = current.lock();
-  if (!state) current = state = open_device({});
+  if (!state) current = state = open_devices({});
   return {std::move(state), nullptr};
 }
 
 const DeviceInfo& Context::device() const { return state_->device; }
+
+std::vector<DeviceInfo> Context::devices() const {
+  std::vector<DeviceInfo> all{device()};
+  for (const ContextPtr& partner : state_->partners) all.push_back(partner->device);
+  return all;
+}
 
 Queue Context::queue() const { return Internal::make<Queue>(state_, state_->default_queue); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -21,6 +22,14 @@ struct Crossings {
   std::atomic<std::uint64_t> uploaded_bytes;
   std::atomic<std::uint64_t> downloaded_bytes;
   std::atomic<std::uint64_t> copied_bytes;
+};
+
+struct BufferState;
+
+/// The buffers that hold blocks of the device's pool, the oldest first.
+struct Residents {
+  std::mutex mutex;
+  std::list<std::weak_ptr<BufferState>> buffers;
 };
 
 /// What the handles of one context share. Nothing in here holds a handle, or the context could never die.
@@ -58,6 +67,10 @@ struct ContextState {
   Pool pinned_pool;
   StagingRing staging;
   Crossings crossings;
+  Residents residents;
+  const std::filesystem::path scratch_directory;
+  /// The contexts of the other devices that take tiles.
+  std::vector<std::shared_ptr<ContextState>> partners;
 
   Programs programs;
   std::mutex attachments_mutex;

@@ -119,15 +119,37 @@ DeviceInfo detail::choose_device(const std::vector<DeviceInfo>& devices, std::st
   throw InvalidArgument(fmt::format("no device matches \"{}\"; there are {}", wanted, known));
 }
 
-DeviceInfo find_device(std::string_view wanted) {
+std::vector<DeviceInfo> detail::choose_devices(std::vector<DeviceInfo> devices, std::string_view wanted) {
+  if (lower_case(trim(wanted)) == "all") {
+    // Beside a GPU, the processor is busy feeding it.
+    const auto is_cpu = [](const DeviceInfo& device) { return device.type == DeviceType::cpu; };
+    if (!std::all_of(devices.begin(), devices.end(), is_cpu)) std::erase_if(devices, is_cpu);
+    std::stable_sort(devices.begin(), devices.end(), [](const auto& a, const auto& b) { return merit(a) > merit(b); });
+    return devices;
+  }
+  // A name may hold a comma, as AMD's does.
+  const std::string key = lower_case(trim(wanted));
+  const bool one =
+      std::any_of(devices.begin(), devices.end(), [&](const auto& device) { return matches(device, key); });
+  std::vector<DeviceInfo> chosen;
+  for (std::size_t comma = 0; comma != std::string_view::npos; wanted.remove_prefix(comma + 1)) {
+    comma = one ? std::string_view::npos : wanted.find(',');
+    chosen.push_back(choose_device(devices, wanted.substr(0, comma)));
+  }
+  return chosen;
+}
+
+std::vector<DeviceInfo> find_devices(std::string_view wanted) {
   const auto devices = list_devices();
   if (devices.empty()) throw DeviceError(no_device_message());
-  if (!wanted.empty()) return detail::choose_device(devices, wanted);
+  if (!wanted.empty()) return detail::choose_devices(devices, wanted);
   try {
-    return detail::choose_device(devices, detail::environment("CLVOX_DEVICE").value_or(""));
+    return detail::choose_devices(devices, detail::environment("CLVOX_DEVICE").value_or(""));
   } catch (const InvalidArgument& error) {
     throw InvalidArgument(fmt::format("CLVOX_DEVICE: {}", error.what()));
   }
 }
+
+DeviceInfo find_device(std::string_view wanted) { return find_devices(wanted).front(); }
 
 }  // namespace clvox

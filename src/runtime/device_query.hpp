@@ -12,4 +12,7 @@ DeviceInfo describe_device(cl_device_id id);
 /// The rule of find_device(), on a list that is not empty.
 DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, std::string_view wanted);
 
+/// The same for find_devices().
+std::vector<DeviceInfo> choose_devices(std::vector<DeviceInfo> devices, std::string_view wanted);
+
 }  // namespace clvox::detail

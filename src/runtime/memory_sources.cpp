@@ -4,6 +4,8 @@
 
 #include "clvox/error.hpp"
 #include "runtime/platform.hpp"
+#include "runtime/raw_file.hpp"
+#include "runtime/text.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -43,6 +45,24 @@ Block ordinary_host_block(std::uint64_t bytes) {
   void* pages = allocate_pages(bytes);
   if (pages == nullptr) return {};
   return {.host = pages, .owner = std::shared_ptr<void>(pages, free_pages)};
+}
+
+Block disk_block(const std::filesystem::path& folder, std::uint64_t bytes) {
+  std::string reason;
+  try {
+    const auto place = folder.empty() ? std::filesystem::temp_directory_path() : folder;
+    // Asking first, since a claim that fails would fill the disk on its way.
+    if (const std::uint64_t free = std::filesystem::space(place).available; free < bytes) {
+      reason = fmt::format("{} has {} free", place.string(), readable_bytes(free));
+    } else {
+      const auto file = std::make_shared<RawFile>(place, RawFile::Mode::scratch);
+      const std::shared_ptr<void> pages = file->map(bytes);
+      return {.host = pages.get(), .owner = pages, .bytes = bytes, .file = file};
+    }
+  } catch (const std::filesystem::filesystem_error& error) {
+    reason = fmt::format("{} cannot take it: {}", error.path1().string(), error.code().message());
+  }
+  throw OutOfMemory(fmt::format("the host has no room for {} more, and {}", readable_bytes(bytes), reason));
 }
 
 Block pinned_host_block(cl_context context, cl_command_queue queue, std::uint64_t bytes) {

@@ -4,7 +4,9 @@
 
 #include <memory>
 
+#include <filesystem>
 #include "clvox/runtime/buffer_manager.hpp"
+
 #include "runtime/pool.hpp"
 
 namespace clvox::detail {
@@ -17,5 +19,8 @@ Block allocator_block(const std::shared_ptr<Allocator>& allocator, cl_context co
 Block ordinary_host_block(std::uint64_t bytes);
 /// A buffer that stays mapped. `queue` must outlive it.
 Block pinned_host_block(cl_context context, cl_command_queue queue, std::uint64_t bytes);
+
+/// Host memory that is a nameless file in `folder`. @throws OutOfMemory naming the folder.
+Block disk_block(const std::filesystem::path& folder, std::uint64_t bytes);
 
 }  // namespace clvox::detail

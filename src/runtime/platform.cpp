@@ -1,15 +1,19 @@
 #include "runtime/platform.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <clocale>
 #include <csignal>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <thread>
+
+#include "runtime/raw_file.hpp"
 
 namespace clvox::detail {
 
@@ -28,7 +32,7 @@ std::filesystem::path user_cache_directory() {
 void* allocate_pages(std::uint64_t bytes) {
   // The system may promise more than it has, and kill the process when the pages are touched.
   const auto page = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-  if (bytes / page > static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES))) return nullptr;
+  if (bytes > physical_memory()) return nullptr;
 
   constexpr std::uint64_t huge_page = 2 << 20;
   const bool huge = bytes >= 2 * huge_page;
@@ -41,6 +45,60 @@ void* allocate_pages(std::uint64_t bytes) {
 }
 
 void free_pages(void* pages) { std::free(pages); }
+
+void release_pages(void* mapping, std::uint64_t bytes) { madvise(mapping, bytes, MADV_DONTNEED); }
+
+std::uint64_t physical_memory() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
+
+RawFile::RawFile(std::filesystem::path path, Mode mode) : path_(std::move(path)) {
+  if (mode == Mode::scratch) {
+    std::string name = path_ / ".clvox-scratch-XXXXXX";
+    descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+    if (descriptor_ >= 0) unlink(name.c_str());
+  } else {
+    const int creating = mode == Mode::create ? O_CREAT | O_NOFOLLOW : 0;
+    descriptor_ = open(path_.c_str(), (mode == Mode::read ? O_RDONLY : O_RDWR) | creating | O_CLOEXEC, 0666);
+  }
+  if (descriptor_ < 0) fail(errno);
+}
+
+RawFile::~RawFile() { close(descriptor_); }
+
+void RawFile::fail(int error) const {
+  throw std::filesystem::filesystem_error("file", path_, std::error_code(error, std::generic_category()));
+}
+
+void RawFile::read(std::uint64_t offset, std::span<std::byte> bytes) {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count == 0) fail(ENODATA);
+    if (count < 0 && errno != EINTR) fail(errno);
+    if (count > 0) done += count;
+  }
+}
+
+void RawFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) fail(errno);
+    if (count > 0) done += count;
+  }
+}
+
+void RawFile::sync() const {
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail(errno);
+}
+
+// A file system without locks, as some clusters have, does not stop the work.
+bool RawFile::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
+std::shared_ptr<void> RawFile::map(std::uint64_t bytes) const {
+  // A full disk would otherwise show as a signal at the first touch of a page.
+  if (const int error = posix_fallocate(descriptor_, 0, static_cast<off_t>(bytes)); error != 0) fail(error);
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
+  if (pages == MAP_FAILED) fail(errno);
+  return {pages, [bytes](void* mapping) { munmap(mapping, bytes); }};
+}
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 

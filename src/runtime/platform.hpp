@@ -21,6 +21,11 @@ std::filesystem::path user_cache_directory();
 void* allocate_pages(std::uint64_t bytes);
 void free_pages(void* pages);
 
+/// Lets the system take back the memory behind a mapping of a file. The contents stay.
+void release_pages(void* mapping, std::uint64_t bytes);
+
+std::uint64_t physical_memory();
+
 bool is_terminal(std::FILE* stream);
 
 /// Runs `work` with this thread in the "C" locale, for libraries that print numbers into source code.

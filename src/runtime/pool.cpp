@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "clvox/error.hpp"
 #include "runtime/text.hpp"
@@ -23,6 +24,7 @@ void GiveBack::operator()(Block* block) const {
   if (pool == nullptr) return;
   const std::scoped_lock lock(pool->mutex_);
   pool->stats_.in_use -= block->bytes;
+  pool->spare_ -= std::exchange(block->spare, 0);
   pool->stats_.cached += block->bytes;
   pool->cache_.push_back(std::move(owned));
 }
@@ -31,22 +33,35 @@ Pool::Pool(Timeline& timeline, std::string place, std::uint64_t budget, Source s
     : timeline_(timeline), place_(std::move(place)), source_(std::move(source)), stats_{.budget = budget} {}
 
 BlockPtr Pool::take(std::uint64_t bytes, const Shape& shape, const Source& source) {
-  if (BlockPtr block = reuse(bytes, shape)) return block;
+  if (BlockPtr block = reuse(bytes, shape, 0)) return block;
   BlockPtr block = allocate(bytes, source);
   block->shape = shape;
   return block;
 }
 
-// Only an exact fit: the spare end of a larger block would be lost to others for as long as its new owner lives.
-BlockPtr Pool::reuse(std::uint64_t bytes, const Shape& shape) {
+BlockPtr Pool::borrow(std::uint64_t bytes) {
+  BlockPtr block = reuse(bytes, {}, bytes);
+  return block ? std::move(block) : allocate(bytes, source_);
+}
+
+// The closest fit, and of equals the oldest.
+BlockPtr Pool::reuse(std::uint64_t bytes, const Shape& shape, std::uint64_t most_spare) {
   const std::scoped_lock lock(mutex_);
-  const auto found = std::find_if(cache_.begin(), cache_.end(), [&](const auto& block) {
-    return block->bytes == bytes && block->reusable && block->shape == shape;
-  });
-  if (found == cache_.end() || bytes > room()) return nullptr;
+  const std::uint64_t allowed = stats_.budget / budget_per_spare;
+  std::uint64_t most = bytes + std::min(most_spare, allowed - std::min(allowed, spare_));
+  auto found = cache_.end();
+  for (auto it = cache_.begin(); it != cache_.end() && most >= bytes; ++it) {
+    const Block& cached = **it;
+    if (cached.bytes < bytes || cached.bytes > most || !cached.reusable || cached.shape != shape) continue;
+    found = it;
+    most = cached.bytes - 1;
+  }
+  if (found == cache_.end() || (*found)->bytes > room()) return nullptr;
 
   BlockPtr block(found->release(), {this});
   cache_.erase(found);
+  block->spare = block->bytes - bytes;
+  spare_ += block->spare;
   stats_.cached -= block->bytes;
   stats_.in_use += block->bytes;
   stats_.peak_in_use = std::max(stats_.peak_in_use, stats_.in_use);

@@ -17,6 +17,8 @@ namespace clvox::detail {
 /// What blocks must share, beside their size, to stand in for each other. Zeros for a buffer.
 using Shape = std::array<std::uint64_t, 5>;
 
+class Store;
+
 struct Block {
   cl_mem memory{};
   void* host{};
@@ -24,7 +26,9 @@ struct Block {
   std::uint64_t bytes{};
   Shape shape{};
   bool reusable{true};
-  Hazards hazards{};  ///< They outlast the owner, so the next one's commands wait and the host does not.
+  Hazards hazards{};              ///< They outlast the owner, so the next one's commands wait and the host does not.
+  std::uint64_t spare{};          ///< What its owner has beyond what it asked for.
+  std::shared_ptr<Store> file{};  ///< Set if `host` is a mapping of it.
 };
 
 class Pool;
@@ -51,11 +55,17 @@ class Pool {
     std::uint64_t reuses{};
   };
 
+  /// Together, borrowed blocks waste at most this part of the budget.
+  static constexpr std::uint64_t budget_per_spare = 32;
+
   /// `place` names the memory in errors.
   Pool(Timeline& timeline, std::string place, std::uint64_t budget, Source source);
 
   /// @throws OutOfMemory if there is no room even with the cache empty.
   BlockPtr take(std::uint64_t bytes) { return take(bytes, {}, source_); }
+  /// The same, but a cached block of up to twice the size will do. Its spare end is lost to others until it comes back,
+  /// so this is for memory that soon does.
+  BlockPtr borrow(std::uint64_t bytes);
   /// The same for memory from another source, such as an image object.
   BlockPtr take(std::uint64_t bytes, const Shape& shape, const Source& source);
 
@@ -68,7 +78,7 @@ class Pool {
   friend GiveBack;
   using Blocks = std::list<std::unique_ptr<Block>>;
 
-  BlockPtr reuse(std::uint64_t bytes, const Shape& shape);
+  BlockPtr reuse(std::uint64_t bytes, const Shape& shape, std::uint64_t most_spare);
   BlockPtr allocate(std::uint64_t bytes, const Source& source);
   Blocks evict(std::uint64_t keep);
   void dispose(Blocks blocks);
@@ -80,6 +90,7 @@ class Pool {
   std::mutex mutex_;
   Blocks cache_;  ///< Oldest first.
   Stats stats_;
+  std::uint64_t spare_{};
   std::uint64_t most_used_{};  ///< Like the peak, but never reset.
 };
 

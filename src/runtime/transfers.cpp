@@ -15,8 +15,12 @@ namespace {
 constexpr std::uint64_t slot_count = 16;
 constexpr std::uint64_t most_threads = slot_count / 2;  // One slot being filled and one on the bus, each.
 
-// Moves `bytes` between the start of `host` and the device block at `offset`.
-EventPtr enqueue(Timeline& timeline, const Transfer& transfer, Block& host, std::uint64_t offset, std::uint64_t bytes) {
+}  // namespace
+
+EventPtr transfer_directly(Timeline& timeline, const Transfer& transfer, Block& host, const Stretch& stretch) {
+  const std::uint64_t offset = stretch.device_offset;
+  const std::uint64_t bytes = stretch.bytes;
+  void* const data = static_cast<std::byte*>(host.host) + stretch.host_offset;
   const bool up = transfer.direction == CommandKind::upload;
   const Access written = offset == 0 ? Access::overwrite : Access::update;
   const Command command{
@@ -30,15 +34,29 @@ EventPtr enqueue(Timeline& timeline, const Transfer& transfer, Block& host, std:
   };
   return timeline.submit(transfer.queue, command, [&](cl_command_queue queue, WaitList list, cl_event* event) {
     cl_mem memory = transfer.device.memory;
-    return up ? clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, host.host, list.count, list.events, event)
-              : clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, host.host, list.count, list.events, event);
+    return up ? clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, data, list.count, list.events, event)
+              : clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, data, list.count, list.events, event);
   });
 }
 
-}  // namespace
-
-EventPtr transfer_directly(Timeline& timeline, const Transfer& transfer) {
-  return enqueue(timeline, transfer, transfer.host, 0, transfer.bytes);
+void in_parallel_chunks(std::uint64_t bytes, const std::function<void(std::uint64_t, std::uint64_t)>& work,
+                        std::uint64_t chunk) {
+  std::atomic<std::uint64_t> next = 0;
+  const auto take_turns = [&] {
+    try {
+      for (std::uint64_t offset = 0; (offset = next.fetch_add(chunk)) < bytes;)
+        work(offset, std::min(chunk, bytes - offset));
+    } catch (...) {
+      next = bytes;
+      throw;
+    }
+  };
+  const std::uint64_t threads =
+      std::min({most_threads, std::uint64_t{std::thread::hardware_concurrency()}, bytes / chunk});
+  std::vector<std::future<void>> helpers;
+  for (std::uint64_t i = 1; i < threads; ++i) helpers.push_back(std::async(std::launch::async, take_turns));
+  take_turns();
+  for (auto& helper : helpers) helper.get();
 }
 
 /// The loan of one slot, with nothing still running on it.
@@ -87,47 +105,50 @@ bool StagingRing::fill() {
   return slots_ != 0;
 }
 
-EventPtr StagingRing::move_chunk(const Transfer& transfer, std::uint64_t offset) {
-  const std::uint64_t bytes = std::min(slot_bytes_, transfer.bytes - offset);
-  std::byte* const host = static_cast<std::byte*>(transfer.host.host) + offset;
+EventPtr StagingRing::move_chunk(const Transfer& transfer, std::uint64_t offset, const ChunkMover& mover) {
   const Slot slot(*this);
-  if (transfer.direction == CommandKind::upload) std::memcpy(slot.block().host, host, bytes);
-  EventPtr event = enqueue(timeline_, transfer, slot.block(), offset, bytes);
+  const std::span chunk(static_cast<std::byte*>(slot.block().host), std::min(slot_bytes_, transfer.bytes - offset));
+  if (transfer.direction == CommandKind::upload) mover(offset, chunk);
+  EventPtr event = transfer_directly(timeline_, transfer, slot.block(), {0, offset, chunk.size()});
   if (transfer.direction == CommandKind::download) {
     timeline_.wait({event});
-    std::memcpy(host, slot.block().host, bytes);
+    mover(offset, chunk);
   }
   return event;
 }
 
-EventPtr StagingRing::transfer(const Transfer& transfer) {
-  if (slot_bytes_ == 0 || transfer.bytes < slot_bytes_ / 4) return nullptr;
+EventPtr StagingRing::transfer(const Transfer& transfer, Block& host) {
+  if (transfer.bytes < slot_bytes_ / 4 || slot_bytes_ == 0) return nullptr;
+  const bool up = transfer.direction == CommandKind::upload;
+  if (up) {
+    timeline_.wait(timeline_.conflicts(host.hazards, Access::read));
+  } else {
+    timeline_.outlast(timeline_.conflicts(host.hazards, Access::overwrite));
+    timeline_.forget(host.hazards);
+  }
+  return stream(transfer, [&](std::uint64_t offset, std::span<std::byte> chunk) {
+    std::byte* const place = static_cast<std::byte*>(host.host) + offset;
+    std::memcpy(up ? chunk.data() : place, up ? place : chunk.data(), chunk.size());
+  });
+}
+
+EventPtr StagingRing::stream(const Transfer& transfer, const ChunkMover& mover) {
+  if (slot_bytes_ == 0) return nullptr;
   const std::shared_lock using_slots(in_use_);
   if (!fill()) return nullptr;
   const bool up = transfer.direction == CommandKind::upload;
-  if (up) {
-    timeline_.wait(timeline_.conflicts(transfer.host.hazards, Access::read));
-  } else {
+  if (!up) {
     // Waiting here keeps the slots and the queue free for other threads while the device still computes.
     timeline_.wait(transfer.after);
     timeline_.wait(timeline_.conflicts(transfer.device.hazards, Access::read));
-    timeline_.outlast(timeline_.conflicts(transfer.host.hazards, Access::overwrite));
-    timeline_.forget(transfer.host.hazards);
   }
 
   // The first chunk goes alone, as it is the one that replaces the device block's earlier contents.
-  EventPtr first = move_chunk(transfer, 0);
-  std::atomic<std::uint64_t> next = slot_bytes_;
-  const auto work = [&] {
-    for (std::uint64_t offset = 0; (offset = next.fetch_add(slot_bytes_)) < transfer.bytes;)
-      move_chunk(transfer, offset);
+  EventPtr first = move_chunk(transfer, 0, mover);
+  const auto move_later = [&](std::uint64_t offset, std::uint64_t) {
+    move_chunk(transfer, slot_bytes_ + offset, mover);
   };
-  const std::uint64_t threads =
-      std::min({most_threads, std::uint64_t{std::thread::hardware_concurrency()}, transfer.bytes / slot_bytes_});
-  std::vector<std::future<void>> helpers;
-  for (std::uint64_t i = 1; i < threads; ++i) helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (auto& helper : helpers) helper.get();
+  in_parallel_chunks(transfer.bytes - std::min(transfer.bytes, slot_bytes_), move_later, slot_bytes_);
   return up ? timeline_.conflicts(transfer.device.hazards, Access::read).back() : first;
 }
 

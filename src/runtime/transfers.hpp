@@ -5,25 +5,40 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <shared_mutex>
+#include <span>
 
 #include "runtime/pool.hpp"
 
 namespace clvox::detail {
 
-/// A whole buffer's journey in either direction.
+/// A whole device block's journey in either direction.
 struct Transfer {
   CommandKind direction;  ///< upload or download
   const QueueState& queue;
-  Block& host;
   Block& device;
   std::uint64_t bytes;
   Events after;
 };
 
+/// Bytes that are side by side in a host block and in a device block.
+struct Stretch {
+  std::uint64_t host_offset;
+  std::uint64_t device_offset;
+  std::uint64_t bytes;
+};
+
 /// One command that reads or writes the host memory where it is.
-EventPtr transfer_directly(Timeline& timeline, const Transfer& transfer);
+EventPtr transfer_directly(Timeline& timeline, const Transfer& transfer, Block& host, const Stretch& stretch);
+
+/// Fills or empties a chunk that is at that offset of the device block. Several threads call it at once.
+using ChunkMover = std::function<void(std::uint64_t offset, std::span<std::byte> chunk)>;
+
+/// Cuts `bytes` into chunks, and has several threads take them in turn. The first exception stops them all.
+void in_parallel_chunks(std::uint64_t bytes, const std::function<void(std::uint64_t offset, std::uint64_t count)>& work,
+                        std::uint64_t chunk = 4 << 20);
 
 /// A bounded set of pinned slots. Drivers move ordinary memory at a fraction of the bus's rate, so large transfers
 /// are cut into chunks that several threads copy through the slots while others are on the bus.
@@ -33,7 +48,9 @@ class StagingRing {
 
   /// Returns when the host memory has been read or written. Null, having done nothing, if the transfer is too small
   /// to gain or no pinned memory is to be had.
-  EventPtr transfer(const Transfer& transfer);
+  EventPtr transfer(const Transfer& transfer, Block& host);
+  /// The same for any size, with a function for the host's side.
+  EventPtr stream(const Transfer& transfer, const ChunkMover& mover);
 
   std::uint64_t held_bytes();
   /// Frees the slots, unless a transfer is passing through them.
@@ -43,7 +60,7 @@ class StagingRing {
   class Slot;
 
   bool fill();
-  EventPtr move_chunk(const Transfer& transfer, std::uint64_t offset);
+  EventPtr move_chunk(const Transfer& transfer, std::uint64_t offset, const ChunkMover& mover);
 
   Timeline& timeline_;
   const std::uint64_t slot_bytes_;

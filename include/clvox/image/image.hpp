@@ -42,7 +42,7 @@ class CLVOX_API AnyImage {
   const Buffer& buffer() const { return buffer_; }
   Context context() const { return buffer_.context(); }
 
-  /// A copy with pixels of its own, made on the device.
+  /// A copy with pixels of its own, made on the device if both fit there.
   AnyImage clone() const;
 
   /// The commands that are still writing the pixels, and a wait for them that downloads nothing.

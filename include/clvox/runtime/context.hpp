@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "clvox/runtime/buffer_manager.hpp"
 #include "clvox/runtime/device.hpp"
@@ -15,7 +16,9 @@
 namespace clvox {
 
 struct ContextOptions {
-  std::string device{};                    ///< As find_device() takes it. Empty: CLVOX_DEVICE, else the best.
+  /// As find_devices() takes it. Empty: CLVOX_DEVICE, else the best. Of several, the first holds the images and runs
+  /// your own kernels, and all take tiles of each large operation.
+  std::string device{};
   std::uint64_t memory_budget{};           ///< Bytes of device memory that may be held at once. 0: all it has.
   bool profiling{};                        ///< Records the time of every command, for take_profile().
   std::shared_ptr<Allocator> allocator{};  ///< Where the pool gets device memory. Empty: clCreateBuffer.
@@ -23,6 +26,9 @@ struct ContextOptions {
   std::uint64_t staging_bytes{64 << 20};   ///< The pinned ring that transfers pass through. 0: none.
   /// Where compiled kernels are kept. Unset: "clvox" in the user's cache folder. An empty path: nowhere.
   std::optional<std::filesystem::path> cache_directory{};
+  /// Bytes of images that may be in host memory at once. Others live in files. 0: three quarters of the machine's.
+  std::uint64_t host_memory_budget{};
+  std::filesystem::path scratch_directory{};  ///< For those files. Empty: the system's folder for temporary ones.
 };
 
 /// One device, with its memory pool, its compiled kernels and a default queue.
@@ -42,6 +48,8 @@ class CLVOX_API Context {
   static Context shared();
 
   const DeviceInfo& device() const;
+  /// That device, and then the others that share the work.
+  std::vector<DeviceInfo> devices() const;
   /// The queue of every call that names none.
   Queue queue() const;
   BufferManager buffers() const;

@@ -45,4 +45,8 @@ CLVOX_API std::vector<DeviceInfo> list_devices();
 /// @throws DeviceError if there is no device, saying what to install; InvalidArgument if none matches.
 CLVOX_API DeviceInfo find_device(std::string_view wanted = {});
 
+/// The same for a comma-separated list, or for "all": every GPU and accelerator, or else every CPU, the best first.
+/// A device that is named twice is listed twice.
+CLVOX_API std::vector<DeviceInfo> find_devices(std::string_view wanted = {});
+
 }  // namespace clvox

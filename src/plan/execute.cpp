@@ -1,0 +1,269 @@
+// Running work: checking the images, and choosing between one step and tiles.
+
+#include <algorithm>
+#include <cstdio>
+
+#include "image/checks.hpp"
+#include "plan/pipeline.hpp"
+#include "runtime/buffer_state.hpp"
+#include "runtime/internal.hpp"
+#include "runtime/text.hpp"
+
+namespace clvox::detail {
+namespace {
+
+// Less is not worth a trip through the host to other devices.
+constexpr std::uint64_t least_shared_bytes = 1 << 20;
+
+BufferState& state_of(const Piece& piece) { return *Internal::state(piece.buffer()); }
+
+void check_output(const Plan& plan, const ImageInfo& wanted, const AnyImage& given) {
+  require_same_grid(plan.name, "the output image", given.grid(), "the result", wanted.grid);
+  if (given.type() != wanted.type || given.components() != wanted.components) {
+    throw InvalidArgument(fmt::format("{}: the output image's pixels are {} x {} but the result's are {} x {}",
+                                      plan.name, given.components(), name_of(given.type()), wanted.components,
+                                      name_of(wanted.type)));
+  }
+}
+
+void announce(const Notice& notice, const Call& call) {
+  if (call.notify) {
+    call.notify(notice);
+  } else if (notice.level == Notice::Level::warning) {
+    fmt::print(stderr, "clvox: warning: {}\n", notice.text);
+  }
+}
+
+/// What a device has left for one operation. Tiles leave a fifth of the card to the driver and the desktop.
+std::uint64_t free_memory(ContextState& context, bool for_tiles) {
+  const Pool::Stats pool = context.device_pool.stats();
+  const std::uint64_t usable = std::min(pool.budget - pool.budget / Pool::budget_per_spare,
+                                        for_tiles ? context.device.memory / 5 * 4 : pool.budget);
+  return usable - std::min(usable, pool.in_use);
+}
+
+class Execution {
+ public:
+  Execution(const Work& work, const Context& context, const std::vector<Piece>& outputs, const Call& call)
+      : work_(work),
+        name_(work.plan.name),
+        context_(context),
+        outputs_(outputs),
+        call_(call),
+        queue_(call.queue.value_or(context.queue())),
+        leaves_(work.leaves()) {
+    queue_in(Internal::state(context), queue_, name_);
+    for (const Piece* leaf : leaves_) admit(*leaf, Access::read);
+    for (const Piece& output : outputs) admit(output, Access::overwrite);
+  }
+
+  void run() {
+    for (const Plan* plan : work_.plans()) {
+      for (const Notice& notice : plan->notices) announce(notice, call_);
+    }
+    try {
+      const bool shared = !Internal::state(context_)->partners.empty() && image_bytes_ >= least_shared_bytes;
+      const bool holdable = largest_image_ <= context_.device().largest_buffer;
+      const bool resident = holdable && !stored_;
+      if (resident && !shared && make_room_for_whole() && try_whole()) return;
+      if (run_in_tiles(resident)) return;
+      // A plan's scratch is only a bound, so the work may fit after all.
+      if (!holdable || !try_whole()) refuse();
+    } catch (const OutOfMemory& error) {
+      throw OutOfMemory(fmt::format("{}: {}", name_, error.what()));
+    }
+  }
+
+ private:
+  const Region& region() const { return outputs_[0].region(); }
+
+  // The launches would refuse these too, but perhaps only after the first had written.
+  void admit(const Piece& image, Access access) {
+    BufferState& buffer = state_of(image);
+    if (buffer.context != Internal::state(context_)) {
+      throw InvalidArgument(fmt::format("{}: runs in a context on {}, but an image belongs to another, on {}", name_,
+                                        context_.device().name, buffer.context->device.name));
+    }
+    require_support(name_, context_, image.type());
+    const std::scoped_lock lock(buffer.mutex);
+    buffer.check_access(access, name_);
+    if (access == Access::overwrite && buffer.sink) sink_ = buffer.sink;
+    stored_ |= access == Access::read ? buffer.source != nullptr : buffer.sink != nullptr;
+    if (std::find(images_.begin(), images_.end(), &buffer) != images_.end()) return;
+    images_.push_back(&buffer);
+    image_bytes_ += buffer.bytes;
+    largest_image_ = std::max(largest_image_, buffer.bytes);
+    if (!buffer.device) absent_bytes_ += buffer.bytes;
+  }
+
+  bool is_input(const Piece& output) const {
+    return std::any_of(leaves_.begin(), leaves_.end(),
+                       [&](const Piece* leaf) { return leaf->buffer() == output.buffer(); });
+  }
+
+  bool needs_detour(const Piece& output) const { return !work_.plan.in_place && is_input(output); }
+
+  bool make_room_for_whole() const {
+    const Demand demand = demand_of(work_, region(), 1);
+    // Of one plan the images are all that is held, and in a tree they stay while other plans run.
+    const auto counted = work_.plans().size() == 1 ? static_cast<std::uint64_t>(demand.loaded) + demand.outputs : 0;
+    std::uint64_t more = absent_bytes_ + demand.peak - std::min(demand.peak, counted);
+    for (const Piece& output : outputs_) more += needs_detour(output) ? output.buffer().bytes() : 0;
+    const ContextPtr& state = Internal::state(context_);
+    if (demand.largest > state->device.largest_buffer) return false;
+    if (more <= free_memory(*state, false)) return true;
+    const std::uint64_t budget = state->device_pool.stats().budget;
+    if (more + image_bytes_ - absent_bytes_ > budget) return false;
+    make_room(state, more + budget / Pool::budget_per_spare, images_);
+    return more <= free_memory(*state, false);
+  }
+
+  /// False if memory ran out after all, and the inputs are as they were.
+  bool try_whole() const {
+    try {
+      run_whole();
+      return true;
+    } catch (const OutOfMemory&) {
+      const auto spoilt = [&](const Piece& output) { return work_.plan.in_place && is_input(output); };
+      if (std::any_of(outputs_.begin(), outputs_.end(), spoilt)) throw;
+      return false;
+    }
+  }
+
+  std::vector<Piece> with_detours(const std::function<bool(const Piece&)>& takes_one) const {
+    std::vector<Piece> targets = outputs_;
+    for (Piece& target : targets) {
+      if (takes_one(target))
+        target = {context_.buffers().allocate(target.buffer().bytes()), target.info(), target.region()};
+    }
+    return targets;
+  }
+
+  void run_whole() const {
+    const std::vector<Piece> targets = with_detours([&](const Piece& output) { return needs_detour(output); });
+    Step all(queue_, {}, {}, call_.after, call_.progress);
+    all.reached(0);
+    const double share = 1 / static_cast<double>(work_.plans().size());
+    double done = 0;
+    const auto run = [&](const Plan& plan, std::vector<Piece> inputs, const std::vector<Piece>& made, bool) {
+      all.run(plan, std::move(inputs), made, done, done + share);
+      done += share;
+    };
+    Kitchen{context_, 1, [](const Piece& leaf, const Region&) { return leaf; }, run}.make(work_, targets);
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      if (targets[i].buffer() != outputs_[i].buffer()) outputs_[i].buffer().copy_from(targets[i].buffer(), queue_);
+    }
+    all.finish();
+  }
+
+  std::vector<Context> devices() const {
+    std::vector<Context> all{context_};
+    for (const ContextPtr& partner : Internal::state(context_)->partners) {
+      // Plans choose their reals for the first device.
+      if (partner->device.has_doubles || !context_.device().has_doubles || !uses_doubles())
+        all.push_back(Internal::make_context(partner));
+    }
+    return all;
+  }
+
+  bool uses_doubles() const {
+    const auto is_double = [](const Piece& piece) { return piece.type() == PixelType::float64; };
+    return std::any_of(outputs_.begin(), outputs_.end(), is_double) ||
+           std::any_of(leaves_.begin(), leaves_.end(), [&](const Piece* leaf) { return is_double(*leaf); });
+  }
+
+  Limits limits_of(const std::vector<Context>& all) const {
+    Limits limits{UINT64_MAX, UINT64_MAX, static_cast<int>(all.size()) * (sink_ ? sink_->processes() : 1)};
+    for (const Context& device : all) {
+      limits.memory = std::min(limits.memory, free_memory(*Internal::state(device), true));
+      limits.largest_buffer = std::min(limits.largest_buffer, device.device().largest_buffer);
+    }
+    return limits;
+  }
+
+  bool run_in_tiles(bool may_run_whole) const {
+    const std::vector<Context> all = devices();
+    const ContextPtr& state = Internal::state(context_);
+    make_room(state, state->device_pool.stats().budget, {});
+    const auto tiling = best_tiling(work_, region(), limits_of(all));
+    if (!tiling || (tiling->count() == 1 && tiling->sum_parts == 1 && may_run_whole)) return false;
+
+    // A tile may replace its own pixels, but not those that another tile has yet to read.
+    const std::vector<Piece> targets =
+        with_detours([&](const Piece& output) { return is_input(output) && !is_pointwise(*tiling); });
+    run_tiles(work_, targets, *tiling, all, call_);
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      if (targets[i].buffer() != outputs_[i].buffer()) copy_on_host(targets[i].buffer(), outputs_[i].buffer());
+    }
+    return true;
+  }
+
+  bool is_pointwise(const Tiling& tiling) const {
+    if (work_.plans().size() != 1 || !work_.plan.in_place) return false;
+    for (const std::int64_t number : {std::int64_t{0}, tiling.count() / 2, tiling.count() - 1}) {
+      for (int i = 0; i < std::ssize(work_.inputs); ++i) {
+        if (work_.plan.needs(i, tiling.at(number)) != tiling.at(number)) return false;
+      }
+    }
+    return true;
+  }
+
+  [[noreturn]] void refuse() const {
+    const DeviceInfo& device = context_.device();
+    const MemoryStats memory = context_.buffers().stats();
+    const std::uint64_t least = least_memory(work_, region());
+    if (least <= free_memory(*Internal::state(context_), true)) {
+      throw OutOfMemory(fmt::format("needs {} at once, which {} does not give in buffers of at most {}; crop the image",
+                                    readable_bytes(least), device.name, readable_bytes(device.largest_buffer)));
+    }
+    throw OutOfMemory(fmt::format("needs {} at once but the budget on {} is {}; raise it or crop the image",
+                                  readable_bytes(least + least / (Pool::budget_per_spare - 1)), device.name,
+                                  readable_bytes(memory.budget)));
+  }
+
+  const Work& work_;
+  const std::string& name_;
+  const Context& context_;
+  const std::vector<Piece>& outputs_;
+  const Call& call_;
+  const Queue queue_;
+  const std::vector<const Piece*> leaves_;
+  std::vector<const BufferState*> images_;
+  std::uint64_t image_bytes_{};
+  std::uint64_t absent_bytes_{};  ///< Of the images that the device does not hold.
+  std::uint64_t largest_image_{};
+  bool stored_{};  ///< An image is in a file, or goes to one.
+  std::shared_ptr<Store> sink_;
+};
+
+AnyImage execute_work(const Work& work, const Context& context, const Call& call) {
+  AnyImage output = call.out ? *call.out : AnyImage(context, work.plan.outputs.at(0));
+  check_output(work.plan, work.plan.outputs[0], output);
+  Execution(work, context, {Piece(output)}, call).run();
+  return output;
+}
+
+}  // namespace
+
+AnyImage execute(const Plan& plan, const Context& context, const std::vector<AnyImage>& inputs, const Call& call) {
+  return execute_work({plan, {inputs.begin(), inputs.end()}}, context, call);
+}
+
+AnyImage execute(const Recipe& recipe, const Context& context, const Call& call) {
+  if (recipe.plan() != nullptr) return execute_work({*recipe.plan(), recipe.inputs()}, context, call);
+  if (!call.out) return {recipe.piece()->buffer(), recipe.info()};
+  return execute_work({copy_plan(recipe.info()), {recipe}}, context, call);
+}
+
+void execute_into(const Plan& plan, const std::vector<AnyImage>& inputs, const std::vector<AnyImage>& outputs,
+                  const Call& call) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) check_output(plan, plan.outputs.at(i), outputs[i]);
+  execute_pieces(plan, {inputs.begin(), inputs.end()}, {outputs.begin(), outputs.end()}, call);
+}
+
+void execute_pieces(const Plan& plan, const std::vector<Piece>& inputs, const std::vector<Piece>& outputs,
+                    const Call& call) {
+  Execution({plan, {inputs.begin(), inputs.end()}}, outputs.at(0).buffer().context(), outputs, call).run();
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,165 @@
+#include "plan/pipeline.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <future>
+#include <list>
+
+#include "clvox/error.hpp"
+#include "runtime/host_access.hpp"
+#include "runtime/internal.hpp"
+
+namespace clvox::detail {
+namespace {
+
+Box box_of(const Piece& held, const Region& part) {
+  const Region& all = held.region();
+  const std::uint64_t pixel = bytes_of(held.info(), {});
+  return {.offset = all.offset(part.start) * pixel,
+          .run = part.size[0] * pixel,
+          .rows = static_cast<std::uint64_t>(part.size[1]),
+          .row_stride = all.stride(1) * pixel,
+          .slices = static_cast<std::uint64_t>(part.size[2]),
+          .slice_stride = all.stride(2) * pixel};
+}
+
+/// What the devices share: the images, and the queue of tiles.
+class Job {
+ public:
+  Job(const Work& given, const std::vector<Piece>& targets, const Tiling& cut)
+      : work(given), outputs(targets), tiling(cut) {
+    const auto leaves = work.leaves();
+    const auto is_read = [&](const Piece& output) {
+      return std::any_of(leaves.begin(), leaves.end(),
+                         [&](const Piece* leaf) { return leaf->buffer() == output.buffer(); });
+    };
+    for (const Piece& output : outputs) hold(output.buffer(), is_read(output) ? Access::update : Access::overwrite);
+    for (const Piece* leaf : leaves) hold(leaf->buffer(), Access::read);
+    shared_ = host(outputs[0].buffer()).store();
+    if (shared_ != nullptr) tiling.tile = shared_->agree(tiling.tile);
+  }
+
+  const HostAccess& host(const Buffer& buffer) const {
+    return std::find_if(held_.begin(), held_.end(), [&](const auto& entry) { return entry.first == buffer; })->second;
+  }
+
+  std::optional<std::int64_t> next_tile() {
+    for (std::int64_t tile = 0; !stopped && (tile = next_++) < tiling.count(); done += 1) {
+      if (shared_ == nullptr || shared_->claim(tile)) return tile;
+    }
+    return std::nullopt;
+  }
+
+  void save(std::int64_t tile, const std::vector<Piece>& pieces) const {
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      host(outputs[i].buffer()).save(pieces[i].buffer(), box_of(outputs[i], pieces[i].region()));
+    }
+    if (shared_ != nullptr) shared_->finished(tile);
+  }
+
+  const Work& work;
+  const std::vector<Piece>& outputs;
+  Tiling tiling;
+  std::atomic<double> done{};  ///< Tiles.
+  std::atomic<bool> stopped{};
+
+ private:
+  void hold(const Buffer& buffer, Access access) {
+    if (std::any_of(held_.begin(), held_.end(), [&](const auto& entry) { return entry.first == buffer; })) return;
+    held_.emplace_back(std::piecewise_construct, std::forward_as_tuple(buffer), std::forward_as_tuple(buffer, access));
+  }
+
+  std::list<std::pair<Buffer, HostAccess>> held_;
+  Store* shared_;
+  std::atomic<std::int64_t> next_{};
+};
+
+/// One device. While it computes a step, this thread loads the next and another saves the last tile.
+class Worker {
+ public:
+  Worker(Job& job, const Queue& queue, std::function<bool(double)> progress)
+      : job_(job), queue_(queue), context_(queue.context()), progress_(std::move(progress)) {}
+
+  void take_tiles() {
+    const Kitchen kitchen{context_, job_.tiling.sum_parts, std::bind_front(&Worker::load, this),
+                          std::bind_front(&Worker::run, this)};
+    try {
+      while (const auto tile = job_.next_tile()) {
+        const Region region = job_.tiling.at(*tile);
+        share_per_step_ = 1 / demand_of(job_.work, region, job_.tiling.sum_parts).steps;
+        std::vector<Piece> pieces;
+        for (const Piece& output : job_.outputs) {
+          pieces.push_back(new_piece(output.info(), region == job_.tiling.region ? output.region() : region));
+        }
+        kitchen.make(job_.work, pieces);
+        // The pieces go as soon as they are saved, and not with the future.
+        const auto save = [this, tile](std::vector<Piece> made) { job_.save(*tile, std::exchange(made, {})); };
+        saving_.push_back(std::async(std::launch::async, save, std::move(pieces)));
+        if (!job_.tiling.overlapped) await_saves(0);
+      }
+      await_saves(0);
+    } catch (...) {
+      job_.stopped = true;
+      throw;
+    }
+  }
+
+ private:
+  Piece new_piece(const ImageInfo& info, const Region& region) const {
+    return {transient_buffer(context_, bytes_of(info, region)), info, region};
+  }
+
+  Piece load(const Piece& leaf, const Region& needed) {
+    Piece piece = new_piece(leaf.info(), needed);
+    job_.host(leaf.buffer()).load(box_of(leaf, needed), piece.buffer());
+    loaded_.push_back(piece.buffer());
+    return piece;
+  }
+
+  void run(const Plan& plan, std::vector<Piece> inputs, const std::vector<Piece>& outputs, bool adds) {
+    await_saves(1);
+    // The loads of one step are kept until those of the next have memory, or these would wait for the kernels.
+    if (!loaded_.empty()) in_use_ = std::exchange(loaded_, {});
+    if (!job_.tiling.overlapped) in_use_.clear();
+    Step step(queue_, std::move(inputs), outputs);
+    step.set_adds(adds);
+    plan.enqueue(step);
+
+    // Staying one step ahead and no more leaves the other tiles to faster devices.
+    std::exchange(running_, outputs[0].buffer().ready()).wait();
+    const double done = job_.done.fetch_add(share_per_step_) / static_cast<double>(job_.tiling.count());
+    if (progress_ && !progress_(std::min(done, 1.0))) throw Cancelled("cancelled by the progress callback");
+  }
+
+  void await_saves(std::size_t leaving) {
+    for (; saving_.size() > leaving; saving_.pop_front()) saving_.front().get();
+  }
+
+  Job& job_;
+  Queue queue_;
+  Context context_;
+  std::function<bool(double)> progress_;
+  double share_per_step_{};
+  std::vector<Buffer> loaded_;
+  std::vector<Buffer> in_use_;
+  EventList running_;
+  std::deque<std::future<void>> saving_;
+};
+
+}  // namespace
+
+void run_tiles(const Work& work, const std::vector<Piece>& outputs, const Tiling& tiling,
+               const std::vector<Context>& devices, const Call& call) {
+  call.after.wait();
+  Job job(work, outputs, tiling);
+  std::vector<std::future<void>> others;
+  for (std::size_t i = 1; i < devices.size() && tiling.count() > 1; ++i) {
+    others.push_back(std::async(std::launch::async, [&, i] { Worker(job, devices[i].queue(), {}).take_tiles(); }));
+  }
+  Worker(job, call.queue.value_or(devices[0].queue()), call.progress).take_tiles();
+  for (auto& other : others) other.get();
+  if (call.progress) call.progress(1);
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,163 @@
+#include "plan/tiling.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clvox::detail {
+namespace {
+
+// Costs are in bytes over the bus.
+constexpr double cost_per_step = 1 << 20;
+constexpr double cost_per_run = 1 << 10;
+constexpr double cost_per_byte_made = 0.03;
+constexpr double most_repeats = 500;
+constexpr std::int64_t most_tiles = 1 << 18;
+
+/// The lengths to try, longest first. Kernels work in blocks, so long ones are multiples of 32 or 8.
+std::vector<std::int64_t> lengths_within(std::int64_t whole_length, double shrink) {
+  std::vector<std::int64_t> lengths;
+  for (std::int64_t length = whole_length; length >= 1;) {
+    lengths.push_back(length);
+    length = static_cast<std::int64_t>(static_cast<double>(length) * shrink);
+    length -= length % (length >= 96 ? 32 : length >= 24 ? 8 : 1);
+  }
+  return lengths;
+}
+
+class Planner {
+ public:
+  Planner(const Work& work, const Region& out, const Limits& limits) : work_(work), out_(out), limits_(limits) {
+    const Demand all = demand_of(work, out, 1);
+    most_loaded_ = most_repeats * (all.loaded + static_cast<double>(all.outputs));
+    bytes_per_pixel_ = all.outputs / out.count();
+    const auto plans = work.plans();
+    sums_ = std::any_of(plans.begin(), plans.end(), [](const Plan* plan) { return plan->sum_axis.has_value(); });
+    const auto& outputs = work.plan.outputs;
+    uncut_ = std::any_of(outputs.begin(), outputs.end(),
+                         [&](const ImageInfo& output) { return output.grid.count() != outputs[0].grid.count(); });
+  }
+
+  std::optional<Tiling> best() {
+    for (const bool overlapped : {true, false}) {
+      for (std::int64_t parts = 1; parts <= (sums_ ? 4096 : 1); parts *= 4) {
+        search({out_, out_.size, parts, overlapped}, 0);
+      }
+    }
+    // Costs come from one tile, but all must fit.
+    std::stable_sort(found_.begin(), found_.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+    for (const auto& [cost, tiling] : found_) {
+      if (all_fit(tiling)) return tiling;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool computable(const Region& tile) const {
+    return tile == out_ || (!uncut_ && (!work_.plan.widen || work_.plan.widen(tile) == tile));
+  }
+
+  bool fits(const Demand& demand, const Tiling& tiling) const {
+    const std::uint64_t in_flight = tiling.overlapped ? demand.largest_load + demand.outputs : 0;
+    return demand.peak + in_flight <= limits_.memory &&
+           std::max(demand.largest, demand.scratch) <= limits_.largest_buffer;
+  }
+
+  // What is in flight belongs to neighbouring tiles, so the largest of each counts.
+  bool all_fit(const Tiling& tiling) const {
+    Demand most;
+    for (std::int64_t number = 0; number < tiling.count(); ++number) {
+      const Region tile = tiling.at(number);
+      if (!computable(tile)) return false;
+      const Demand demand = demand_of(work_, tile, tiling.sum_parts);
+      for (std::uint64_t Demand::*amount :
+           {&Demand::peak, &Demand::outputs, &Demand::largest, &Demand::scratch, &Demand::largest_load}) {
+        most.*amount = std::max(most.*amount, demand.*amount);
+      }
+      if (!fits(most, tiling)) return false;
+    }
+    return true;
+  }
+
+  /// Infinite if a tile in the middle does not fit.
+  double cost_of(const Tiling& tiling) const {
+    Region middle{out_.start, tiling.tile};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      middle.start[axis] += (divide_up(out_.size[axis], tiling.tile[axis]) - 1) / 2 * tiling.tile[axis];
+    }
+    if (tiling.count() > most_tiles || middle.count() * bytes_per_pixel_ > limits_.memory || !computable(middle))
+      return INFINITY;
+    const Demand demand = demand_of(work_, middle, tiling.sum_parts);
+    const double tiles = static_cast<double>(out_.count()) / static_cast<double>(middle.count());
+    if (!fits(demand, tiling) || tiles * demand.loaded > most_loaded_) return INFINITY;
+
+    const auto saved = static_cast<double>(demand.outputs);
+    const double moving = demand.loaded + saved + cost_per_run * demand.runs + cost_per_byte_made * demand.made;
+    // Nothing overlaps the first load and the last save. Several workers end up to a tile apart, and the tile of a slow
+    // one takes longer.
+    const double ends =
+        static_cast<double>(demand.largest_load) + saved + 4 * (limits_.workers - 1) * limits_.workers * moving;
+    return (tiling.overlapped ? 1 : 2) * tiles * moving + ends +
+           static_cast<double>(tiling.count()) * cost_per_step * demand.steps;
+  }
+
+  /// Shortens this axis and the later ones for as long as that pays, and returns the least cost.
+  double search(Tiling tiling, std::size_t axis) {
+    if (axis == 3) {
+      const double cost = cost_of(tiling);
+      if (std::isfinite(cost)) found_.emplace_back(cost, tiling);
+      return cost;
+    }
+    double least = INFINITY;
+    int worse = 0;
+    for (const std::int64_t length :
+         lengths_within(out_.size[axis], axis == 0 && out_.count() != out_.size[0] ? 0.5 : 0.75)) {
+      tiling.tile[axis] = length;
+      const double cost = search(tiling, axis + 1);
+      worse = cost < least || std::isinf(least) ? 0 : worse + 1;
+      least = std::min(least, cost);
+      if (worse > (axis == 0 ? 0 : 2)) break;
+    }
+    return least;
+  }
+
+  Work work_;
+  Region out_;
+  Limits limits_;
+  double most_loaded_;
+  std::uint64_t bytes_per_pixel_;
+  bool sums_;
+  bool uncut_;
+  std::vector<std::pair<double, Tiling>> found_;
+};
+
+}  // namespace
+
+std::int64_t Tiling::count() const {
+  return divide_up(region.size[0], tile[0]) * divide_up(region.size[1], tile[1]) * divide_up(region.size[2], tile[2]);
+}
+
+Region Tiling::at(std::int64_t number) const {
+  Region box;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t along = divide_up(region.size.at(axis), tile.at(axis));
+    const std::int64_t first = region.start.at(axis) + number % along * tile.at(axis);
+    box = box.with(axis, first, std::min(tile.at(axis), region.end(axis) - first));
+    number /= along;
+  }
+  return box;
+}
+
+std::optional<Tiling> best_tiling(const Work& work, const Region& out, const Limits& limits) {
+  return Planner(work, out, limits).best();
+}
+
+std::uint64_t least_memory(const Work& work, const Region& out) {
+  std::uint64_t enough = demand_of(work, out, 1).peak;
+  for (std::uint64_t lacking = 0; enough - lacking > enough / 100 + 1;) {
+    const std::uint64_t between = (lacking + enough) / 2;
+    (best_tiling(work, out, {between, between}) ? enough : lacking) = between;
+  }
+  return enough;
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+// The planner: how to cut work that does not fit. docs/scaling.md has its cost model.
+
+#include "plan/recipe.hpp"
+
+namespace clvox::detail {
+
+/// What each device has for the work.
+struct Limits {
+  std::uint64_t memory{};
+  std::uint64_t largest_buffer{};
+  int workers{1};  ///< Devices, in all processes.
+};
+
+/// A region cut into boxes of one size, but for the last along each axis.
+struct Tiling {
+  Region region;
+  Index tile{};
+  std::int64_t sum_parts{1};
+  /// Whether there is room for the next step's inputs, and for the last tile on its way out.
+  bool overlapped{true};
+
+  std::int64_t count() const;
+  /// In the order of memory.
+  Region at(std::int64_t number) const;
+};
+
+/// The cheapest tiling that fits. Unset if none does, or only those that would repeat the work hundreds of times.
+std::optional<Tiling> best_tiling(const Work& work, const Region& out, const Limits& limits);
+
+/// About the least memory that has a tiling, with no limit on one buffer.
+std::uint64_t least_memory(const Work& work, const Region& out);
+
+}  // namespace clvox::detail

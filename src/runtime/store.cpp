@@ -1,0 +1,36 @@
+#include "runtime/store.hpp"
+
+#include "runtime/buffer_state.hpp"
+#include "runtime/host_access.hpp"
+#include "runtime/internal.hpp"
+
+namespace clvox::detail {
+
+Buffer buffer_from(const Context& context, std::uint64_t bytes, std::shared_ptr<Store> source) {
+  Buffer buffer = context.buffers().allocate(bytes);
+  BufferState& state = *Internal::state(buffer);
+  state.source = std::move(source);
+  state.current = Current::host;
+  return buffer;
+}
+
+Buffer buffer_into(const Context& context, std::uint64_t bytes, std::shared_ptr<Store> sink) {
+  Buffer buffer = context.buffers().allocate(bytes);
+  Internal::state(buffer)->sink = std::move(sink);
+  return buffer;
+}
+
+void copy_on_host(const Buffer& from, const Buffer& to) {
+  const HostAccess target(to, Access::overwrite);
+  read_in_chunks(from, [&](std::uint64_t offset, std::span<const std::byte> bytes) { target.write(offset, bytes); });
+}
+
+void drain(const Buffer& buffer) {
+  BufferState& state = *Internal::state(buffer);
+  const std::scoped_lock lock(state.mutex);
+  if (state.source == state.sink) return;
+  read_in_chunks(buffer,
+                 [&](std::uint64_t offset, std::span<const std::byte> bytes) { state.sink->write(offset, bytes); });
+}
+
+}  // namespace clvox::detail
