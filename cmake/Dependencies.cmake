@@ -5,9 +5,13 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT REQUIRED)
+find_package(TIFF 4.5 QUIET)  # The first with an error handler per file.
 
 if(CLVOX_BUILD_CLI)
   find_package(CLI11 REQUIRED)
+  if(CLVOX_WITH_MPI)
+    find_package(MPI QUIET COMPONENTS C)
+  endif()
 endif()
 if(CLVOX_BUILD_TESTS)
   find_package(doctest REQUIRED)
@@ -22,7 +26,8 @@ if(CLVOX_WITH_ITK)
                                         ITKImageGrid ITKImageFunction ITKImageCompose ITKTransform ITKDisplacementField
                                         ITKTransformFactory ITKIOTransformBase ITKIOTransformInsightLegacy
                                         ITKIOTransformMatlab ITKIOTransformHDF5 ITKConnectedComponents ITKDistanceMap
-                                        ITKLabelMap ITKRegistrationCommon ITKPDEDeformableRegistration)
+                                        ITKLabelMap ITKRegistrationCommon ITKPDEDeformableRegistration ITKIOGDCM ITKIOHDF5
+                                        ITKHDF5)
   if(ITK_FOUND)
     set(CLVOX_HAVE_ITK ON)
     add_library(clvox_itk_modules INTERFACE)
@@ -31,7 +36,6 @@ if(CLVOX_WITH_ITK)
     # GCC sees an overrun in a branch that ITK never takes for 2D images.
     target_compile_options(clvox_itk_modules INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
     find_package(PNG REQUIRED)
-    find_package(TIFF 4.5 REQUIRED)  # The first with an error handler per file.
 
     # Debian's ITK 5.2 stops any compiler but the one that built it. clang-tidy is given this copy of the header.
     find_file(CLVOX_ITK_DETECTION itk_compiler_detection.h PATHS ${ITK_INCLUDE_DIRS} NO_DEFAULT_PATH)
@@ -41,6 +45,6 @@ if(CLVOX_WITH_ITK)
       file(WRITE ${PROJECT_BINARY_DIR}/lint/itk_compiler_detection.h "${detection}")
     endif()
   else()
-    message(STATUS "ITK was not found: clvox will read and write MetaImage files only")
+    message(STATUS "ITK was not found: clvox will read and write only MetaImage, and TIFF if libtiff is there")
   endif()
 endif()

@@ -1,12 +1,19 @@
-add_library(clvox_io STATIC file_header.cpp formats.cpp image_file.cpp metaimage.cpp metaimage_fields.cpp
-                            output_file.cpp payload.cpp transform_classes.cpp transform_file.cpp)
+add_library(clvox_io STATIC file_header.cpp formats.cpp frames.cpp image_file.cpp image_writer.cpp metaimage.cpp
+                            metaimage_fields.cpp output_file.cpp payload.cpp scan_file.cpp staged_output.cpp
+                            tile_journal.cpp transform_classes.cpp transform_file.cpp)
 add_library(clvox::io ALIAS clvox_io)
 clvox_use_internals(clvox_io)
 target_link_libraries(clvox_io PUBLIC clvox::clvox PRIVATE ZLIB::ZLIB)
 
+if(TIFF_FOUND)
+  target_sources(clvox_io PRIVATE tiff_description.cpp tiff_file.cpp tiff_page.cpp tiff_read.cpp tiff_write.cpp)
+  target_compile_definitions(clvox_io PUBLIC CLVOX_HAVE_TIFF)
+  target_link_libraries(clvox_io PRIVATE TIFF::TIFF)
+endif()
+
 if(CLVOX_HAVE_ITK)
-  target_sources(clvox_io PRIVATE itk_image_io.cpp nifti.cpp nrrd.cpp png.cpp tiff_description.cpp tiff_file.cpp
-                                  tiff_page.cpp tiff_read.cpp tiff_write.cpp transform_hdf5.cpp)
+  target_sources(clvox_io PRIVATE dicom.cpp hdf5.cpp hdf5_file.cpp itk_image_io.cpp nifti.cpp nrrd.cpp png.cpp
+                                  transform_hdf5.cpp)
   target_compile_definitions(clvox_io PUBLIC CLVOX_HAVE_ITK)
-  target_link_libraries(clvox_io PRIVATE clvox_itk_modules PNG::PNG TIFF::TIFF)
+  target_link_libraries(clvox_io PRIVATE clvox_itk_modules PNG::PNG)
 endif()

@@ -2,56 +2,110 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <fstream>
 #include <vector>
 
+#include "runtime/files.hpp"
 #include "runtime/text.hpp"
 
 namespace clvox::detail {
+
+namespace fs = std::filesystem;
+
 namespace {
 
 #ifdef CLVOX_HAVE_ITK
-Format tiff_format() { return {open_tiff, check_tiff, write_tiff}; }
-#define CLVOX_WITH_ITK_ONLY(format) format
+#define CLVOX_IF_ITK(format) format
 #else
-#define CLVOX_WITH_ITK_ONLY(format) nullptr
+#define CLVOX_IF_ITK(format) nullptr
 #endif
 
-struct Row {
+#ifdef CLVOX_HAVE_TIFF
+Format tiff_format() { return {open_tiff, check_tiff, lay_out_tiff}; }
+#else
+constexpr Format (*tiff_format)() = nullptr;
+#endif
+
+struct FormatRow {
   std::string_view extension;
   std::string_view name;
+  std::string_view library;
   Format (*format)();
 };
 
-constexpr std::array<Row, 9> rows{{
-    {".mha", "MetaImage", metaimage_format},
-    {".mhd", "MetaImage", metaimage_format},
-    {".nrrd", "NRRD", CLVOX_WITH_ITK_ONLY(nrrd_format)},
-    {".nhdr", "NRRD", CLVOX_WITH_ITK_ONLY(nrrd_format)},
-    {".nii", "NIfTI", CLVOX_WITH_ITK_ONLY(nifti_format)},
-    {".nii.gz", "NIfTI", CLVOX_WITH_ITK_ONLY(nifti_format)},
-    {".tif", "TIFF", CLVOX_WITH_ITK_ONLY(tiff_format)},
-    {".tiff", "TIFF", CLVOX_WITH_ITK_ONLY(tiff_format)},
-    {".png", "PNG", CLVOX_WITH_ITK_ONLY(png_format)},
+constexpr std::array<FormatRow, 15> format_rows{{
+    {".mha", "MetaImage", "", metaimage_format},
+    {".mhd", "MetaImage", "", metaimage_format},
+    {".nrrd", "NRRD", "ITK", CLVOX_IF_ITK(nrrd_format)},
+    {".nhdr", "NRRD", "ITK", CLVOX_IF_ITK(nrrd_format)},
+    {".nii", "NIfTI", "ITK", CLVOX_IF_ITK(nifti_format)},
+    {".nii.gz", "NIfTI", "ITK", CLVOX_IF_ITK(nifti_format)},
+    {".tif", "TIFF", "libtiff", tiff_format},
+    {".tiff", "TIFF", "libtiff", tiff_format},
+    {".png", "PNG", "ITK", CLVOX_IF_ITK(png_format)},
+    {".h5", "HDF5", "ITK", CLVOX_IF_ITK(hdf5_format)},
+    {".hdf5", "HDF5", "ITK", CLVOX_IF_ITK(hdf5_format)},
+    {".hdf", "HDF5", "ITK", CLVOX_IF_ITK(hdf5_format)},
+    {".nxs", "HDF5", "ITK", CLVOX_IF_ITK(hdf5_format)},
+    {".dcm", "DICOM", "ITK", CLVOX_IF_ITK(dicom_format)},
+    {".ima", "DICOM", "ITK", CLVOX_IF_ITK(dicom_format)},
 }};
+
+const FormatRow* row_for(const std::string& extension) {
+  const auto* row = std::find_if(format_rows.begin(), format_rows.end(),
+                                 [&](const FormatRow& r) { return r.extension == extension; });
+  return row != format_rows.end() ? row : nullptr;
+}
 
 }  // namespace
 
-std::string extension_of(const std::filesystem::path& path) {
+std::string extension_of(const fs::path& path) {
   const std::string last = lower_case(path.extension().string());
   return last == ".gz" ? lower_case(path.stem().extension().string()) + last : last;
 }
 
-Format format_of(const std::filesystem::path& path) {
-  const std::string extension = extension_of(path);
+bool has_image_extension(const fs::path& path) { return row_for(extension_of(path)) != nullptr; }
+
+bool is_hdf5(const fs::path& path) { return has_image_extension(path) && row_for(extension_of(path))->name == "HDF5"; }
+
+bool is_dicom(const fs::path& path) {
+  std::array<char, 4> mark{};
+  std::ifstream(path, std::ios::binary).seekg(128).read(mark.data(), mark.size());
+  return has_image_extension(path) ? row_for(extension_of(path))->name == "DICOM"
+                                   : std::string_view(mark.data(), mark.size()) == "DICM";
+}
+
+Format format_of(const fs::path& path) {
+  if (const FormatRow* row = row_for(extension_of(path))) {
+    if (row->format != nullptr) return row->format();
+    throw FileFault("{} needs {}, and this clvox was built without it; use MetaImage (.mha)", row->name, row->library);
+  }
   std::vector<std::string_view> known;
-  for (const Row& row : rows) {
+  for (const FormatRow& row : format_rows) {
     if (row.format != nullptr) known.push_back(row.extension);
-    if (row.extension != extension) continue;
-    if (row.format != nullptr) return row.format();
-    throw FileFault("{} needs ITK, and this clvox was built without it; use MetaImage (.mha)", row.name);
   }
   throw FileFault("the name must end in one of {}", fmt::format("{}", fmt::join(known, ", ")));
+}
+
+std::pair<fs::path, std::string> split_dataset(const fs::path& path) {
+  const std::string text = path.string();
+  for (auto colon = text.find(':'); colon != std::string::npos; colon = text.find(':', colon + 1)) {
+    if (is_hdf5(text.substr(0, colon))) return {text.substr(0, colon), text.substr(colon + 1)};
+  }
+  return {path, {}};
+}
+
+StoredImage open_file(const fs::path& path) {
+  const fs::path file = split_dataset(path).first;
+  require_readable(file);
+  return naming_file("read", path, [&] {
+    // DICOM files often have no extension, or a part of their UID for one.
+    const Format format = format_of(is_dicom(file) ? "any.dcm" : file);
+    if (fs::file_size(file) == 0) throw FileFault("it is empty");
+    return format.open(path);
+  });
 }
 
 }  // namespace clvox::detail

@@ -9,12 +9,15 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
+#include "clvox/error.hpp"
 #include "clvox/image/image.hpp"
+#include "runtime/store.hpp"
 
 namespace clvox::detail {
 
-/// A reason why a file cannot be read or written. The public functions add the file's name, and make it an IoError.
+/// A reason why a file cannot be read or written. naming_file() adds the file's name, and makes it an IoError.
 class FileFault : public std::runtime_error {
  public:
   template <class... Values>
@@ -22,34 +25,95 @@ class FileFault : public std::runtime_error {
       : std::runtime_error(fmt::format(reason, std::forward<Values>(values)...)) {}
 };
 
+template <class Action>
+auto naming_file(std::string_view verb, const std::filesystem::path& path, const Action& action) {
+  const auto message = [&](const char* reason) { return fmt::format("cannot {} {}: {}", verb, path.string(), reason); };
+  try {
+    return action();
+  } catch (const FileFault& fault) {
+    throw IoError(message(fault.what()));
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw IoError(message(error.code().message().c_str()));
+  } catch (const OutOfMemory& error) {
+    throw OutOfMemory(message(error.what()));
+  } catch (const std::bad_alloc&) {
+    throw OutOfMemory(message("the host is out of memory"));
+  }
+}
+
+/// Fills `pixels` with those from that byte of the image on, in the host's byte order.
+using PixelReader = std::function<void(std::uint64_t offset, std::span<std::byte> pixels)>;
+
 /// A file whose header has been read, and found plausible for the file's length.
 struct StoredImage {
   ImageInfo info;
-  /// Fills info.bytes() bytes, in the host's byte order.
-  std::function<void(std::span<std::byte> pixels)> read;
+  PixelReader read;
+  /// Whether `read` takes any whole values, on several threads at once. If not, it takes only the whole image.
+  bool in_parts{};
+  bool has_origin{true};                       ///< Or else the format keeps none.
+  std::vector<std::filesystem::path> files{};  ///< That hold the pixels, if the one that was named does not.
 };
 
-/// The grids that `check` and `write` are given start at index 0.
+/// Of an image whose rows can be decoded apart. `read_rows` fills whole rows of one slice.
+StoredImage stored_by_rows(
+    const ImageInfo& info,
+    std::function<void(std::int64_t slice, std::int64_t row, std::span<std::byte> rows)> read_rows);
+
+/// A file that is about to be written.
+struct Draft {
+  ImageInfo info;  ///< Its grid starts at index 0.
+  std::filesystem::path path;
+  std::string comment{};  ///< With no control characters.
+};
+
+/// Where in a file its pixels begin, in clvox's own order: one offset, or one per slice.
+using PixelOffsets = std::vector<std::uint64_t>;
+
 struct Format {
   StoredImage (*open)(const std::filesystem::path& path){};
   /// Throws if the format cannot hold the image under that name. Unset: it holds any.
-  void (*check)(const ImageInfo& info, const std::filesystem::path& path){};
-  void (*write)(const ImageInfo& info, std::span<const std::byte> pixels, const std::filesystem::path& path){};
+  void (*check)(const Draft& draft){};
+  /// Writes all but the pixels into a new file. With no offsets, it has written nothing, and `write` must.
+  PixelOffsets (*lay_out)(const Draft& draft){};
+  void (*write)(const Draft& draft, std::span<const std::byte> pixels){};
 };
 
 /// In lower case, such as ".mha" or ".nii.gz".
 std::string extension_of(const std::filesystem::path& path);
 
+/// Whether the name is that of an image, in any build.
+bool has_image_extension(const std::filesystem::path& path);
+
+bool is_hdf5(const std::filesystem::path& path);
+
+/// By its name, or else by its first bytes.
+bool is_dicom(const std::filesystem::path& path);
+
+/// "scan.h5:/exchange/data" is a file and a dataset in it. Any other name is a file and "".
+std::pair<std::filesystem::path, std::string> split_dataset(const std::filesystem::path& path);
+
 /// @throws FileFault if the extension is unknown, or this build lacks the format.
 Format format_of(const std::filesystem::path& path);
+
+/// Opens one file, or a dataset in one. @throws IoError
+StoredImage open_file(const std::filesystem::path& path);
+
+/// An image of a context that has the pixels in memory, or that reads them when it needs them. @throws IoError
+AnyImage read_stored(const Context& context, const StoredImage& stored, const std::filesystem::path& path);
+AnyImage open_stored(const Context& context, const StoredImage& stored, const std::filesystem::path& path);
+
+/// write_image() with a line for the header.
+void write_image(const AnyImage& image, const std::filesystem::path& path, const std::string& comment);
 
 // Each is defined beside its format.
 Format metaimage_format();
 Format nrrd_format();
 Format nifti_format();
 Format png_format();
+Format dicom_format();
+Format hdf5_format();
 StoredImage open_tiff(const std::filesystem::path& path);
-void check_tiff(const ImageInfo& info, const std::filesystem::path& path);
-void write_tiff(const ImageInfo& info, std::span<const std::byte> pixels, const std::filesystem::path& path);
+void check_tiff(const Draft& draft);
+PixelOffsets lay_out_tiff(const Draft& draft);
 
 }  // namespace clvox::detail

@@ -1,9 +1,12 @@
+// Reading images, at once or as they are needed.
+
 #include "clvox/io/image_file.hpp"
 
-#include "clvox/error.hpp"
-#include "io/formats.hpp"
-#include "io/output_file.hpp"
-#include "runtime/files.hpp"
+#include <algorithm>
+#include <cstring>
+
+#include "io/frames.hpp"
+#include "runtime/host_access.hpp"
 
 namespace clvox {
 
@@ -12,69 +15,73 @@ namespace fs = std::filesystem;
 
 namespace {
 
-template <class Work>
-auto naming_file(std::string_view verb, const fs::path& path, const Work& work) {
-  const auto message = [&](const char* reason) { return fmt::format("cannot {} {}: {}", verb, path.string(), reason); };
-  try {
-    return work();
-  } catch (const FileFault& fault) {
-    throw IoError(message(fault.what()));
-  } catch (const fs::filesystem_error& error) {
-    throw IoError(message(error.code().message().c_str()));
-  } catch (const OutOfMemory& error) {
-    throw OutOfMemory(message(error.what()));
-  } catch (const std::bad_alloc&) {
-    throw OutOfMemory(message("the host is out of memory"));
+class FileSource : public Store {
+ public:
+  FileSource(PixelReader reader, fs::path path) : reader_(std::move(reader)), path_(std::move(path)) {}
+
+  void read(std::uint64_t offset, std::span<std::byte> bytes) override {
+    naming_file("read", path_, [&] { reader_(offset, bytes); });
   }
-}
+  void write(std::uint64_t /*offset*/, std::span<const std::byte> /*bytes*/) override {
+    throw IoError(fmt::format("cannot write {}: it is open for reading", path_.string()));
+  }
 
-StoredImage open_image(const fs::path& path) {
-  require_readable(path);
-  const Format format = format_of(path);
-  if (fs::file_size(path) == 0) throw FileFault("it is empty");
-  return format.open(path);
-}
-
-// No format stores a start index, so the origin moves to the first pixel.
-ImageInfo starting_at_zero(const ImageInfo& info) {
-  const Grid& grid = info.grid;
-  const auto start = [&](int axis) { return static_cast<double>(grid.start(axis)); };
-  const auto first = grid.point({start(0), start(1), start(2)});
-  GridOptions options = grid.options();
-  options.origin = std::vector(first.begin(), first.begin() + grid.axes());
-  options.start = 0;
-  return {Grid(grid.sizes(), options), info.type, info.components};
-}
+ private:
+  PixelReader reader_;
+  fs::path path_;
+};
 
 }  // namespace
 
-AnyImage read_image(const Context& context, const fs::path& path) {
+StoredImage detail::stored_by_rows(const ImageInfo& info,
+                                   std::function<void(std::int64_t, std::int64_t, std::span<std::byte>)> read_rows) {
+  const auto height = static_cast<std::uint64_t>(info.grid.size(1));
+  const std::uint64_t row_bytes = info.bytes() / height / info.grid.size(2);
+  const auto read = [=, read_rows = std::move(read_rows)](std::uint64_t offset, std::span<std::byte> pixels) {
+    std::vector<std::byte> whole_rows;
+    while (!pixels.empty()) {
+      const std::uint64_t row = offset / row_bytes;
+      const std::uint64_t skipped = offset % row_bytes;
+      const auto part =
+          pixels.first(std::min<std::uint64_t>(pixels.size(), (height - row % height) * row_bytes - skipped));
+      const bool exact = skipped == 0 && part.size() % row_bytes == 0;
+      if (!exact) whole_rows.resize((skipped + part.size() + row_bytes - 1) / row_bytes * row_bytes);
+      read_rows(static_cast<std::int64_t>(row / height), static_cast<std::int64_t>(row % height),
+                exact ? part : whole_rows);
+      if (!exact) std::memcpy(part.data(), &whole_rows[skipped], part.size());
+      offset += part.size();
+      pixels = pixels.subspan(part.size());
+    }
+  };
+  return {.info = info, .read = read, .in_parts = true};
+}
+
+AnyImage detail::read_stored(const Context& context, const StoredImage& stored, const fs::path& path) {
   return naming_file("read", path, [&] {
-    const StoredImage stored = open_image(path);
     AnyImage image(context, stored.info);
-    const auto pixels = image.buffer().overwrite();
-    stored.read({pixels.data(), pixels.size()});
+    const auto view = image.buffer().overwrite();
+    const std::span pixels(view.data(), view.size());
+    const auto read = [&](std::uint64_t offset, std::uint64_t count) {
+      stored.read(offset, pixels.subspan(offset, count));
+    };
+    stored.in_parts ? in_parallel_chunks(pixels.size(), read, 32 << 20) : read(0, pixels.size());
     return image;
   });
 }
 
-ImageInfo read_image_info(const fs::path& path) {
-  return naming_file("read", path, [&] { return open_image(path).info; });
+AnyImage detail::open_stored(const Context& context, const StoredImage& stored, const fs::path& path) {
+  if (!stored.in_parts) return read_stored(context, stored, path);
+  return {buffer_from(context, stored.info.bytes(), std::make_shared<FileSource>(stored.read, path)), stored.info};
 }
 
-void write_image(const AnyImage& image, const fs::path& path) {
-  check_writable(image.info(), path);
-  naming_file("write", path, [&] {
-    const auto pixels = image.buffer().read();
-    format_of(path).write(starting_at_zero(image.info()), {pixels.data(), pixels.size()}, path);
-  });
+AnyImage read_image(const Context& context, const fs::path& path) {
+  return read_stored(context, open_volume(path), path);
 }
 
-void check_writable(const ImageInfo& info, const fs::path& path) {
-  naming_file("write", path, [&] {
-    if (const auto check = format_of(path).check) check(starting_at_zero(info), path);
-    const OutputFile trial(path);
-  });
+AnyImage open_image(const Context& context, const fs::path& path) {
+  return open_stored(context, open_volume(path), path);
 }
+
+ImageInfo read_image_info(const fs::path& path) { return open_volume(path).info; }
 
 }  // namespace clvox

@@ -94,16 +94,12 @@ StoredImage open_metaimage(const fs::path& path) {
   return stored_in(payload, info);
 }
 
-bool detached(const fs::path& path) { return extension_of(path) == ".mhd"; }
-
-void check_metaimage(const ImageInfo& /*info*/, const fs::path& path) {
-  if (detached(path)) check_data_file(path);
-}
-
-void write_metaimage(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
+PixelOffsets lay_out_metaimage(const Draft& draft) {
+  const ImageInfo& info = draft.info;
   const FileHeader header = header_of(info);
   std::string text = "ObjectType = Image\n";
   const auto add = [&](std::string_view key, const auto& value) { text += fmt::format("{} = {}\n", key, value); };
+  if (!draft.comment.empty()) add("Comment", draft.comment.substr(0, 250));  // ITK holds no more.
   add("NDims", header.size.size());
   add("BinaryData", "True");
   add("BinaryDataByteOrderMSB", std::endian::native == std::endian::big ? "True" : "False");
@@ -114,12 +110,12 @@ void write_metaimage(const ImageInfo& info, std::span<const std::byte> pixels, c
   if (info.components != 1) add("ElementNumberOfChannels", info.components);
   const auto of_this_type = [&](const ElementType& element) { return element.type == info.type; };
   add("ElementType", std::find_if(element_types.begin(), element_types.end(), of_this_type)->name);
-  add("ElementDataFile", detached(path) ? data_file_name(path) : "LOCAL");
-  write_raw(path, text, pixels, detached(path));
+  add("ElementDataFile", pixel_file_of(draft.path) != draft.path ? data_file_name(draft.path) : "LOCAL");
+  return lay_out_raw(draft, text);
 }
 
 }  // namespace
 
-Format metaimage_format() { return {open_metaimage, check_metaimage, write_metaimage}; }
+Format metaimage_format() { return {open_metaimage, check_data_file, lay_out_metaimage}; }
 
 }  // namespace clvox::detail

@@ -105,17 +105,18 @@ FileHeader geometry_of(const Layout& layout) {
   return read_header(*io, copy.path());
 }
 
+// `pixels` may be any run of the image's values, unless its components are planar.
 template <class Stored, class Result>
-void read_converted(PayloadReader& reader, const Layout& layout, const ImageInfo& info, Result* pixels) {
-  const std::int64_t planes = layout.planar ? info.components : 1;
-  const std::int64_t count = info.values() / planes;
+void read_converted(PayloadReader& reader, const Layout& layout, std::int64_t planes, std::span<std::byte> pixels) {
+  auto* const values = reinterpret_cast<Result*>(pixels.data());
+  const auto count = static_cast<std::int64_t>(pixels.size() / sizeof(Result)) / planes;
   std::vector<Stored> chunk;
   for (std::int64_t plane = 0; plane < planes; ++plane) {
     for (std::int64_t done = 0; done < count;) {
       chunk.resize(std::min<std::int64_t>(count - done, 1 << 16));
       reader.read(std::as_writable_bytes(std::span(chunk)), sizeof(Stored));
       for (const Stored value : chunk) {
-        pixels[done++ * planes + plane] =
+        values[done++ * planes + plane] =
             layout.scaled() ? static_cast<Result>(static_cast<double>(value) * layout.slope + layout.intercept)
                             : static_cast<Result>(value);
       }
@@ -123,14 +124,18 @@ void read_converted(PayloadReader& reader, const Layout& layout, const ImageInfo
   }
 }
 
-void read_pixels(const Layout& layout, const ImageInfo& info, std::span<std::byte> pixels) {
-  PayloadReader reader(layout.payload);
-  reader.skip(layout.offset);
+void read_pixels(const Layout& layout, const ImageInfo& info, std::uint64_t offset, std::span<std::byte> pixels) {
+  Payload payload = layout.payload;
+  const std::uint64_t skipped = layout.offset + offset / size_of(info.type) * size_of(layout.type);
+  if (!payload.compressed) payload.offset = skipped;
+  PayloadReader reader(payload);
+  if (payload.compressed) reader.skip(skipped);
+  const std::int64_t planes = layout.planar ? info.components : 1;
   visit_type(layout.type, [&]<class Stored>(Stored) {
     if (info.type != layout.type) {
-      read_converted<Stored>(reader, layout, info, reinterpret_cast<float*>(pixels.data()));
+      read_converted<Stored, float>(reader, layout, planes, pixels);
     } else if (layout.planar || layout.scaled()) {
-      read_converted<Stored>(reader, layout, info, reinterpret_cast<Stored*>(pixels.data()));
+      read_converted<Stored, Stored>(reader, layout, planes, pixels);
     } else {
       reader.read(pixels, sizeof(Stored));
     }
@@ -145,10 +150,11 @@ StoredImage open_nifti(const fs::path& path) {
   ImageInfo info = info_of(header);
   require_room(layout.payload, layout.offset + info.bytes());
   if (layout.scaled() && !is_floating(info.type)) info.type = PixelType::float32;
-  return {info, [layout, info](std::span<std::byte> pixels) { read_pixels(layout, info, pixels); }};
+  return {info, std::bind_front(read_pixels, layout, info), !layout.payload.compressed && !layout.planar};
 }
 
-void check_nifti(const ImageInfo& info, const fs::path& /*path*/) {
+void check_nifti(const Draft& draft) {
+  const ImageInfo& info = draft.info;
   const Grid& grid = info.grid;
   if (std::max<std::int64_t>({grid.size(0), grid.size(1), grid.size(2), info.components}) > longest_axis) {
     throw FileFault("NIfTI holds at most {} pixels along an axis, and the image is {}; use .mha or .nrrd", longest_axis,
@@ -179,12 +185,12 @@ bool is_complete(const fs::path& path, std::uint64_t pixel_bytes) {
   }
 }
 
-void write_nifti(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
-  OutputFile file(path);
-  const OutputFile lower_case_name(fs::path(file.path()) += extension_of(path));
+void write_nifti(const Draft& draft, std::span<const std::byte> pixels) {
+  const fs::path lower_case_name =
+      draft.path.parent_path() / ("volume" + extension_of(draft.path));  // ITK takes no other.
   const auto io = itk::NiftiImageIO::New();
-  describe(*io, info);
-  io->SetFileName(lower_case_name.path().string());
+  describe(*io, draft.info);
+  io->SetFileName(lower_case_name.string());
   int error = 0;
   without_standard_error([&] {
     call_itk([&] {
@@ -194,17 +200,30 @@ void write_nifti(const ImageInfo& info, std::span<const std::byte> pixels, const
     });
   });
   // ITK 5.2 does not report a write that failed.
-  if (!is_complete(lower_case_name.path(), pixels.size())) {
+  if (!is_complete(lower_case_name, pixels.size())) {
     throw FileFault("{}", error != 0 ? std::generic_category().message(error) : "only a part reached the disk");
   }
-  uninterrupted([&] {
-    fs::rename(lower_case_name.path(), file.path());
-    file.commit();
-  });
+  fs::rename(lower_case_name, draft.path);
+}
+
+// ITK writes the header of a small image with the same geometry, which then gets the true size.
+PixelOffsets lay_out_nifti(const Draft& draft) {
+  const Grid& grid = draft.info.grid;
+  if (extension_of(draft.path) != ".nii" || draft.info.components != 1) return {};
+  const ImageInfo small{Grid(std::vector<std::int64_t>(grid.axes(), 2), grid.options()), draft.info.type};
+  write_nifti({small, draft.path}, std::vector<std::byte>(small.bytes()));
+  const Layout layout = layout_of(draft.path);
+  std::string header = read_file(draft.path).substr(0, layout.offset);
+  for (int axis = 0; axis < grid.axes(); ++axis) {
+    const auto length = static_cast<std::int16_t>(grid.size(axis));
+    std::memcpy(&header[42 + 2 * axis], &length, sizeof length);  // dim[1 + axis]
+  }
+  draft.comment.copy(&header[148], 79);  // descrip
+  return lay_out_raw(draft, header);
 }
 
 }  // namespace
 
-Format nifti_format() { return {open_nifti, check_nifti, write_nifti}; }
+Format nifti_format() { return {open_nifti, check_nifti, lay_out_nifti, write_nifti}; }
 
 }  // namespace clvox::detail

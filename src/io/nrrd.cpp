@@ -57,25 +57,20 @@ StoredImage open_nrrd(const fs::path& path) {
 
   // Components may be along any axis, which ITK sorts out.
   if (payload) require_room(*payload, info.bytes());
-  return {info, [io, payload](std::span<std::byte> pixels) {
+  return {info, [io, payload](std::uint64_t, std::span<std::byte> pixels) {
             if (payload) PayloadReader(*payload).finish();
             select_all(*io);
             without_standard_error([&] { call_itk([&] { io->Read(pixels.data()); }); });
           }};
 }
 
-bool has_data_file(const fs::path& path) { return extension_of(path) == ".nhdr"; }
-
-void check_nrrd(const ImageInfo& /*info*/, const fs::path& path) {
-  if (has_data_file(path)) check_data_file(path);
-}
-
 std::string_view type_name(PixelType type) {
   return type == PixelType::float32 ? "float" : type == PixelType::float64 ? "double" : name_of(type);
 }
 
-// Not through ITK, which names the data file after the temporary header.
-void write_nrrd(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
+// Not through ITK, which writes the pixels only all at once.
+PixelOffsets lay_out_nrrd(const Draft& draft) {
+  const ImageInfo& info = draft.info;
   const Grid& grid = info.grid;
   const bool vector = info.components != 1;
   std::string sizes = vector ? fmt::format(" {}", info.components) : "";
@@ -93,12 +88,13 @@ void write_nrrd(const ImageInfo& info, std::span<const std::byte> pixels, const 
   text += fmt::format("sizes:{}\nspace directions:{}\nkinds:{}\n", sizes, steps, kinds);
   text += fmt::format("endian: {}\nencoding: raw\n", std::endian::native == std::endian::big ? "big" : "little");
   text += fmt::format("space origin: ({})\n", fmt::join(header_of(info).origin, ","));
-  text += has_data_file(path) ? fmt::format("data file: {}\n", data_file_name(path)) : "\n";
-  write_raw(path, text, pixels, has_data_file(path));
+  if (!draft.comment.empty()) text += fmt::format("# {}\n", draft.comment);
+  text += pixel_file_of(draft.path) != draft.path ? fmt::format("data file: {}\n", data_file_name(draft.path)) : "\n";
+  return lay_out_raw(draft, text);
 }
 
 }  // namespace
 
-Format nrrd_format() { return {open_nrrd, check_nrrd, write_nrrd}; }
+Format nrrd_format() { return {open_nrrd, check_data_file, lay_out_nrrd}; }
 
 }  // namespace clvox::detail

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "io/formats.hpp"
+#include "runtime/raw_file.hpp"
 
 namespace clvox::detail {
 
@@ -22,8 +22,6 @@ Unfinished& unfinished() {
   static auto* const files = new Unfinished;  // Never destroyed: an interrupt may come while the process exits.
   return *files;
 }
-
-fs::path data_path(fs::path header) { return header.replace_extension(".raw"); }
 
 }  // namespace
 
@@ -55,7 +53,7 @@ void OutputFile::commit() {
 void abandon_output_files() {
   unfinished().mutex.lock();
   std::error_code ignored;
-  for (const fs::path& path : unfinished().paths) fs::remove(path, ignored);
+  for (const fs::path& path : unfinished().paths) fs::remove_all(path, ignored);
 }
 
 void uninterrupted(const std::function<void()>& work) {
@@ -63,8 +61,19 @@ void uninterrupted(const std::function<void()>& work) {
   work();
 }
 
+void set_abandonable(const fs::path& path, bool abandonable) {
+  const std::scoped_lock lock(unfinished().mutex);
+  if (abandonable) unfinished().paths.insert(path);
+  if (!abandonable) unfinished().paths.erase(path);
+}
+
+fs::path pixel_file_of(const fs::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".mhd" || extension == ".nhdr" ? fs::path(path).replace_extension(".raw") : path;
+}
+
 std::string data_file_name(const fs::path& header) {
-  const std::string name = data_path(header).filename().string();
+  const std::string name = pixel_file_of(header).filename().string();
   // A line break would begin a field of its own, and readers take a % for the pattern of a series.
   if (std::any_of(name.begin(), name.end(), [](unsigned char letter) { return letter < ' ' || letter == '%'; })) {
     throw FileFault("a header cannot name a data file with % or a control character; use .mha, or another name");
@@ -73,24 +82,19 @@ std::string data_file_name(const fs::path& header) {
   return name.find_first_of(" =:") == 0 || name.starts_with("LIST") ? "./" + name : name;
 }
 
-void check_data_file(const fs::path& header) {
-  data_file_name(header);
-  const OutputFile trial(data_path(header));
+void check_data_file(const Draft& draft) {
+  if (pixel_file_of(draft.path) == draft.path) return;
+  data_file_name(draft.path);
+  const OutputFile trial(pixel_file_of(draft.path));
 }
 
-void write_raw(const fs::path& path, std::string_view header, std::span<const std::byte> pixels, bool detached) {
-  OutputFile file(path);
-  if (!detached) {
-    file.fill(header, pixels);
-    return file.commit();
-  }
-  OutputFile data(data_path(path));
-  data.fill({}, pixels);
-  file.fill(header, {});
-  uninterrupted([&] {
-    data.commit();
-    file.commit();
-  });
+PixelOffsets lay_out_raw(const Draft& draft, std::string_view header) {
+  RawFile(draft.path, RawFile::Mode::create).write(0, std::as_bytes(std::span(header)));
+  const fs::path data = pixel_file_of(draft.path);
+  const std::uint64_t offset = data == draft.path ? header.size() : 0;
+  const RawFile made(data, RawFile::Mode::create);
+  fs::resize_file(data, offset + draft.info.bytes());
+  return {offset};
 }
 
 }  // namespace clvox::detail

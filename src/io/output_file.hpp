@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/formats.hpp"
 #include "runtime/files.hpp"
 
 namespace clvox::detail {
@@ -37,14 +38,19 @@ void abandon_output_files();
 /// Runs short work, which abandon_output_files() waits for.
 void uninterrupted(const std::function<void()>& work);
 
+/// Whether abandon_output_files() removes this file or folder.
+void set_abandonable(const std::filesystem::path& path, bool abandonable);
+
+/// The file that has the pixels: that of a two-file format's header, or else the file itself.
+std::filesystem::path pixel_file_of(const std::filesystem::path& path);
+
 /// How the header of a two-file format names its data file. @throws FileFault if it cannot.
 std::string data_file_name(const std::filesystem::path& header);
 
-/// Throws unless that data file can be named and written.
-void check_data_file(const std::filesystem::path& header);
+/// Throws unless a data file, if the name calls for one, can be named and written.
+void check_data_file(const Draft& draft);
 
-/// Writes the header to `path`, and the pixels after it or, if `detached`, to the data file.
-void write_raw(const std::filesystem::path& path, std::string_view header, std::span<const std::byte> pixels,
-               bool detached);
+/// Writes the header, and makes room for the pixels after it or in the data file.
+PixelOffsets lay_out_raw(const Draft& draft, std::string_view header);
 
 }  // namespace clvox::detail

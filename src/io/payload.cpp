@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/files.hpp"
+#include "runtime/raw_file.hpp"
 
 namespace clvox::detail {
 
@@ -23,6 +24,12 @@ void reverse_each(std::span<std::byte> bytes) {
 }
 
 }  // namespace
+
+void swap_bytes(std::span<std::byte> values, std::size_t width) {
+  if (width == 2) reverse_each<2>(values);
+  if (width == 4) reverse_each<4>(values);
+  if (width == 8) reverse_each<8>(values);
+}
 
 Payload data_file_of(const fs::path& header, std::string_view name) {
   const fs::path file = header.parent_path() / name;
@@ -87,10 +94,7 @@ std::size_t PayloadReader::inflate_some(std::span<std::byte> bytes) {
 
 void PayloadReader::read(std::span<std::byte> bytes, std::size_t width) {
   for (auto rest = bytes; !rest.empty();) rest = rest.subspan(inflater_ ? inflate_some(rest) : read_file(rest));
-  if (payload_.order == std::endian::native) return;
-  if (width == 2) reverse_each<2>(bytes);
-  if (width == 4) reverse_each<4>(bytes);
-  if (width == 8) reverse_each<8>(bytes);
+  if (payload_.order != std::endian::native) swap_bytes(bytes, width);
 }
 
 void PayloadReader::skip(std::uint64_t bytes) {
@@ -109,11 +113,19 @@ void PayloadReader::finish() {
 
 StoredImage stored_in(const Payload& payload, const ImageInfo& info) {
   require_room(payload, info.bytes());
-  return {info, [payload, width = size_of(info.type)](std::span<std::byte> pixels) {
-            PayloadReader reader(payload);
-            reader.read(pixels, width);
-            reader.finish();
-          }};
+  const std::size_t width = size_of(info.type);
+  const auto unpack = [=](std::uint64_t, std::span<std::byte> pixels) {
+    PayloadReader reader(payload);
+    reader.read(pixels, width);
+    reader.finish();
+  };
+  if (payload.compressed) return {.info = info, .read = unpack, .files = {payload.file}};
+  const auto file = std::make_shared<RawFile>(payload.file, RawFile::Mode::read);
+  const auto read = [=](std::uint64_t offset, std::span<std::byte> pixels) {
+    file->read(payload.offset + offset, pixels);
+    if (payload.order != std::endian::native) swap_bytes(pixels, width);
+  };
+  return {.info = info, .read = read, .in_parts = true, .files = {payload.file}};
 }
 
 }  // namespace clvox::detail

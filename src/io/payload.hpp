@@ -22,6 +22,9 @@ struct Payload {
   std::endian order{std::endian::native};
 };
 
+/// Reverses the bytes of each value.
+void swap_bytes(std::span<std::byte> values, std::size_t width);
+
 /// The start of the file that a header names, relative to the header's folder. @throws FileFault if there is none.
 Payload data_file_of(const std::filesystem::path& header, std::string_view name);
 

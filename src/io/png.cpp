@@ -8,8 +8,8 @@
 
 #include "image/checks.hpp"
 #include "io/file_header.hpp"
-#include "io/output_file.hpp"
 #include "io/payload.hpp"
+#include "runtime/files.hpp"
 #include "runtime/text.hpp"
 
 namespace clvox::detail {
@@ -25,7 +25,8 @@ constexpr std::array color_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
 class PngFile {
  public:
   PngFile(const fs::path& path, bool writing)
-      : file_(path, std::ios::binary | std::ios::in | (writing ? std::ios::out : std::ios::in)), writing_(writing) {
+      : file_(path, std::ios::binary | std::ios::in | (writing ? std::ios::out | std::ios::trunc : std::ios::in)),
+        writing_(writing) {
     if (!file_) throw FileFault("{}", last_file_error());
     png = (writing ? png_create_write_struct : png_create_read_struct)(PNG_LIBPNG_VER_STRING, this, fail, ignore);
     if (png == nullptr) throw std::bad_alloc();
@@ -116,19 +117,21 @@ StoredImage open_png(const fs::path& path) {
                .spacing = png_spacing(*file),
                .type = png_get_bit_depth(png, file->info) == 16 ? PixelType::uint16 : PixelType::uint8,
                .components = png_get_channels(png, file->info)});
-  return {info, [file, passes, row = info.bytes() / height](std::span<std::byte> pixels) {
-            file->run([&] {
-              for (int pass = 0; pass < passes; ++pass) {
-                for (std::size_t at = 0; at < pixels.size(); at += row) {
-                  png_read_row(file->png, reinterpret_cast<png_bytep>(&pixels[at]), nullptr);
-                }
-              }
-              png_read_end(file->png, nullptr);
-            });
-          }};
+  const auto read = [file, passes, row = info.bytes() / height](std::uint64_t, std::span<std::byte> pixels) {
+    file->run([&] {
+      for (int pass = 0; pass < passes; ++pass) {
+        for (std::size_t at = 0; at < pixels.size(); at += row) {
+          png_read_row(file->png, reinterpret_cast<png_bytep>(&pixels[at]), nullptr);
+        }
+      }
+      png_read_end(file->png, nullptr);
+    });
+  };
+  return {.info = info, .read = read, .has_origin = false};
 }
 
-void check_png(const ImageInfo& info, const fs::path& /*path*/) {
+void check_png(const Draft& draft) {
+  const ImageInfo& info = draft.info;
   const Grid& grid = info.grid;
   constexpr std::string_view advice = "write .mha, .nrrd, .nii or .tif, and make a picture of that with clvox preview";
   if (grid.size(2) > 1) throw FileFault("PNG holds one slice, but the image is {}; {}", describe_size(grid), advice);
@@ -140,13 +143,13 @@ void check_png(const ImageInfo& info, const fs::path& /*path*/) {
   }
 }
 
-void write_png(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
+void write_png(const Draft& draft, std::span<const std::byte> pixels) {
+  const ImageInfo& info = draft.info;
   const Grid& grid = info.grid;
   const std::string x_spacing = fmt::format("{}", grid.spacing(0));
   const std::string y_spacing = fmt::format("{}", grid.spacing(1));
   const std::size_t row = pixels.size() / static_cast<std::size_t>(grid.size(1));
-  OutputFile output(path);
-  PngFile file(output.path(), true);
+  PngFile file(draft.path, true);
   file.run([&] {
     png_set_IHDR(file.png, file.info, static_cast<png_uint_32>(grid.size(0)), static_cast<png_uint_32>(grid.size(1)),
                  static_cast<int>(8 * size_of(info.type)), color_types.at(info.components - 1), PNG_INTERLACE_NONE,
@@ -160,11 +163,10 @@ void write_png(const ImageInfo& info, std::span<const std::byte> pixels, const f
     png_write_end(file.png, nullptr);
   });
   file.close();
-  output.commit();
 }
 
 }  // namespace
 
-Format png_format() { return {open_png, check_png, write_png}; }
+Format png_format() { return {open_png, check_png, nullptr, write_png}; }
 
 }  // namespace clvox::detail

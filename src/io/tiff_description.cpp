@@ -66,8 +66,8 @@ std::string describe_grid(const ImageInfo& info) {
                      fmt::join(header.spacing, " "), fmt::join(header.origin, " "), fmt::join(header.axes, " "));
 }
 
-void restore_grid(std::string_view description, FileHeader& header) {
-  if (!description.starts_with(own_mark)) return;
+bool restore_grid(std::string_view description, FileHeader& header) {
+  if (!description.starts_with(own_mark)) return false;
   const auto numbers = [&](std::string_view key) {
     return numbers_in("its description", line_value(description, key));
   };
@@ -76,7 +76,7 @@ void restore_grid(std::string_view description, FileHeader& header) {
   std::vector<std::int64_t> pages = header.size;
   size.resize(3, 1);
   pages.resize(3, 1);
-  if (axes > 3 || !std::equal(size.begin(), size.end(), pages.begin())) return;
+  if (axes > 3 || !std::equal(size.begin(), size.end(), pages.begin())) return false;
 
   pages.resize(axes);
   header.size = pages;
@@ -86,6 +86,7 @@ void restore_grid(std::string_view description, FileHeader& header) {
   if (header.spacing.size() != axes || header.origin.size() != axes || header.axes.size() != axes * axes) {
     throw FileFault("the grid in its description is incomplete");
   }
+  return true;
 }
 
 }  // namespace clvox::detail

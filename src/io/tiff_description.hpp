@@ -27,6 +27,7 @@ void refuse_hyperstack(std::string_view description, std::int64_t samples_per_pi
 std::string describe_grid(const ImageInfo& info);
 
 /// Puts the grid that describe_grid() wrote into `header`, unless another program has changed the size since.
-void restore_grid(std::string_view description, FileHeader& header);
+/// Returns whether it did.
+bool restore_grid(std::string_view description, FileHeader& header);
 
 }  // namespace clvox::detail

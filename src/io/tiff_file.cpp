@@ -10,7 +10,8 @@
 namespace clvox::detail {
 
 TiffFile::TiffFile(const std::filesystem::path& path, const char* mode) : writing_(*mode == 'w') {
-  if (file_.open(path, std::ios::binary | std::ios::in | (writing_ ? std::ios::out : std::ios::in)) == nullptr) {
+  if (file_.open(path, std::ios::binary | std::ios::in | (writing_ ? std::ios::out | std::ios::trunc : std::ios::in)) ==
+      nullptr) {
     throw FileFault("{}", last_file_error());
   }
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
@@ -30,6 +31,16 @@ void TiffFile::expect(bool succeeded) const {
   if (succeeded) return;
   throw FileFault("{}: {}", writing_ ? "libtiff failed" : "it is damaged, or a kind of TIFF that libtiff cannot read",
                   last_message_.empty() ? "no reason given" : last_message_);
+}
+
+void TiffFile::read_at(std::uint64_t offset, std::span<std::byte> bytes) {
+  seek(this, offset, SEEK_SET);
+  expect(read(this, bytes.data(), std::ssize(bytes)) == std::ssize(bytes));
+}
+
+// libtiff hands a raw strip to write() unread, and write() knows this one by its address.
+void TiffFile::reserve_strip(std::uint32_t strip, std::size_t bytes) {
+  expect(TIFFWriteRawStrip(get(), strip, this, static_cast<tmsize_t>(bytes)) > 0);
 }
 
 void TiffFile::close() {
@@ -52,7 +63,9 @@ tmsize_t TiffFile::read(thandle_t handle, void* data, tmsize_t count) {
 
 tmsize_t TiffFile::write(thandle_t handle, void* data, tmsize_t count) {
   auto& self = *static_cast<TiffFile*>(handle);
-  if (self.file_.sputn(static_cast<const char*>(data), count) == count && self.file_.pubsync() == 0) return count;
+  const bool done = data == handle ? self.file_.pubseekoff(count - 1, std::ios::cur) != -1 && self.file_.sputc(0) == 0
+                                   : self.file_.sputn(static_cast<const char*>(data), count) == count;
+  if (done && self.file_.pubsync() == 0) return count;
   if (self.transfer_fault_.empty()) self.transfer_fault_ = last_file_error();
   return -1;
 }

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <span>
 #include <string>
 
 namespace clvox::detail {
@@ -16,7 +17,7 @@ namespace clvox::detail {
 /// An open TIFF that prints nothing, and notices every read or write that falls short.
 class TiffFile {
  public:
-  /// `mode` is TIFFOpen's. A file to write exists and is empty. @throws FileFault
+  /// `mode` is TIFFOpen's. @throws FileFault
   TiffFile(const std::filesystem::path& path, const char* mode);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
@@ -33,6 +34,11 @@ class TiffFile {
     TIFFGetField(get(), number, &absent);
     return absent;
   }
+
+  /// Reads bytes as they lie in the file. @throws FileFault
+  void read_at(std::uint64_t offset, std::span<std::byte> bytes);
+  /// Gives the next strip its place in the file, and writes nothing there. @throws FileFault
+  void reserve_strip(std::uint32_t strip, std::size_t bytes);
 
   /// Ends writing. @throws FileFault
   void close();

@@ -4,8 +4,9 @@
 #include <array>
 #include <cstring>
 #include <memory>
+#include <vector>
 
-#include "io/formats.hpp"
+#include "io/payload.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -69,12 +70,30 @@ void place_samples(const TiffPage& page, const Palette& palette, const std::byte
   }
 }
 
-/// Strips that already have the layout of the result go straight into it.
-void decode_strips(const TiffFile& file, std::span<std::byte> pixels) {
-  for (std::uint32_t strip = 0; !pixels.empty(); ++strip) {
-    const tmsize_t done = TIFFReadEncodedStrip(file.get(), strip, pixels.data(), std::ssize(pixels));
-    file.expect(done > 0);
-    pixels = pixels.subspan(static_cast<std::size_t>(done));
+/// Of strips that already have the layout of the result, only those under the rows are touched.
+void decode_strips(TiffFile& file, const TiffPage& page, std::size_t row, std::span<std::byte> pixels) {
+  TIFF* const tiff = file.get();
+  const std::size_t row_bytes = page.stored_bits() / 8 / page.height;
+  const std::size_t rows_per_strip = std::clamp(file.tag(TIFFTAG_ROWSPERSTRIP, page.height), 1U, page.height);
+  const bool plain = file.tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
+                     file.tag<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_MSB2LSB;
+  std::vector<std::byte> from_its_start;
+  while (!pixels.empty()) {
+    const auto strip = static_cast<std::uint32_t>(row / rows_per_strip);
+    const std::size_t skipped = row % rows_per_strip * row_bytes;
+    const auto part = pixels.first(std::min(pixels.size(), rows_per_strip * row_bytes - skipped));
+    if (plain) {
+      file.expect(TIFFGetStrileByteCount(tiff, strip) >= skipped + part.size());
+      file.read_at(TIFFGetStrileOffset(tiff, strip) + skipped, part);
+      if (TIFFIsByteSwapped(tiff) != 0) swap_bytes(part, size_of(page.type));
+    } else {
+      from_its_start.resize(skipped == 0 ? 0 : skipped + part.size());
+      const std::span target = skipped == 0 ? part : from_its_start;
+      file.expect(TIFFReadEncodedStrip(tiff, strip, target.data(), std::ssize(target)) == std::ssize(target));
+      if (skipped != 0) std::memcpy(part.data(), &target[skipped], part.size());
+    }
+    row += part.size() / row_bytes;
+    pixels = pixels.subspan(part.size());
   }
 }
 
@@ -153,15 +172,21 @@ TiffPage current_page(const TiffFile& file, bool use_palette) {
   return page;
 }
 
-void decode_page(const TiffFile& file, const TiffPage& page, std::span<std::byte> pixels) {
+void decode_rows(TiffFile& file, const TiffPage& page, std::size_t first_row, std::span<std::byte> pixels) {
   const bool separate = file.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
   const std::uint16_t planes = separate ? page.samples : 1;
+  const std::size_t row_bytes = std::size_t{page.width} * page.components * size_of(page.type);
+  const std::size_t rows = pixels.size() / row_bytes;
+  const bool bottom_up = file.tag<std::uint16_t>(TIFFTAG_ORIENTATION) == ORIENTATION_BOTLEFT;
+  if (bottom_up) first_row = page.height - first_row - rows;
   if (TIFFIsTiled(file.get()) == 0 && planes == 1 && !page.palette && page.bits == 8 * size_of(page.type)) {
-    decode_strips(file, pixels);
+    decode_strips(file, page, first_row, pixels);
   } else {
-    decode_blocks(file, page, planes, pixels);
+    std::vector<std::byte> all(row_bytes * page.height);
+    decode_blocks(file, page, planes, all);
+    std::memcpy(pixels.data(), &all[first_row * row_bytes], pixels.size());
   }
-  if (file.tag<std::uint16_t>(TIFFTAG_ORIENTATION) == ORIENTATION_BOTLEFT) flip_rows(pixels, page.height);
+  if (bottom_up) flip_rows(pixels, rows);
 }
 
 }  // namespace clvox::detail

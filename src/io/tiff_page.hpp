@@ -27,7 +27,7 @@ struct TiffPage {
 /// Describes the current directory. Without `use_palette`, indices are taken for values. @throws FileFault
 TiffPage current_page(const TiffFile& file, bool use_palette);
 
-/// Decodes the current directory, top row first. @throws FileFault
-void decode_page(const TiffFile& file, const TiffPage& page, std::span<std::byte> pixels);
+/// Decodes whole rows of the current directory, counted from the top. @throws FileFault
+void decode_rows(TiffFile& file, const TiffPage& page, std::size_t first_row, std::span<std::byte> pixels);
 
 }  // namespace clvox::detail

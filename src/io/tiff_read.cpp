@@ -1,5 +1,6 @@
 // Reading a TIFF: its pages become the slices of one image.
 
+#include <mutex>
 #include <vector>
 
 #include "io/payload.hpp"
@@ -91,21 +92,25 @@ StoredImage open_tiff(const fs::path& path) {
   const std::vector<toff_t> pages = find_pages(*file, page, use_palette, fs::file_size(path));
   const std::int64_t slices = std::max(std::ssize(pages), stack ? stack->slices : 1);
   if (slices > 1) header.size.push_back(slices);
-  restore_grid(description, header);
+  const bool has_origin = restore_grid(description, header);
   const ImageInfo info = info_of(header);
 
   if (slices > std::ssize(pages)) {
     if (pages.size() > 1) throw FileFault("it is cut off: it has {} of its {} slices", pages.size(), slices);
     file->expect(TIFFSetDirectory(file->get(), 0) != 0);
-    return contiguous_stack(*file, page, path, info);
+    StoredImage stored = contiguous_stack(*file, page, path, info);
+    stored.has_origin = has_origin;
+    return stored;
   }
-  return {info, [file, pages, use_palette](std::span<std::byte> pixels) {
-            const std::size_t bytes = pixels.size() / pages.size();
-            for (std::size_t slice = 0; slice < pages.size(); ++slice) {
-              file->expect(TIFFSetSubDirectory(file->get(), pages[slice]) != 0);
-              decode_page(*file, current_page(*file, use_palette), pixels.subspan(slice * bytes, bytes));
-            }
-          }};
+  const auto turn = std::make_shared<std::mutex>();
+  StoredImage stored = stored_by_rows(info, [=](std::int64_t slice, std::int64_t row, std::span<std::byte> rows) {
+    const std::scoped_lock lock(*turn);
+    if (TIFFCurrentDirOffset(file->get()) != pages[slice])
+      file->expect(TIFFSetSubDirectory(file->get(), pages[slice]) != 0);
+    decode_rows(*file, current_page(*file, use_palette), row, rows);
+  });
+  stored.has_origin = has_origin;
+  return stored;
 }
 
 }  // namespace clvox::detail

@@ -1,4 +1,4 @@
-// Writing a TIFF: one uncompressed page per slice.
+// Writing a TIFF: one uncompressed page per slice, with holes where the pixels go.
 
 #include <algorithm>
 #include <limits>
@@ -6,14 +6,11 @@
 
 #include "image/checks.hpp"
 #include "io/formats.hpp"
-#include "io/output_file.hpp"
 #include "io/tiff_description.hpp"
 #include "io/tiff_file.hpp"
 #include "runtime/pixel_types.hpp"
 
 namespace clvox::detail {
-
-namespace fs = std::filesystem;
 
 namespace {
 
@@ -25,12 +22,13 @@ int sample_format(PixelType type) {
   return visit_type(type, []<class T>(T) { return std::is_signed_v<T> ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT; });
 }
 
-void write_page(const TiffFile& file, const ImageInfo& info, std::span<const std::byte> pixels) {
+/// Returns where the page's pixels go.
+std::uint64_t lay_out_page(TiffFile& file, const ImageInfo& info) {
   const auto set = [&](std::uint32_t tag, auto... values) {
     file.expect(TIFFSetField(file.get(), tag, values...) != 0);
   };
   const Grid& grid = info.grid;
-  const std::size_t row_bytes = pixels.size() / static_cast<std::size_t>(grid.size(1));
+  const std::size_t row_bytes = info.bytes() / static_cast<std::size_t>(grid.size(1) * grid.size(2));
   const std::size_t rows = std::clamp<std::size_t>(strip_bytes / row_bytes, 1, grid.size(1));
   const bool color = info.components == 3 || info.components == 4;
   set(TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(grid.size(0)));
@@ -49,34 +47,36 @@ void write_page(const TiffFile& file, const ImageInfo& info, std::span<const std
   set(TIFFTAG_XRESOLUTION, 10 / grid.spacing(0));
   set(TIFFTAG_YRESOLUTION, 10 / grid.spacing(1));
 
-  for (std::uint32_t strip = 0; !pixels.empty(); ++strip) {
-    const auto part = pixels.first(std::min(pixels.size(), rows * row_bytes));
-    // libtiff only reads a raw strip.
-    file.expect(TIFFWriteRawStrip(file.get(), strip, const_cast<std::byte*>(part.data()), std::ssize(part)) > 0);
-    pixels = pixels.subspan(part.size());
+  const auto height = static_cast<std::size_t>(grid.size(1));
+  for (std::uint32_t strip = 0; strip * rows < height; ++strip) {
+    file.reserve_strip(strip, std::min(rows, height - strip * rows) * row_bytes);
   }
+  const std::uint64_t offset = TIFFGetStrileOffset(file.get(), 0);
   file.expect(TIFFWriteDirectory(file.get()) != 0);
+  return offset;
 }
 
 }  // namespace
 
-void check_tiff(const ImageInfo& info, const fs::path& /*path*/) {
+void check_tiff(const Draft& draft) {
+  const ImageInfo& info = draft.info;
   if (std::max(info.grid.size(0), info.grid.size(1)) > std::numeric_limits<std::uint32_t>::max() ||
       info.components > std::numeric_limits<std::uint16_t>::max()) {
     throw FileFault("TIFF cannot hold {} pixels of {} components; use .mha", describe_size(info.grid), info.components);
   }
 }
 
-void write_tiff(const ImageInfo& info, std::span<const std::byte> pixels, const fs::path& path) {
-  const auto slices = static_cast<std::size_t>(info.grid.size(2));
-  const std::uint64_t most_bytes = pixels.size() + pixels.size() / 1024 + slices * directory_allowance;
-  OutputFile output(path);
-  TiffFile file(output.path(), most_bytes > std::numeric_limits<std::uint32_t>::max() ? "w8" : "w");
-  file.expect(TIFFSetField(file.get(), TIFFTAG_IMAGEDESCRIPTION, describe_grid(info).c_str()) != 0);
-  const std::size_t bytes = pixels.size() / slices;
-  for (std::size_t slice = 0; slice < slices; ++slice) write_page(file, info, pixels.subspan(slice * bytes, bytes));
+PixelOffsets lay_out_tiff(const Draft& draft) {
+  const ImageInfo& info = draft.info;
+  PixelOffsets offsets(info.grid.size(2));
+  const std::uint64_t most_bytes = info.bytes() + info.bytes() / 1024 + offsets.size() * directory_allowance;
+  TiffFile file(draft.path, most_bytes > std::numeric_limits<std::uint32_t>::max() ? "w8" : "w");
+  const std::string description =
+      describe_grid(info) + (draft.comment.empty() ? "" : "comment=" + draft.comment + "\n");
+  file.expect(TIFFSetField(file.get(), TIFFTAG_IMAGEDESCRIPTION, description.c_str()) != 0);
+  for (std::uint64_t& offset : offsets) offset = lay_out_page(file, info);
   file.close();
-  output.commit();
+  return offsets;
 }
 
 }  // namespace clvox::detail

@@ -1,7 +1,6 @@
 // Running work: checking the images, and choosing between one step and tiles.
 
 #include <algorithm>
-#include <cstdio>
 
 #include "image/checks.hpp"
 #include "plan/pipeline.hpp"
@@ -23,14 +22,6 @@ void check_output(const Plan& plan, const ImageInfo& wanted, const AnyImage& giv
     throw InvalidArgument(fmt::format("{}: the output image's pixels are {} x {} but the result's are {} x {}",
                                       plan.name, given.components(), name_of(given.type()), wanted.components,
                                       name_of(wanted.type)));
-  }
-}
-
-void announce(const Notice& notice, const Call& call) {
-  if (call.notify) {
-    call.notify(notice);
-  } else if (notice.level == Notice::Level::warning) {
-    fmt::print(stderr, "clvox: warning: {}\n", notice.text);
   }
 }
 
@@ -202,7 +193,10 @@ class Execution {
     if (work_.plans().size() != 1 || !work_.plan.in_place) return false;
     for (const std::int64_t number : {std::int64_t{0}, tiling.count() / 2, tiling.count() - 1}) {
       for (int i = 0; i < std::ssize(work_.inputs); ++i) {
-        if (work_.plan.needs(i, tiling.at(number)) != tiling.at(number)) return false;
+        const auto is_this = [&](const Piece& output) { return output.buffer() == leaves_[i]->buffer(); };
+        if (std::any_of(outputs_.begin(), outputs_.end(), is_this) &&
+            work_.plan.needs(i, tiling.at(number)) != tiling.at(number))
+          return false;
       }
     }
     return true;

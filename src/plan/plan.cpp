@@ -1,5 +1,7 @@
 #include "plan/plan.hpp"
 
+#include <cstdio>
+
 #include "image/checks.hpp"
 
 namespace clvox::detail {
@@ -23,6 +25,14 @@ PixelType result_type(const Call& call, PixelType usual) { return asked_type(cal
 void require_float_result(std::string_view caller, const Call& call) {
   if (const PixelType type = result_type(call, PixelType::float32); type != PixelType::float32) {
     throw InvalidArgument(fmt::format("{}: the result is float32 and cannot be {}", caller, name_of(type)));
+  }
+}
+
+void announce(const Notice& notice, const Call& call) {
+  if (call.notify) {
+    call.notify(notice);
+  } else if (notice.level == Notice::Level::warning) {
+    fmt::print(stderr, "clvox: warning: {}\n", notice.text);
   }
 }
 

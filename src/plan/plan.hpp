@@ -45,6 +45,9 @@ Plan copy_plan(const ImageInfo& image);
 /// One plan out of several. The first takes the inputs, and each of the others the one output of the plan before it.
 Plan chain(std::string name, std::vector<Plan> plans);
 
+/// Passes a notice on, as Call::notify says.
+void announce(const Notice& notice, const Call& call);
+
 /// The pixel type that `call` asks for, if any.
 std::optional<PixelType> asked_type(const Call& call);
 

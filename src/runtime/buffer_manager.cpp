@@ -94,6 +94,7 @@ MemoryStats BufferManager::stats() const {
       .uploaded_bytes = crossings.uploaded_bytes,
       .downloaded_bytes = crossings.downloaded_bytes,
       .copied_bytes = crossings.copied_bytes,
+      .host_budget = host.budget,
   };
 }
 

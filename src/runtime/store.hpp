@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -22,6 +23,8 @@ class Store {
 
   // Other processes, or an earlier run, may do part of the work of filling it. All go through the same tiles in turn.
 
+  /// Where the bytes end up, for a store that passes them on.
+  virtual const Store* destination() const { return this; }
   virtual int processes() const { return 1; }
   /// The size of the tiles that everyone uses. None is larger than what anyone proposes.
   virtual std::array<std::int64_t, 3> agree(const std::array<std::int64_t, 3>& tile) { return tile; }
@@ -37,10 +40,14 @@ Buffer buffer_from(const Context& context, std::uint64_t bytes, std::shared_ptr<
 /// A buffer with no contents yet. An operation that fills it writes its tiles to `sink`.
 Buffer buffer_into(const Context& context, std::uint64_t bytes, std::shared_ptr<Store> sink);
 
+/// Gives a buffer what `wrap` makes of the sink that it has, which may be null.
+void replace_sink(const Buffer& buffer,
+                  const std::function<std::shared_ptr<Store>(const std::shared_ptr<Store>&)>& wrap);
+
 /// Copies all of one buffer into another of its size, with neither on the device.
 void copy_on_host(const Buffer& from, const Buffer& to);
 
-/// Puts the contents of such a buffer into its sink, unless they went there directly.
-void drain(const Buffer& buffer);
+/// Writes a buffer's contents to `store`, unless they are in the buffer's sink and that leads to the same place.
+void drain(const Buffer& buffer, Store& store);
 
 }  // namespace clvox::detail

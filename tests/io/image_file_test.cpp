@@ -43,7 +43,7 @@ TEST_CASE("an image without contents does not replace a file") {
 #ifndef CLVOX_HAVE_ITK
 TEST_CASE("without ITK the other formats say what is missing") {
   const ScratchFolder folder;
-  for (const char* name : {"a.nrrd", "a.nhdr", "a.nii", "a.NII.GZ", "a.tif", "a.tiff", "a.png"}) {
+  for (const char* name : {"a.nrrd", "a.nhdr", "a.nii", "a.NII.GZ", "a.h5", "a.dcm", "a.png"}) {
     write_file(folder / name, "old");
     check_unreadable(folder / name, "built without it");
     CHECK_REFUSED(IoError, "needs ITK", check_writable({Grid({4, 4})}, folder / name));

@@ -1,27 +1,70 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <memory>
+#include <string>
 
 #include "clvox/image/image.hpp"
 
 namespace clvox {
 
+namespace detail {
+struct WriterState;
+}  // namespace detail
+
 /// Reads an image as the file has it: its pixel type, components and grid. The format follows from the name:
-/// MetaImage (.mha, .mhd), and in a build with ITK also NRRD, NIfTI, TIFF and PNG.
-/// While ITK has a NRRD or NIfTI file open, the process's standard error stream is silenced.
+/// MetaImage (.mha, .mhd), and where the build has them NRRD, NIfTI, DICOM, HDF5, TIFF and PNG. A folder, or a name
+/// with
+/// `*` or `?`, is a volume of one file per slice.
+/// While ITK has a file open, the process's standard error stream is silenced.
 /// @throws IoError if the file is missing, cut off, damaged or of another kind; OutOfMemory.
 CLVOX_API AnyImage read_image(const Context& context, const std::filesystem::path& path);
+
+/// Like read_image(), but the pixels stay in the file, and each operation reads the parts that it needs as it goes.
+/// The file must not change while the image lives, and never does through it. A compressed stream is read at once.
+CLVOX_API AnyImage open_image(const Context& context, const std::filesystem::path& path);
 
 /// Reads the header alone. @throws IoError
 CLVOX_API ImageInfo read_image_info(const std::filesystem::path& path);
 
-/// Waits for the image, and writes it in the format that the name gives. The file appears only when it is complete:
-/// after an error, a file of that name is as it was.
+/// Waits for the image, and writes it in the format that the name gives; a name that ends in a slash is a folder of
+/// TIFF slices. The file appears only when it is complete: after an error, a file of that name is as it was.
 /// @throws IoError, also if the format cannot hold the image, as PNG cannot hold a volume.
 CLVOX_API void write_image(const AnyImage& image, const std::filesystem::path& path);
 
 /// Throws what write_image() would for an unknown format, an image that it cannot hold, or a folder that is missing or
 /// not writable. Call it before long work.
 CLVOX_API void check_writable(const ImageInfo& info, const std::filesystem::path& path);
+
+struct ImageWriterOptions {
+  std::string comment{};  ///< One line for the file's header. PNG and compressed NIfTI drop it.
+  /// Says all that the pixels depend on. With it, finished tiles outlast an error or the death of the process, in a
+  /// hidden folder beside the file.
+  std::string job{};
+  bool resume{};  ///< Keeps those tiles, if there are any, and computes only the others.
+};
+
+/// A file that an operation writes tile by tile, so that the image never has to be in memory:
+///
+///     ImageWriter writer(gpu, input.info(), "smooth.mha");
+///     gaussian(input, {.sigma = 2}, {.out = writer.image()});
+///     writer.commit();
+class CLVOX_API ImageWriter {
+ public:
+  /// @throws IoError as check_writable() does, and if `resume` finds the tiles of another job.
+  ImageWriter(const Context& context, const ImageInfo& info, const std::filesystem::path& path,
+              const ImageWriterOptions& options = {});
+
+  /// For `Call::out` of one operation.
+  const AnyImage& image() const;
+  /// How many tiles an earlier run has left.
+  std::int64_t resumed_tiles() const;
+  /// Gives the file its name. Until then, a file of that name is as it was. @throws IoError
+  void commit();
+
+ private:
+  std::shared_ptr<detail::WriterState> state_;
+};
 
 }  // namespace clvox

@@ -28,6 +28,7 @@ struct MemoryStats {
   std::uint64_t uploaded_bytes{};
   std::uint64_t downloaded_bytes{};
   std::uint64_t copied_bytes{};  ///< The part of both that was copied: 0 where host and device share memory.
+  std::uint64_t host_budget{};   ///< For ordinary host memory.
 };
 
 /// An application's source of device memory, for the pool to draw on. Several threads may call it at once.

@@ -1,0 +1,220 @@
+#include "io/frames.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "image/checks.hpp"
+#include "runtime/text.hpp"
+
+namespace clvox::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+/// Text and numbers in turn, beginning and ending with text, which may be empty.
+std::vector<std::string> name_parts(const fs::path& file) {
+  std::vector<std::string> parts(1);
+  for (const char letter : file.stem().string()) {
+    if ((digits.find(letter) != std::string_view::npos) != (parts.size() % 2 == 0)) parts.emplace_back();
+    parts.back() += letter;
+  }
+  if (parts.size() % 2 == 0) parts.emplace_back();
+  // What follows the last dot of a UID is a number like the others.
+  const std::string extension = file.extension().string();
+  if (extension.size() > 1 && parse_integer(extension.substr(1))) {
+    parts.back() += '.';
+    parts.insert(parts.end(), {extension.substr(1), ""});
+  } else {
+    parts.back() += extension;
+  }
+  return parts;
+}
+
+void sort_naturally(Paths& files) {
+  std::vector<std::pair<std::string, fs::path>> keyed;
+  for (const fs::path& file : files) {
+    std::string key;
+    const auto parts = name_parts(file);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      // Digits after a decimal point count from the left.
+      const bool fraction = i >= 3 && i + 2 == parts.size() && parts[i - 1] == "." && parts[i - 3] != ".";
+      key += i % 2 == 0 ? lower_case(parts[i])
+             : fraction ? fmt::format("{:0<40}", parts[i])
+                        : fmt::format("{:0>40}", parts[i]);
+    }
+    keyed.emplace_back(std::move(key), file);
+  }
+  std::sort(keyed.begin(), keyed.end());
+  std::transform(keyed.begin(), keyed.end(), files.begin(), [](const auto& entry) { return entry.second; });
+}
+
+/// The file's name with `*` for a printf number, such as %04d.
+std::string wildcards_of(const fs::path& path) {
+  std::string name = path.filename().string();
+  const auto percent = name.find('%');
+  const auto end = percent == std::string::npos ? percent : name.find_first_not_of(digits, percent + 1);
+  return end != std::string::npos && name[end] == 'd' ? name.replace(percent, end + 1 - percent, "*") : name;
+}
+
+bool matches_pattern(std::string_view name, std::string_view pattern) {
+  std::size_t star = std::string_view::npos;  // Where the pattern goes on after its last star, and the name.
+  std::size_t resumed = 0;
+  std::size_t p = 0;
+  for (std::size_t n = 0; n < name.size();) {
+    if (p < pattern.size() && pattern[p] == '*') {
+      star = ++p;
+      resumed = n;
+    } else if (p < pattern.size() && (pattern[p] == '?' || pattern[p] == name[n])) {
+      ++p;
+      ++n;
+    } else if (star != std::string_view::npos) {
+      p = star;
+      n = ++resumed;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', p) == std::string_view::npos;
+}
+
+Paths list_frames(const fs::path& path) {
+  const bool folder = fs::is_directory(path);
+  const std::string pattern = wildcards_of(path);
+  const fs::path place = folder ? path : path.has_parent_path() ? path.parent_path() : ".";
+  Paths files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(place)) {
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with('.') || entry.is_directory() || name == "DICOMDIR") continue;
+    if (folder ? has_image_extension(name) || is_dicom(entry.path()) : matches_pattern(name, pattern))
+      files.push_back(entry.path());
+  }
+  if (files.empty()) throw FileFault("{}", folder ? "it is a folder with no images in it" : "no file matches it");
+  sort_naturally(files);
+  return files;
+}
+
+ImageInfo stack_info(const ImageInfo& frame, std::int64_t count) {
+  const Grid& grid = frame.grid;
+  std::vector<double> direction(9);
+  for (int i = 0; i < 9; ++i) direction[i] = grid.direction(i / 3, i % 3);
+  return {Grid({grid.size(0), grid.size(1), count}, {.spacing = {grid.spacing(0), grid.spacing(1), grid.spacing(2)},
+                                                     .origin = {grid.origin(0), grid.origin(1), grid.origin(2)},
+                                                     .direction = direction}),
+          frame.type, frame.components};
+}
+
+std::string describe_frame(const ImageInfo& info) {
+  return fmt::format("{} pixels of {}{}", describe_size(info.grid),
+                     info.components == 1 ? "" : fmt::format("{} x ", info.components), name_of(info.type));
+}
+
+}  // namespace
+
+bool names_frames(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) ||
+         (!fs::exists(path, ignored) && wildcards_of(path).find_first_of("*?") != std::string::npos);
+}
+
+std::map<std::string, Paths> find_series(const fs::path& path) {
+  std::map<std::string, Paths> series;
+  for (const fs::path& file : naming_file("read", path, [&] { return list_frames(path); })) {
+    auto parts = name_parts(file);
+    for (std::size_t i = 1; i < parts.size(); i += 2) parts[i] = "*";
+    series[lower_case(fmt::format("{}", fmt::join(parts, "")))].push_back(file);
+  }
+  return series;
+}
+
+Paths find_frames(const fs::path& path) {
+  if (!fs::is_directory(path)) return naming_file("read", path, [&] { return list_frames(path); });
+  const auto series = find_series(path);
+  if (series.size() == 1) return series.begin()->second;
+  std::vector<std::string> names;
+  for (const auto& [key, files] : series)
+    names.push_back(fmt::format("{} like {}", files.size(), files[0].filename().string()));
+  names.resize(std::min<std::size_t>(names.size(), 5));
+  throw IoError(fmt::format("cannot read {}: the folder holds several series ({}); choose one by a pattern with *",
+                            path.string(), fmt::join(names, ", ")));
+}
+
+std::optional<fs::path> missing_frame(const Paths& frames) {
+  auto first = name_parts(frames.front());
+  const auto last = name_parts(frames.back());
+  const auto counter = static_cast<std::size_t>(
+      std::mismatch(first.begin(), first.end(), last.begin(), last.end()).first - first.begin());
+  if (counter % 2 == 0 || counter >= first.size()) return std::nullopt;
+  std::vector<std::int64_t> numbers;
+  for (const fs::path& frame : frames) {
+    auto parts = name_parts(frame);
+    const auto number =
+        parts.size() == first.size() ? parse_integer(std::exchange(parts[counter], first[counter])) : std::nullopt;
+    if (!number || !std::equal(parts.begin(), parts.end() - 1, first.begin())) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  std::vector<std::int64_t> steps(numbers.size() - 1);
+  std::transform(numbers.begin() + 1, numbers.end(), numbers.begin(), steps.begin(), std::minus());
+  const std::int64_t step = *std::min_element(steps.begin(), steps.end());
+  const auto gap = std::find_if(steps.begin(), steps.end(), [&](std::int64_t each) { return each != step; });
+  const auto is_multiple = [&](std::int64_t each) { return step > 0 && each % step == 0; };
+  if (gap == steps.end() || !std::all_of(steps.begin(), steps.end(), is_multiple) ||
+      2 * std::count(steps.begin(), steps.end(), step) < std::ssize(steps)) {
+    return std::nullopt;
+  }
+  first[counter] = fmt::format("{:0{}}", numbers[gap - steps.begin()] + step, first[counter].size());
+  return frames.front().parent_path() / fmt::format("{}", fmt::join(first, ""));
+}
+
+StoredImage stack_frames(const Paths& frames, const std::function<StoredImage(const fs::path&)>& open) {
+  const StoredImage first = open(frames.front());
+  if (frames.size() == 1) return first;
+  const auto open_alike = [open, like = first.info, name = frames.front().filename().string()](const fs::path& file) {
+    StoredImage frame = open(file);
+    if (frame.info.grid.size(2) != 1) {
+      throw IoError(fmt::format("cannot read {}: it has {} slices, but each file of a series must have one",
+                                file.string(), frame.info.grid.size(2)));
+    }
+    if (describe_frame(stack_info(frame.info, 1)) != describe_frame(stack_info(like, 1))) {
+      throw IoError(fmt::format("cannot read {}: it has {}, but {} has {}", file.string(), describe_frame(frame.info),
+                                name, describe_frame(like)));
+    }
+    return frame;
+  };
+  for (const fs::path& file : frames) open_alike(file);  // Now, and not hours into the work.
+
+  const std::uint64_t row_bytes = first.info.bytes() / first.info.grid.size(1);
+  const auto read_rows = [=](std::int64_t slice, std::int64_t row, std::span<std::byte> rows) {
+    const StoredImage frame = open_alike(frames[slice]);
+    naming_file("read", frames[slice], [&] {
+      if (frame.in_parts) return frame.read(row * row_bytes, rows);
+      std::vector<std::byte> all(frame.info.bytes());
+      frame.read(0, all);
+      std::memcpy(rows.data(), &all[row * row_bytes], rows.size());
+    });
+  };
+  StoredImage stack = stored_by_rows(stack_info(first.info, std::ssize(frames)), read_rows);
+  stack.has_origin = first.has_origin;
+  stack.files = frames;
+  return stack;
+}
+
+StoredImage open_volume(const fs::path& path) {
+  if (!names_frames(path)) return open_file(path);
+  const Paths frames = find_frames(path);
+  if (frames.size() > 1 && is_dicom(frames.front())) {
+    throw IoError(
+        fmt::format("cannot read {}: DICOM files are taken as the frames of a scan, but not as the slices of a volume",
+                    path.string()));
+  }
+  if (const auto missing = missing_frame(frames)) {
+    throw IoError(fmt::format("cannot read {}: {} is missing", path.string(), missing->filename().string()));
+  }
+  return stack_frames(frames, open_file);
+}
+
+}  // namespace clvox::detail
