@@ -48,20 +48,35 @@ inline float cosine_weight(ViewWeights w, float column, float row) {
   return (w.constant_part + w.slope * u) * rsqrt(1 + u * u + v * v);
 }
 
-// Fills `capacity` lines: `zeros_before` zeros, the weighted row, and zeros.
+// Of a pair of rows, or of the last alone.
+inline float2 weighted(global const IN_T* in, Window from, ViewWeights w, int column, int row, int view, bool both) {
+  if (column < 0 || column >= from.width) return 0;
+  const float redundancy = redundancy_weight(w, column);
+  global const IN_T* pixel = in + offset(from, (long4)(column, row, view, 0));
+  return (float2)((float)pixel[0] * redundancy * cosine_weight(w, column, row),
+                  both ? (float)pixel[from.width] * redundancy * cosine_weight(w, column, row + 1) : 0);
+}
+
+// Fills `capacity` lines with a row of `width`, which is `zeros_before` zeros, the weighted pixels and zeros. The
+// `padding` pixels beyond each of its ends are the row turned about that end and faded, as in RTK. The rest are zeros.
 kernel void weigh_rows(global const IN_T* restrict in, Window from, global const ViewWeights* restrict weights, Lines part,
-                       int zeros_before, global float2* restrict lines, int capacity) {
-  const int i = get_global_id(0), line = get_global_id(1), column = i - zeros_before;
+                       int zeros_before, int width, int padding, global float2* restrict lines, int capacity) {
+  const int i = get_global_id(0), line = get_global_id(1);
   if (i >= part.length || line >= capacity) return;
+  const bool right = i < width + padding;
+  const int beyond = right ? i - (width - 1) : part.length - i;
   float2 value = 0;
-  if (line < part.lines && column >= 0 && column < from.width) {
+  if (line < part.lines && beyond <= padding) {
     const int pairs = (part.rows + 1) / 2, view = part.first_view + (part.first_line + line) / pairs;
     const int pair = (part.first_line + line) % pairs, row = part.first_row + 2 * pair;
+    const bool both = 2 * pair + 1 < part.rows;
     const ViewWeights w = weights[view];
-    const float redundancy = redundancy_weight(w, column);
-    global const IN_T* pixel = in + offset(from, (long4)(column, row, view, 0));
-    value.x = (float)pixel[0] * redundancy * cosine_weight(w, column, row);
-    if (2 * pair + 1 < part.rows) value.y = (float)pixel[from.width] * redundancy * cosine_weight(w, column, row + 1);
+    value = weighted(in, from, w, (beyond <= 0 ? i : right ? width - 1 - beyond : beyond) - zeros_before, row, view, both);
+    if (beyond > 0) {
+      const float2 anchor = weighted(in, from, w, (right ? width - 1 : 1) - zeros_before, row, view, both);
+      const float root = sqrt(sinpi((padding - beyond) / (2.0f * padding - 2)));
+      value = (2 * anchor - value) * root * sqrt(root);
+    }
   }
   lines[(long)line * part.length + i] = value;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "image/checks.hpp"
+#include "tomo/field_of_view.hpp"
 #include "tomo/ramp_filter.hpp"
 #include "tomo/view_frame.hpp"
 
@@ -13,7 +14,6 @@ using namespace detail;
 
 namespace {
 
-constexpr std::uint64_t gpu_fft_bytes = 64 << 20;
 constexpr std::uint64_t cpu_fft_bytes = 8 << 20;  // Five passes over it stay in the cache.
 
 // Kernels count within a view, and along each axis of the volume, in 32 bits or in float.
@@ -21,12 +21,37 @@ constexpr std::int64_t largest_detector_side = 1 << 16;
 constexpr std::int64_t largest_detector = 1 << 29;
 constexpr std::int64_t largest_volume_side = 1 << 20;
 
-void check_scan(const Grid& projections, const Geometry& geometry) {
-  if (projections.size(2) != static_cast<std::int64_t>(geometry.size())) {
-    throw InvalidArgument(fmt::format("fdk: the projections hold {} views but the geometry describes {}",
-                                      projections.size(2), geometry.size()));
+// Gantries sag and wobble, but not by a fifth of what the detector sees.
+void check_orbit(const Grid& projections, const Geometry& geometry) {
+  const double height = DetectorAxes(projections, geometry).down[1] * static_cast<double>(projections.size(1));
+  double low = INFINITY;
+  double high = -INFINITY;
+  double allowed = 0;
+  for (const CircularView& view : geometry.views()) {
+    const ViewVectors vectors = vectors_of(view);
+    const double y = geometry.parallel() ? vectors.detector[1] + vectors.source[1] * height : vectors.source[1];
+    low = std::min(low, y);
+    high = std::max(high, y);
+    const double shrink = geometry.parallel() ? 1 : view.source_to_isocenter / view.source_to_detector;
+    allowed = std::max({allowed, std::abs(height * shrink) / 5, std::abs(view.source_to_isocenter) / 1000});
+    if (std::abs(std::sin(radians(view.in_plane_angle))) > 0.7) {
+      throw InvalidArgument(
+          fmt::format("fdk: the detector is turned by {:.4g} degrees, so its rows run along the axis; "
+                      "transpose the views, or use the solvers",
+                      view.in_plane_angle));
+    }
   }
-  if (geometry.detector_radius() != 0) throw InvalidArgument("fdk: the detector is cylindrical; it must be flat");
+  if (high - low > allowed) {
+    throw InvalidArgument(fmt::format(
+        "fdk: the views move by {:.4g} along y, so the orbit is a helix, or no circle about y; use the solvers",
+        high - low));
+  }
+}
+
+void check_scan(const Grid& projections, const Geometry& geometry) {
+  require_views_of("fdk", projections, geometry);
+  if (geometry.detector_radius() != 0)
+    throw InvalidArgument("fdk: the detector is cylindrical; it must be flat, or else use the solvers");
   if (projections.size(0) < 2 || std::max(projections.size(0), projections.size(1)) > largest_detector_side ||
       projections.size(0) * projections.size(1) > largest_detector) {
     throw InvalidArgument(
@@ -36,6 +61,13 @@ void check_scan(const Grid& projections, const Geometry& geometry) {
   if (std::abs(projections.direction(0, 0)) < 0.9 || std::abs(projections.direction(1, 1)) < 0.9) {
     throw InvalidArgument("fdk: the projections' direction must keep their rows along u and their columns along v");
   }
+  check_orbit(projections, geometry);
+}
+
+void check_options(const FdkOptions& options) {
+  require(options.cutoff > 0 && options.cutoff <= 1, "fdk: cutoff", options.cutoff, "above 0 and at most 1");
+  require(options.truncation_padding >= 0 && options.truncation_padding <= 1, "fdk: truncation_padding",
+          options.truncation_padding, "0 to 1");
 }
 
 void check_volume(const Grid& volume) {
@@ -48,7 +80,9 @@ void check_volume(const Grid& volume) {
 struct Reconstruction {
   FdkWeights weights;
   VoxelProjection projection;
+  FdkOptions options;
   FdkTuning tuning;
+  std::optional<FieldOfView> mask;
 
   ViewLayout layout(const Region& out) const {
     const auto [first, count] = projection.rows_under(out);
@@ -57,7 +91,10 @@ struct Reconstruction {
 
   std::uint64_t scratch(const Region& out) const {
     const std::uint64_t view = layout(out).bytes_per_view();
-    return std::max(view, std::min(view * weights.views.size(), tuning.batch_bytes)) + gpu_fft_bytes;
+    const std::uint64_t line = ramp_line_bytes(weights.filtered_width, options);
+    const std::uint64_t lines = weights.views.size() * divide_up(layout(out).rows, 2);
+    return std::max(view, std::min(view * weights.views.size(), tuning.batch_bytes)) +
+           std::max(line, std::min(lines * line, tuning.fft_bytes));
   }
 
   void enqueue(Step& step) const {
@@ -66,41 +103,52 @@ struct Reconstruction {
     const Backprojector backprojector(step, projection,
                                       tuning.shape ? std::optional(tuning.shape(projection)) : std::nullopt);
 
-    // Under a tight budget batches get smaller, down to one view.
-    const std::uint64_t taken = step.inputs()[0].buffer().bytes() + out.buffer().bytes();
-    const std::uint64_t room =
-        std::min(std::max(step.context().buffers().stats().budget, taken) - taken, device.largest_buffer);
-    const std::uint64_t usual_fft = device.type == DeviceType::cpu ? cpu_fft_bytes : gpu_fft_bytes;
-    const std::uint64_t fft_bytes = std::min(tuning.fft_bytes != 0 ? tuning.fft_bytes : usual_fft, room / 4);
+    const std::uint64_t fft_bytes =
+        std::min(tuning.fft_bytes, device.type == DeviceType::cpu ? cpu_fft_bytes : UINT64_MAX);
     const ViewLayout rows = layout(out.region());
-    const auto fitting = static_cast<std::int64_t>(std::min(tuning.batch_bytes, room / 2) / rows.bytes_per_view());
-    const auto all = static_cast<int>(weights.views.size());
+    const auto fitting = static_cast<std::int64_t>(tuning.batch_bytes / rows.bytes_per_view());
+    const auto start = static_cast<int>(step.inputs()[0].region().start[2]);
+    const auto all = static_cast<int>(step.inputs()[0].region().size[2]);
     const auto each = static_cast<int>(
         divide_up(all, divide_up(all, std::clamp<std::int64_t>(fitting, 1, backprojector.most_views()))));
 
-    const RampFilter filter(step, weights, rows, each, fft_bytes);
+    const RampFilter filter(step, weights, options, rows, each, fft_bytes);
     const Buffer filtered = step.scratch(rows.bytes_per_view() * each);
     for (int first = 0; first < all; first += each) {
-      const FilteredViews views{filtered, rows, first, std::min(each, all - first)};
+      const FilteredViews views{filtered, rows, start + first, std::min(each, all - first)};
       filter.enqueue(views);
       backprojector.enqueue(views, [&](double fraction) { step.reached((first + fraction * views.count) / all); });
     }
+    if (mask) mask_outside(step, *mask);
   }
 };
 
 }  // namespace
 
+FdkTuning detail::fdk_tuning_for(const Context& context) {
+  std::uint64_t room = context.buffers().stats().budget / 8;
+  for (const DeviceInfo& device : context.devices())
+    room = std::min({room, device.memory / 8, device.largest_buffer / 2});
+  const FdkTuning usual;
+  return {.batch_bytes = std::min(usual.batch_bytes, room), .fft_bytes = std::min(usual.fft_bytes, room / 2)};
+}
+
 Plan detail::fdk_plan(const ImageInfo& projections, const Geometry& geometry, const Grid& volume,
                       const FdkOptions& options, const FdkTuning& tuning) {
   check_scan(projections.grid, geometry);
   check_volume(volume);
+  check_options(options);
   if (projections.components != 1) {
     throw InvalidArgument(
         fmt::format("fdk: the projections have {} components; they must have 1", projections.components));
   }
   const FdkWeights weights = fdk_weights(geometry, projections.grid, options);
   const auto work = std::make_shared<const Reconstruction>(Reconstruction{
-      weights, {geometry, projections.grid, weights.zeros_before, weights.filtered_width, volume}, tuning});
+      weights,
+      {geometry, projections.grid, weights.zeros_before, weights.filtered_width, volume},
+      options,
+      tuning,
+      options.mask ? std::optional(field_of_view_of(projections.grid, geometry, weights.displaced)) : std::nullopt});
   return {
       .name = "fdk",
       .outputs = {{volume}},
@@ -110,6 +158,7 @@ Plan detail::fdk_plan(const ImageInfo& projections, const Geometry& geometry, co
             return all.with(1, layout.first_row, layout.rows);
           },
       .scratch = [work](const Region& out) { return work->scratch(out); },
+      .sum_axis = 2,
       .notices = weights.notices,
       .enqueue = [work](Step& step) { work->enqueue(step); },
   };
@@ -118,39 +167,9 @@ Plan detail::fdk_plan(const ImageInfo& projections, const Geometry& geometry, co
 AnyImage fdk(const AnyImage& projections, const Geometry& geometry, const Grid& volume, const FdkOptions& options,
              const Call& call) {
   require_float_result("fdk", call);
-  return execute(fdk_plan(projections.info(), geometry, volume, options), projections.context(), {projections}, call);
-}
-
-Grid field_of_view(const Grid& projections, const Geometry& geometry) {
-  check_scan(projections, geometry);
-  const DetectorAxes axes(projections, geometry);
-  const auto edges = [&](int axis, double step) {
-    return std::array{axes.start.at(axis) - step / 2,
-                      axes.start.at(axis) + step * (static_cast<double>(projections.size(axis)) - 0.5)};
-  };
-  double radius = INFINITY;
-  double half_height = INFINITY;
-  double scale = 0;
-  for (const CircularView& view : geometry.views()) {
-    const double shrink = geometry.parallel() ? 1 : view.source_to_isocenter / view.source_to_detector;
-    const auto reach = [&](double v) {
-      return std::abs((v + view.projection_offset_y - view.source_offset_y) * shrink + view.source_offset_y);
-    };
-    const auto [left, right] = edges(0, axes.across[0]);
-    const auto [top, bottom] = edges(1, axes.down[1]);
-    // The longer side counts: over a turn it sweeps the shorter side's part too.
-    radius =
-        std::min(radius, std::max(std::abs(distance_from_axis(view, left)), std::abs(distance_from_axis(view, right))));
-    half_height = std::min(half_height, std::max(reach(top), reach(bottom)));
-    scale += shrink / static_cast<double>(geometry.size());
-  }
-  const double across = projections.spacing(0) * scale;
-  const double down = projections.spacing(1) * scale;
-  const auto count = [](double voxels) {
-    return static_cast<std::int64_t>(std::clamp(std::ceil(voxels - 1e-6), 1.0, 1e15));
-  };
-  return Grid::centered({count(2 * radius / across), count(2 * half_height / down), count(2 * radius / across)},
-                        {across, down, across});
+  const Context context = projections.context();
+  return execute(fdk_plan(projections.info(), geometry, volume, options, fdk_tuning_for(context)), context,
+                 {projections}, call);
 }
 
 }  // namespace clvox

@@ -11,8 +11,11 @@ struct FdkTuning {
   /// Unset: the device decides.
   std::function<BackprojectorShape(const VoxelProjection&)> shape{};
   std::uint64_t batch_bytes{384 << 20};  ///< For filtered views.
-  std::uint64_t fft_bytes{};             ///< 0: the device decides.
+  std::uint64_t fft_bytes{64 << 20};     ///< A CPU takes less.
 };
+
+/// The usual, with less scratch memory under a small budget.
+FdkTuning fdk_tuning_for(const Context& context);
 
 Plan fdk_plan(const ImageInfo& projections, const Geometry& geometry, const Grid& volume, const FdkOptions& options,
               const FdkTuning& tuning = {});

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "clvox/error.hpp"
+#include "tomo/angle_circle.hpp"
 #include "tomo/view_frame.hpp"
 
 namespace clvox::detail {
@@ -17,28 +17,39 @@ using std::numbers::pi;
 constexpr double short_scan_gap = radians(20) - 1e-9;
 constexpr double displaced_asymmetry = 0.1;
 
-/// A view with positive distances. One written with negative distances is its opposite with u reversed.
+/// A view with positive distances and its detector the right way up. One written with negative distances is its
+/// opposite with u reversed, and one that is upside down has both u and v reversed.
 struct Facing {
-  explicit Facing(const CircularView& given) : view(given), u_sign(given.source_to_detector < 0 ? -1 : 1) {
-    if (u_sign > 0) return;
-    view.gantry_angle += 180;
-    for (double* value : {&view.source_to_isocenter, &view.source_to_detector, &view.projection_offset_x,
-                          &view.source_offset_x, &view.in_plane_angle, &view.out_of_plane_angle}) {
-      *value = -*value;
+  explicit Facing(const CircularView& given) : view(given) {
+    const auto negate = [](std::initializer_list<double*> values) {
+      for (double* value : values) *value = -*value;
+    };
+    if (view.source_to_detector < 0) {
+      view.gantry_angle += 180;
+      negate({&u_sign, &view.source_to_isocenter, &view.source_to_detector, &view.projection_offset_x,
+              &view.source_offset_x, &view.in_plane_angle, &view.out_of_plane_angle});
+    }
+    if (std::cos(radians(view.in_plane_angle)) < 0) {
+      view.in_plane_angle += 180;
+      negate({&u_sign, &v_sign, &view.projection_offset_x, &view.projection_offset_y, &view.source_offset_x,
+              &view.source_offset_y});
     }
   }
+
+  bool parallel() const { return view.source_to_detector == 0; }
 
   double source_to_axis() const { return std::hypot(view.source_to_isocenter, view.source_offset_x); }
 
   /// Where the ray through u crosses the plane of the isocentre that is parallel to the detector.
   double at_isocentre(double u) const {
-    const double scale = view.source_to_isocenter / view.source_to_detector;
+    const double scale = parallel() ? 1 : view.source_to_isocenter / view.source_to_detector;
     return (u_sign * u + view.projection_offset_x - view.source_offset_x) * scale + view.source_offset_x;
   }
 
   /// The same for the plane that faces the source squarely.
   double across_axis(double u) const {
     const double l = at_isocentre(u);
+    if (parallel()) return l;
     return l * view.source_to_isocenter / (source_to_axis() - l * view.source_offset_x / source_to_axis());
   }
 
@@ -47,65 +58,35 @@ struct Facing {
   }
 
   CircularView view;
-  double u_sign;
+  double u_sign{1};
+  double v_sign{1};
 };
 
-/// Angles in their order round a circle of `period`, starting after the largest gap between them.
-struct Circle {
-  Circle(const std::vector<double>& angles, double period)
-      : order(angles.size()), gap_after(angles.size()), position(angles) {
-    const auto wrap = [&](double from) {
-      for (double& angle : position) angle = angle - from - period * std::floor((angle - from) / period);
-    };
-    wrap(0);
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return position[a] < position[b]; });
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      gap_after[i] = (i + 1 < order.size() ? position[order[i + 1]] : position[order[0]] + period) - position[order[i]];
-    }
-    const auto first = std::max_element(gap_after.begin(), gap_after.end()) - gap_after.begin() + 1;
-    std::rotate(order.begin(), order.begin() + first, order.end());
-    std::rotate(gap_after.begin(), gap_after.begin() + first, gap_after.end());
-    wrap(position[order[0]]);
-  }
-
-  double largest_gap() const { return gap_after.back(); }
-
-  /// Half the angle between each view's neighbours. With `open` the largest gap belongs to no view.
-  std::vector<double> shares(bool open) const {
-    std::vector<double> share(order.size());
-    for (std::size_t i = 0; i + (open ? 1 : 0) < order.size(); ++i) {
-      share[order[i]] += gap_after[i] / 2;
-      share[order[(i + 1) % order.size()]] += gap_after[i] / 2;
-    }
-    return share;
-  }
-
-  std::vector<std::size_t> order;
-  std::vector<double> gap_after;  ///< In that order.
-  std::vector<double> position;   ///< Per view: the angle since the first.
-};
-
-Circle gantry_circle(const Geometry& geometry, double period) {
+AngleCircle gantry_circle(const Geometry& geometry, double period) {
   std::vector<double> angles;
   for (const CircularView& view : geometry.views()) angles.push_back(radians(Facing(view).view.gantry_angle));
   return {angles, period};
 }
 
-void add_parallel_weights(const Geometry& geometry, FdkWeights& weights) {
+std::string_view hint_for_arc(double arc) { return arc < radians(7) ? "; are the angles in radians?" : ""; }
+
+/// Returns whether the views go all the way round.
+bool add_parallel_weights(const Geometry& geometry, FdkWeights& weights) {
   // Opposite views see the same rays, so a scan with a gap is weighted over half a turn.
-  const Circle full = gantry_circle(geometry, 2 * pi);
+  const AngleCircle full = gantry_circle(geometry, 2 * pi);
   const bool folded = full.largest_gap() >= short_scan_gap;
-  const Circle circle = folded ? gantry_circle(geometry, pi) : full;
+  const AngleCircle circle = folded ? gantry_circle(geometry, pi) : full;
   const bool lacking = full.largest_gap() > pi + short_scan_gap;
   if (lacking) {
     weights.notices.push_back(
-        {Notice::Level::warning, fmt::format("fdk: the views span {:.4g} degrees, but parallel rays need 180",
-                                             degrees(2 * pi - full.largest_gap()))});
+        {Notice::Level::warning,
+         fmt::format("fdk: the views span {:.4g} degrees, but parallel rays need 180{}",
+                     degrees(2 * pi - full.largest_gap()), hint_for_arc(2 * pi - full.largest_gap()))});
   }
   const std::vector<double> shares = circle.shares(lacking);
   for (std::size_t i = 0; i < shares.size(); ++i)
     weights.views[i].constant_part = static_cast<float>(shares[i] / (folded ? 1 : 2));
+  return !folded;
 }
 
 void add_cone_weights(const std::vector<Facing>& views, const DetectorAxes& axes, FdkWeights& weights) {
@@ -113,29 +94,37 @@ void add_cone_weights(const std::vector<Facing>& views, const DetectorAxes& axes
   source_angles.reserve(views.size());
   for (const Facing& facing : views) source_angles.push_back(std::atan2(facing.source()[0], facing.source()[2]));
   // RTK gives a short scan's end views the gap too. Parker's weight is 0 there, unless the arc is too short.
-  const std::vector<double> shares = Circle(source_angles, 2 * pi).shares(weights.short_scan);
+  const std::vector<double> shares = AngleCircle(source_angles, 2 * pi).shares(weights.short_scan);
 
   for (std::size_t i = 0; i < views.size(); ++i) {
-    const auto& [view, u_sign] = views[i];
+    const auto& [view, u_sign, v_sign] = views[i];
     const double sid = view.source_to_isocenter;
     const double sdd = view.source_to_detector;
     const double tilt = source_angles[i] - radians(view.gantry_angle);
     const double scale =
         shares[i] * sdd * std::hypot(sid, view.source_offset_x, view.source_offset_y) / (2 * sid * sid);
-    const double to_axis = views[i].source_to_axis();
     ViewWeights& w = weights.views[i];
     w.u_start = static_cast<float>((u_sign * axes.start[0] + view.projection_offset_x - sid * std::tan(tilt)) / sdd);
     w.u_across = static_cast<float>(u_sign * axes.across[0] / sdd);
     w.u_down = static_cast<float>(u_sign * axes.down[0] / sdd);
-    w.v_start = static_cast<float>((axes.start[1] + view.projection_offset_y - view.source_offset_y) / sdd);
-    w.v_across = static_cast<float>(axes.across[1] / sdd);
-    w.v_down = static_cast<float>(axes.down[1] / sdd);
+    w.v_start = static_cast<float>((v_sign * axes.start[1] + view.projection_offset_y - view.source_offset_y) / sdd);
+    w.v_across = static_cast<float>(v_sign * axes.across[1] / sdd);
+    w.v_down = static_cast<float>(v_sign * axes.down[1] / sdd);
     w.constant_part = static_cast<float>(scale * std::cos(tilt));
     w.slope = static_cast<float>(-scale * std::sin(tilt));
-    w.l_start = static_cast<float>(views[i].at_isocentre(axes.start[0]) / to_axis);
-    w.l_across = static_cast<float>(u_sign * axes.across[0] * sid / sdd / to_axis);
-    w.l_bend = static_cast<float>(view.source_offset_x / to_axis);
-    w.l_scale = static_cast<float>(sid / to_axis);
+  }
+}
+
+/// From each column to its fan angle. Parallel rays get that of a source so far away that the angle is linear.
+void add_fan_angles(const std::vector<Facing>& views, const DetectorAxes& axes, double far_away, FdkWeights& weights) {
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    const Facing& facing = views[i];
+    const double to_axis = facing.parallel() ? far_away : facing.source_to_axis();
+    ViewWeights& w = weights.views[i];
+    w.l_start = static_cast<float>(facing.at_isocentre(axes.start[0]) / to_axis);
+    w.l_across = static_cast<float>((facing.at_isocentre(axes.across[0]) - facing.at_isocentre(0)) / to_axis);
+    w.l_bend = static_cast<float>(facing.parallel() ? 0 : facing.view.source_offset_x / to_axis);
+    w.l_scale = static_cast<float>(facing.parallel() ? 1 : facing.view.source_to_isocenter / to_axis);
   }
 }
 
@@ -143,6 +132,8 @@ void add_cone_weights(const std::vector<Facing>& views, const DetectorAxes& axes
 struct Coverage {
   double low = -INFINITY;
   double high = INFINITY;
+
+  double far_away() const { return 1000 * (high - low); }
 };
 
 Coverage coverage_of(const std::vector<Facing>& views, double first_u, double last_u) {
@@ -154,7 +145,7 @@ Coverage coverage_of(const std::vector<Facing>& views, double first_u, double la
   return coverage;
 }
 
-void add_short_scan_weights(const Circle& circle, double half_fan, FdkWeights& weights) {
+void add_short_scan_weights(const AngleCircle& circle, double half_fan, FdkWeights& weights) {
   const double arc = 2 * pi - circle.largest_gap();
   for (std::size_t i = 0; i < weights.views.size(); ++i) {
     weights.views[i].since_first = static_cast<float>(circle.position[i]);
@@ -163,9 +154,8 @@ void add_short_scan_weights(const Circle& circle, double half_fan, FdkWeights& w
   }
   if (arc < pi + 2 * half_fan) {
     weights.notices.push_back(
-        {Notice::Level::warning,
-         fmt::format("fdk: the views span {:.4g} degrees, but 180 plus the fan is {:.4g}{}", degrees(arc),
-                     degrees(pi + 2 * half_fan), arc < radians(7) ? "; are the angles in radians?" : "")});
+        {Notice::Level::warning, fmt::format("fdk: the views span {:.4g} degrees, but 180 plus the fan is {:.4g}{}",
+                                             degrees(arc), degrees(pi + 2 * half_fan), hint_for_arc(arc))});
   } else {
     weights.notices.push_back(
         {Notice::Level::info,
@@ -174,16 +164,11 @@ void add_short_scan_weights(const Circle& circle, double half_fan, FdkWeights& w
 }
 
 void add_displaced_weights(const std::vector<Facing>& views, const Coverage& coverage, FdkWeights& weights) {
-  if (coverage.low >= 0 || coverage.high <= 0) {
-    throw InvalidArgument(
-        fmt::format("fdk: the axis of rotation misses the detector, which covers {:.4g} to {:.4g} across it; check the "
-                    "projections' origin and ProjectionOffsetX",
-                    coverage.low, coverage.high));
-  }
   const double overlap = std::min(-coverage.low, coverage.high);
   const double long_side = coverage.low + coverage.high > 0 ? 1 : -1;
   for (std::size_t i = 0; i < views.size(); ++i) {
-    weights.views[i].displacement = static_cast<float>(long_side / std::atan(overlap / views[i].source_to_axis()));
+    const double to_axis = views[i].parallel() ? coverage.far_away() : views[i].source_to_axis();
+    weights.views[i].displacement = static_cast<float>(long_side / std::atan(overlap / to_axis));
   }
   if (long_side * weights.views[0].l_across > 0) weights.zeros_before = weights.filtered_width;
   weights.filtered_width *= 2;
@@ -195,34 +180,33 @@ void add_displaced_weights(const std::vector<Facing>& views, const Coverage& cov
 
 }  // namespace
 
-double distance_from_axis(const CircularView& view, double u) {
-  if (view.source_to_detector == 0) return u + view.projection_offset_x;
-  const Facing facing(view);
-  return facing.source_to_axis() * std::sin(std::atan2(facing.across_axis(u), facing.source_to_axis()));
-}
-
 FdkWeights fdk_weights(const Geometry& geometry, const Grid& projections, const FdkOptions& options) {
+  const DetectorAxes axes(projections, geometry);
+  const std::vector<Facing> views(geometry.views().begin(), geometry.views().end());
+  const Coverage coverage =
+      coverage_of(views, axes.start[0], axes.start[0] + axes.across[0] * static_cast<double>(projections.size(0) - 1));
+  if (coverage.low >= 0 || coverage.high <= 0) {
+    throw InvalidArgument(
+        fmt::format("fdk: the axis of rotation misses the detector, which covers {:.4g} to {:.4g} across it; check the "
+                    "centre, the projections' origin and ProjectionOffsetX, or use the solvers",
+                    coverage.low, coverage.high));
+  }
   FdkWeights weights;
   weights.views.resize(geometry.size());
   weights.filtered_width = static_cast<int>(projections.size(0));
-  if (geometry.parallel()) {
-    add_parallel_weights(geometry, weights);
-    return weights;
-  }
-
-  const DetectorAxes axes(projections, geometry);
-  const std::vector<Facing> views(geometry.views().begin(), geometry.views().end());
-  const Circle circle = gantry_circle(geometry, 2 * pi);
-  const Coverage coverage =
-      coverage_of(views, axes.start[0], axes.start[0] + axes.across[0] * static_cast<double>(projections.size(0) - 1));
-  weights.short_scan = options.short_scan_weights && circle.largest_gap() >= short_scan_gap;
+  weights.pixel = std::hypot(axes.across[0], axes.across[1]);
   weights.displaced = options.displaced_detector_weights &&
                       std::abs(coverage.low + coverage.high) >= displaced_asymmetry * (coverage.high - coverage.low);
+  add_fan_angles(views, axes, coverage.far_away(), weights);
 
-  add_cone_weights(views, axes, weights);
-  if (weights.short_scan) {
-    add_short_scan_weights(circle, std::atan(std::max(-coverage.low, coverage.high) / views[0].source_to_axis()),
-                           weights);
+  if (geometry.parallel()) {
+    weights.displaced &= add_parallel_weights(geometry, weights);
+  } else {
+    const AngleCircle circle = gantry_circle(geometry, 2 * pi);
+    weights.short_scan = options.short_scan_weights && circle.largest_gap() >= short_scan_gap;
+    add_cone_weights(views, axes, weights);
+    const double half_fan = std::atan(std::max(-coverage.low, coverage.high) / views[0].source_to_axis());
+    if (weights.short_scan) add_short_scan_weights(circle, half_fan, weights);
   }
   if (weights.displaced) add_displaced_weights(views, coverage, weights);
   return weights;

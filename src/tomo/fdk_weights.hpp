@@ -25,13 +25,11 @@ struct FdkWeights {
   /// A displaced detector's rows are doubled with zeros on their short side, and the filtered values there are kept.
   int zeros_before{};
   int filtered_width{};
+  double pixel{};  ///< From one column to the next.
   std::vector<Notice> notices;
 };
 
 /// @throws InvalidArgument if the axis of rotation misses the detector.
 FdkWeights fdk_weights(const Geometry& geometry, const Grid& projections, const FdkOptions& options);
-
-/// How far from the axis of rotation the ray through physical u passes. Its sign tells the side.
-double distance_from_axis(const CircularView& view, double u);
 
 }  // namespace clvox::detail

@@ -94,6 +94,12 @@ Geometry Geometry::circle(int count, const CircularView& first, double arc) {
   return Geometry(std::move(views));
 }
 
+Geometry Geometry::at_angles(const std::vector<double>& angles, const CircularView& like) {
+  std::vector<CircularView> views(angles.size(), like);
+  for (std::size_t i = 0; i < views.size(); ++i) views[i].gantry_angle = angles[i];
+  return Geometry(std::move(views));
+}
+
 Geometry Geometry::from_vectors(std::vector<ViewVectors> views, Beam beam, double detector_radius) {
   require_views(views.size(), detector_radius);
   std::array<double, 2> pitch{};
@@ -162,6 +168,18 @@ Geometry Geometry::with_pixel_size(const std::optional<std::array<double, 2>>& s
   Geometry changed = *this;
   changed.pixel_size_ = size;
   return changed;
+}
+
+Geometry Geometry::mirrored(bool u, bool v) const {
+  if (!u && !v) return *this;
+  std::vector<ViewVectors> views = vectors_;
+  for (ViewVectors& view : views) {
+    view.u = scaled(view.u, u ? -1 : 1);
+    view.v = scaled(view.v, v ? -1 : 1);
+  }
+  // A cylinder bends towards u × v.
+  return Geometry(std::move(views), beam_, u != v ? 0 - detector_radius_ : detector_radius_)
+      .with_pixel_size(pixel_size_);
 }
 
 Geometry Geometry::subset(const std::vector<std::size_t>& views) const {

@@ -1,6 +1,6 @@
 // RTK's geometry XML. A value starts at 0 and holds until it is set again, inside or outside a Projection.
 
-#include "clvox/tomo/geometry_file.hpp"
+#include "tomo/rtk_xml.hpp"
 
 #include <fmt/format.h>
 
@@ -9,6 +9,7 @@
 #include <pugixml.hpp>
 
 #include "clvox/error.hpp"
+#include "clvox/tomo/geometry_file.hpp"
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
 #include "tomo/view_parameters.hpp"
@@ -124,13 +125,7 @@ class Reader {
 
 }  // namespace
 
-Geometry read_geometry(const std::filesystem::path& path) {
-  try {
-    return Reader(path).read();
-  } catch (const InvalidArgument& error) {
-    throw IoError(fmt::format("cannot read {}: {}", path.string(), error.what()));
-  }
-}
+Geometry detail::read_rtk_xml(const std::filesystem::path& path) { return Reader(path).read(); }
 
 void write_geometry(const Geometry& geometry, const std::filesystem::path& path) {
   const auto& views = geometry.views();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "image/checks.hpp"
+
 namespace clvox::detail {
 namespace {
 
@@ -80,6 +82,21 @@ std::optional<CircularView> parameters_of(const ViewVectors& view, Beam beam) {
   found.source_to_detector = dot(difference(view.source, view.detector), z);
   if (found.source_to_isocenter * found.source_to_detector <= 0) return std::nullopt;
   return found;
+}
+
+Grid stack_of_views(const Grid& detector, std::int64_t views) {
+  return Grid({detector.size(0), detector.size(1), views},
+              {.spacing = {detector.spacing(0), detector.spacing(1), 1},
+               .origin = {detector.origin(0), detector.origin(1), 0},
+               .direction = {detector.direction(0, 0), detector.direction(0, 1), 0, detector.direction(1, 0),
+                             detector.direction(1, 1), 0, 0, 0, 1},
+               .start = {detector.start(0), detector.start(1), 0}});
+}
+
+void require_views_of(std::string_view caller, const Grid& projections, const Geometry& geometry) {
+  if (projections.size(2) == static_cast<std::int64_t>(geometry.size())) return;
+  throw InvalidArgument(fmt::format("{}: the projections hold {} views but the geometry describes {}", caller,
+                                    projections.size(2), geometry.size()));
 }
 
 DetectorAxes::DetectorAxes(const Grid& projections, const Geometry& geometry) {

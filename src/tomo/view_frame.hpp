@@ -5,6 +5,7 @@
 #include <array>
 #include <numbers>
 #include <optional>
+#include <string_view>
 
 #include "clvox/image/grid.hpp"
 #include "clvox/tomo/geometry.hpp"
@@ -25,6 +26,12 @@ Vector to_world(const Rotation& rotation, const Vector& vector);
 ViewVectors vectors_of(const CircularView& view);
 /// The nine parameters, if they can say the view.
 std::optional<CircularView> parameters_of(const ViewVectors& view, Beam beam);
+
+/// That many views on the first two axes of `detector`.
+Grid stack_of_views(const Grid& detector, std::int64_t views);
+
+/// Throws InvalidArgument with both numbers, unless the projections have a slice for each view.
+void require_views_of(std::string_view caller, const Grid& projections, const Geometry& geometry);
 
 /// Physical (u, v) from a projection's pixel, counted from its first: start + column · across + row · down.
 struct DetectorAxes {

@@ -48,6 +48,9 @@ class CLVOX_API Geometry {
   /// `count` views like `first`, evenly spaced over `arc` degrees without its end. A negative arc turns backwards.
   static Geometry circle(int count, const CircularView& first, double arc = 360);
 
+  /// Views like `like` at these gantry angles.
+  static Geometry at_angles(const std::vector<double>& angles, const CircularView& like);
+
   /// Views as ASTRA gives them: `detector` is the detector's middle, and `u` and `v` lead from one pixel to the next.
   /// They set pixel_size(). @throws InvalidArgument if a view's rays lie in its detector's plane.
   static Geometry from_vectors(std::vector<ViewVectors> views, Beam beam = Beam::cone, double detector_radius = 0);
@@ -74,6 +77,9 @@ class CLVOX_API Geometry {
   /// If set, the projections are taken to be centred with this spacing, whatever their grid says.
   const std::optional<std::array<double, 2>>& pixel_size() const { return pixel_size_; }
   Geometry with_pixel_size(const std::optional<std::array<double, 2>>& size) const;
+
+  /// The same scan for projections whose u, or v, runs the other way.
+  Geometry mirrored(bool u, bool v) const;
 
   /// The views of these numbers, in this order.
   Geometry subset(const std::vector<std::size_t>& views) const;

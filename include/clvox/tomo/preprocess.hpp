@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "clvox/image/call.hpp"
+#include "clvox/tomo/geometry.hpp"
+
+namespace clvox {
+
+/// Pixels of the detector, counted from its first: column, then row.
+struct DetectorBox {
+  std::array<int, 2> first{};
+  std::array<int, 2> size{};
+};
+
+/// Paganin's phase retrieval, for an object of one material. The geometry's lengths must be millimetres.
+struct PaganinOptions {
+  double delta_over_beta{};
+  double energy{};                   ///< In keV.
+  std::optional<double> distance{};  ///< From the object to the detector. Unset: the cone beam's.
+};
+
+/// The steps run in the order of the members. The projections are counts if there is a flat, a level for it, or air;
+/// otherwise they are line integrals.
+struct PreprocessOptions {
+  std::optional<AnyImage> flats{};  ///< Frames of the open beam, which are averaged.
+  std::optional<AnyImage> darks{};
+  std::optional<double> flat_level{};  ///< For where there are no such frames.
+  double dark_level{};
+  std::optional<DetectorBox> air{};  ///< Nothing is ever in front of it. Each view is divided by its mean there.
+  /// A frame that is not 0 at pixels to replace by their neighbours' median. Those with no counts, no flat or no
+  /// finite value always are.
+  std::optional<AnyImage> bad_pixels{};
+  /// So are pixels that differ from that median by more than this, in transmission or in line integrals. 0: none.
+  double outlier_threshold{};
+  std::optional<DetectorBox> crop{};
+  PerAxis<int> bin{1};  ///< Columns and rows that are averaged. Those that fill no bin are dropped.
+  std::optional<PaganinOptions> paganin{};
+  /// Removes stripes of up to this many pixels, after binning, which would become rings. 0: none.
+  int stripe_width{};
+  /// Against beam hardening: a line integral p becomes c[0] + c[1]·p + c[2]·p² + ...
+  std::vector<double> hardening{};
+};
+
+/// Line integrals as float32, and the geometry that goes with their grid.
+struct Projections {
+  AnyImage image;
+  Geometry geometry;
+};
+
+/// Turns what the detector gave, one view per slice, into line integrals. None is NaN or infinite.
+/// @throws InvalidArgument if frames differ in size, a box leaves the detector, or a value is out of range.
+CLVOX_API Projections preprocess(const AnyImage& frames, const Geometry& geometry,
+                                 const PreprocessOptions& options = {}, const Call& call = {});
+
+}  // namespace clvox

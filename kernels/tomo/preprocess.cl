@@ -1,0 +1,98 @@
+// From a detector's frames to line integrals. One work-item per pixel of the result. Macro: IN_T.
+#include "common/window.cl"
+
+#define STARVED 1e-5f  // The transmission of a ray of which nothing arrived.
+
+// It mirrors Mending in src/tomo/preprocess.cpp.
+typedef struct {
+  int counts;  // Or else line integrals.
+  int as_transmission;
+  int first_x, first_y, bin_x, bin_y;
+  float outlier;
+} Mending;
+
+// A detector's pixel has a dark value and a gain, which is NaN if the pixel is bad.
+inline float corrected(global const IN_T* in, Window from, global const float2* fields, Window known, long4 p) {
+  const float2 field = fields[offset(known, (long4)(p.x, p.y, 0, 0))];
+  return ((float)in[offset(from, p)] - field.x) * field.y;
+}
+
+inline bool usable(float value, Mending how) { return fabs(value) < 1e30f && (value > 0 || !how.counts); }
+
+// Of the usable pixels of the 3 x 3 around `p`, or with none there of the ring around those. Else NaN.
+float median_around(global const IN_T* in, Window from, global const float2* fields, Window known, long4 p, Mending how) {
+  float sorted[16];
+  int count = 0;
+  for (int reach = 1; reach <= 2 && count == 0; ++reach) {
+    for (long y = max(p.y - reach, 0L); y <= min(p.y + reach, from.whole_y - 1); ++y) {
+      for (long x = max(p.x - reach, 0L); x <= min(p.x + reach, from.whole_x - 1); ++x) {
+        const float value = corrected(in, from, fields, known, (long4)(x, y, p.z, 0));
+        if (!usable(value, how)) continue;
+        int at = count++;
+        for (; at > 0 && sorted[at - 1] > value; --at) sorted[at] = sorted[at - 1];
+        sorted[at] = value;
+      }
+    }
+  }
+  return count == 0 ? NAN : 0.5f * (sorted[(count - 1) / 2] + sorted[count / 2]);
+}
+
+// `air` has each view's mean in the open beam.
+kernel void mend_and_bin(global const IN_T* restrict in, Window from, global const float2* restrict fields, Window known,
+                         global const float* restrict air, Window airs, global float* restrict out, Window to, Mending how) {
+  const long4 q = work_item_index(to);
+  if (!contains(to, q)) return;
+  float sum = 0;
+  for (int j = 0; j < how.bin_y; ++j) {
+    for (int i = 0; i < how.bin_x; ++i) {
+      const long4 p = (long4)(how.first_x + q.x * how.bin_x + i, how.first_y + q.y * how.bin_y + j, q.z, 0);
+      float value = corrected(in, from, fields, known, p);
+      if (!usable(value, how) || how.outlier > 0) {
+        const float median = median_around(in, from, fields, known, p, how);
+        const float unknown = !how.counts ? 0 : value <= 0 ? STARVED * air[q.z - airs.z] : air[q.z - airs.z];
+        if (!usable(value, how) || fabs(value - median) > how.outlier * air[q.z - airs.z]) value = isnan(median) ? unknown : median;
+      }
+      sum += value;
+    }
+  }
+  const float mean = sum / (how.bin_x * how.bin_y) / air[q.z - airs.z];
+  out[offset(to, q)] = how.counts == how.as_transmission ? mean : how.counts ? -log(clamp(mean, FLT_MIN, FLT_MAX)) : exp(-mean);
+}
+
+// One work-item per view. A view with no usable pixel there is left as it is.
+kernel void mean_of_air(global const IN_T* restrict in, Window from, global const float2* restrict fields, Window known,
+                        global float* restrict air, Window to, int4 box, Mending how) {
+  const long view = to.z + get_global_id(0);
+  if (view >= to.z + to.depth) return;
+  float sum = 0, count = 0;
+  for (int y = box.y; y < box.y + box.w; ++y) {
+    float row = 0, in_row = 0;
+    for (int x = box.x; x < box.x + box.z; ++x) {
+      const float value = corrected(in, from, fields, known, (long4)(x, y, view, 0));
+      row += usable(value, how) ? value : 0;
+      in_row += usable(value, how);
+    }
+    sum += row;
+    count += in_row;
+  }
+  air[view - to.z] = count > 0 && sum < FLT_MAX ? sum / count : 1;
+}
+
+// Adds the views that `in` holds, over the number of all.
+kernel void mean_of_views(global const float* restrict in, Window from, global float* restrict out, Window to, int adds) {
+  const long4 p = work_item_index(to);
+  if (!contains(to, p)) return;
+  float sum = 0;
+  for (long view = from.z; view < from.z + from.depth; ++view) sum += in[offset(from, (long4)(p.x, p.y, view, 0))];
+  out[offset(to, p)] = (adds ? out[offset(to, p)] : 0) + sum / from.whole_z;
+}
+
+kernel void straighten(global const float* in, Window from, global const float* restrict stripes, Window known,
+                       global float* out, Window to, global const float* restrict hardening, int terms) {
+  const long4 p = work_item_index(to);
+  if (!contains(to, p)) return;
+  const float line = in[offset(from, p)] - stripes[offset(known, (long4)(p.x, p.y, 0, 0))];
+  float value = 0;
+  for (int i = terms - 1; i >= 0; --i) value = value * line + hardening[i];
+  out[offset(to, p)] = clamp(value, -1e30f, 1e30f);
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "clvox/tomo/axis.hpp"
+#include "tomo/preprocess.hpp"
+
+namespace clvox::detail {
+
+/// find_axis() for projections that are yet to be made. Its columns are those of `frames`, which cropping and binning
+/// have not touched.
+AxisEstimate find_axis(const PreparedScan& scan, const Context& context, const Grid& frames,
+                       const FindAxisOptions& options, const Call& call);
+
+}  // namespace clvox::detail

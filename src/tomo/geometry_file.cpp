@@ -1,0 +1,111 @@
+// Telling the kinds of geometry file apart, and those that are tables.
+
+#include "clvox/tomo/geometry_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "clvox/error.hpp"
+#include "runtime/text.hpp"
+#include "tomo/nikon.hpp"
+#include "tomo/rtk_xml.hpp"
+#include "tomo/text_table.hpp"
+#include "tomo/vectors.hpp"
+
+namespace clvox {
+
+using namespace detail;
+namespace fs = std::filesystem;
+
+namespace {
+
+void require_same_width(const fs::path& path, const std::vector<TableRow>& rows) {
+  for (const TableRow& row : rows) {
+    if (row.values.size() == rows[0].values.size()) continue;
+    refuse_text(path, row.line,
+                fmt::format("it has {} numbers, but line {} has {}; with decimal commas, write points instead",
+                            row.values.size(), rows[0].line, rows[0].values.size()));
+  }
+}
+
+ViewVectors from_astra(const double* row) {
+  const auto vector = [&](int first) { return Vector{row[first], row[first + 2], -row[first + 1]}; };
+  return {vector(0), vector(3), vector(6), vector(9)};
+}
+
+GeometryRows guess_rows(const fs::path& path, const std::vector<ViewVectors>& views) {
+  const auto is_detector = [&](const ViewVectors& view) {
+    return std::abs(dot(normalized(view.u), normalized(view.v))) < 0.02 &&
+           std::abs(length_of(view.u) / length_of(views[0].u) - 1) < 0.02;
+  };
+  if (!std::all_of(views.begin(), views.end(), is_detector)) {
+    refuse_text(
+        path, 0,
+        "its rows of 12 numbers are not plainly vectors; say whether they are cone_vec, parallel3d_vec or matrices");
+  }
+  const auto is_direction = [](const ViewVectors& view) { return std::abs(length_of(view.source) - 1) < 1e-4; };
+  return std::all_of(views.begin(), views.end(), is_direction) ? GeometryRows::parallel3d_vec : GeometryRows::cone_vec;
+}
+
+Geometry read_geometry_table(const fs::path& path, GeometryRows kind) {
+  const std::vector<TableRow> rows = read_table(path);
+  require_same_width(path, rows);
+  const std::size_t width = rows[0].values.size();
+  if (width != 12 && (width != 4 || rows.size() % 3 != 0)) {
+    refuse_text(
+        path, rows[0].line,
+        fmt::format("it has {} rows of {} numbers, but a view takes one row of 12 or three of 4", rows.size(), width));
+  }
+  std::vector<double> numbers;
+  for (const TableRow& row : rows) numbers.insert(numbers.end(), row.values.begin(), row.values.end());
+
+  std::vector<ViewVectors> views(numbers.size() / 12);
+  for (std::size_t i = 0; i < views.size(); ++i) views[i] = from_astra(&numbers[12 * i]);
+  if (kind == GeometryRows::automatic) kind = width == 4 ? GeometryRows::matrices : guess_rows(path, views);
+  if (kind != GeometryRows::matrices)
+    return Geometry::from_vectors(views, kind == GeometryRows::cone_vec ? Beam::cone : Beam::parallel);
+
+  std::vector<ProjectionMatrix> matrices(views.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i) matrices[i / 12].at(i / 4 % 3).at(i % 4) = numbers[i];
+  return Geometry::from_matrices(matrices);
+}
+
+}  // namespace
+
+Geometry read_geometry(const fs::path& path, const GeometryFileOptions& options) {
+  try {
+    const std::string extension = lower_case(path.extension().string());
+    if (extension == ".xtekct") return read_nikon(path).geometry;
+    if (extension == ".xml") return read_rtk_xml(path);
+    const auto lines = read_lines(path);
+    return !lines.empty() && lines[0].text.starts_with('<') ? read_rtk_xml(path)
+                                                            : read_geometry_table(path, options.rows);
+  } catch (const InvalidArgument& error) {
+    refuse_text(path, 0, error.what());
+  }
+}
+
+std::vector<double> read_angles(const fs::path& path) {
+  const std::vector<TableRow> rows = read_table(path);
+  if (rows.size() == 1) return rows[0].values;
+  require_same_width(path, rows);
+  const bool numbered = rows[0].values.size() > 1;
+  std::vector<double> angles;
+  for (const TableRow& row : rows) {
+    const double expected = rows[0].values[0] + static_cast<double>(angles.size());
+    if (numbered && row.values[0] != expected) {
+      refuse_text(path, row.line,
+                  fmt::format("it begins with {} where view {} is due; a row is an angle with a decimal point, "
+                              "or a view's number and its angle",
+                              row.values[0], expected));
+    }
+    angles.push_back(row.values[numbered ? 1 : 0]);
+  }
+  if (std::all_of(angles.begin(), angles.end(), [&](double angle) { return angle == angles[0]; })) {
+    refuse_text(path, 0, fmt::format("every angle is {}; with decimal commas, write points instead", angles[0]));
+  }
+  return angles;
+}
+
+}  // namespace clvox

@@ -1,0 +1,27 @@
+#pragma once
+
+// Nikon's .xtekct, and the angle file beside it. docs/scans.md has the conventions.
+
+#include <filesystem>
+#include <optional>
+
+#include "clvox/image/call.hpp"
+#include "clvox/tomo/geometry.hpp"
+
+namespace clvox::detail {
+
+struct NikonScan {
+  Geometry geometry;
+  std::filesystem::path frames_folder{};
+  std::optional<double> white_level{};
+  std::array<double, 2> detector_pixels{};
+  std::array<double, 2> region_pixels{};
+
+  /// What there is to say of frames of this size. @throws IoError if they cannot be this scan's.
+  std::vector<Notice> notices_for(const Grid& frames) const;
+};
+
+/// @throws IoError
+NikonScan read_nikon(const std::filesystem::path& path);
+
+}  // namespace clvox::detail

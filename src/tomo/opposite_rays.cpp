@@ -1,0 +1,169 @@
+#include "tomo/opposite_rays.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "image/checks.hpp"
+#include "runtime/library_kernels.hpp"
+#include "tomo/angle_circle.hpp"
+#include "tomo/view_frame.hpp"
+
+namespace clvox::detail {
+namespace {
+
+constexpr double half_turn = std::numbers::pi;
+constexpr std::size_t most_reduced_views = 360;
+constexpr std::int64_t most_reduced_columns = 1024;
+constexpr std::int64_t most_bands = 48;
+
+// Interpolation averages noise away between pixels, and would favour axes there, unless neighbours are alike already.
+void smooth_rows(std::vector<float>& values, int columns) {
+  for (auto row = values.begin(); row != values.end(); row += columns) {
+    for (int pass = 0; pass < 2; ++pass) {
+      float before = row[0];
+      for (int i = 0; i < columns; ++i) {
+        const float sum = std::exchange(before, row[i]) + row[std::min(i + 1, columns - 1)];
+        row[i] = row[i] / 2 + sum / 4;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+OppositeRays::OppositeRays(const PreparedScan& scan, const Context& context, const Call& call) {
+  choose_views(scan.geometry);
+  reduce(scan, context, call);
+  const double arc = angles_.back();
+  const double step = arc / static_cast<double>(scan.geometry.size());
+  // Half a turn without its end has no opposite views, but the first and the last come within a step of it.
+  slack_ = std::max(half_turn - arc, 0.0) / 2 + step / 4;
+  if (scan.geometry.size() < 2 ||
+      (half_turn - arc > 3 * step && half_turn - arc > (last_u() - first_u()) * std::abs(per_distance_) / 2)) {
+    throw InvalidArgument(
+        fmt::format("find_axis: the views span {:.4g} degrees, and finding the centre takes 180{}; give the centre",
+                    degrees(arc), arc < radians(7) ? " (are the angles in radians?)" : ""));
+  }
+  slack_ = std::min(slack_, 2 * step);
+}
+
+void OppositeRays::choose_views(const Geometry& geometry) {
+  const CircularView& first = geometry.views().front();
+  const double facing = std::cos(radians(first.in_plane_angle)) < 0 ? -1 : 1;
+  per_distance_ = geometry.parallel() ? 0 : facing / first.source_to_detector;
+  std::vector<double> gantry;
+  for (const CircularView& view : geometry.views()) gantry.push_back(radians(view.gantry_angle));
+  const AngleCircle circle(gantry, 2 * half_turn);
+  closed_ = circle.largest_gap() < radians(20);
+  // The two at each end are kept, since they are extrapolated.
+  const std::size_t count = circle.order.size();
+  const std::size_t stride = (count + most_reduced_views - 1) / most_reduced_views;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double angle = circle.position[circle.order[i]];
+    if ((i % stride != 0 && i != 1 && i + 2 < count) || (i != 0 && angle < angles_.back() + 1e-6)) continue;
+    views_.push_back(static_cast<int>(circle.order[i]));
+    angles_.push_back(angle);
+  }
+}
+
+void OppositeRays::reduce(const PreparedScan& scan, const Context& context, const Call& call) {
+  const Grid& grid = scan.lines.info().grid;
+  const cl_int2 box{{static_cast<int>(divide_up(grid.size(0), most_reduced_columns)),
+                     static_cast<int>(divide_up(grid.size(1), most_bands))}};
+  columns_ = static_cast<int>(grid.size(0) / box.s[0]);
+  bands_ = static_cast<int>(grid.size(1) / box.s[1]);
+  const DetectorAxes axes(grid, scan.geometry);
+  u_step_ = axes.across[0] * box.s[0];
+  v_step_ = axes.down[1] * box.s[1];
+  u_start_ = axes.start[0] + (u_step_ - axes.across[0]) / 2;
+  v_start_ = axes.start[1] + (v_step_ - axes.down[1]) / 2;
+
+  std::vector<int> stored = views_;  // In the order of the file, so that a tile's views lie together.
+  std::sort(stored.begin(), stored.end());
+  const auto needs = [&](int, const Region& out) {
+    const std::int64_t first = stored[out.start[2]];
+    return Region{{out.start[0] * box.s[0], out.start[1] * box.s[1], first},
+                  {out.size[0] * box.s[0], out.size[1] * box.s[1], stored[out.end(2) - 1] + 1 - first}};
+  };
+  const auto enqueue = [&](Step& step) {
+    const Piece& in = step.inputs()[0];
+    const Piece& out = step.outputs()[0];
+    step.launch(library_kernel(step.context(), "tomo/reduce_views.cl", "reduce_views"),
+                {.size = {out.region().size.begin(), out.region().size.end()}}, reads(in), in.window(),
+                reads(step.table(stored)), box, overwrites(out), out.window());
+  };
+  const Plan plan{.name = "find_axis",
+                  .outputs = {{Grid({columns_, bands_, std::ssize(stored)})}},
+                  .needs = needs,
+                  .enqueue = enqueue};
+  const auto reduced = execute(Recipe(plan, {scan.lines}), context, call).read<float>();
+  const std::int64_t each = std::int64_t{columns_} * bands_;
+  for (const int view : views_) {
+    const float* pixels =
+        reduced.data() + (std::lower_bound(stored.begin(), stored.end(), view) - stored.begin()) * each;
+    values_.insert(values_.end(), pixels, pixels + each);
+  }
+  smooth_rows(values_, columns_);
+}
+
+// NaN where the scan has nothing.
+double OppositeRays::value_at(double angle, double u, double v) const {
+  const double column = (u - u_start_) / u_step_;
+  const double band = std::clamp((v - v_start_) / v_step_, 0.0, bands_ - 1.0);
+  angle -= 2 * half_turn * std::floor((angle + (closed_ ? 0 : slack_)) / (2 * half_turn));
+  if (!(column >= 0 && column < columns_ - 1) || (!closed_ && angle > angles_.back() + slack_)) return NAN;
+
+  const auto left = static_cast<int>(column);
+  const auto top = static_cast<int>(band);
+  const auto in_view = [&](std::size_t view) {
+    const float* upper = &values_[(view * bands_ + top) * columns_ + left];
+    const float* lower = top + 1 < bands_ ? upper + columns_ : upper;
+    const double right = column - left;
+    const double above = upper[0] + right * (upper[1] - upper[0]);
+    return above + (band - top) * (lower[0] + right * (lower[1] - lower[0]) - above);
+  };
+  const std::size_t last = angles_.size() - 1;
+  const auto after = static_cast<std::size_t>(
+      std::upper_bound(angles_.begin() + 1, angles_.end() - (closed_ ? 0 : 1), angle) - angles_.begin());
+  const double before = in_view(after - 1);
+  const double end = after > last ? 2 * half_turn : angles_[after];
+  return before +
+         (angle - angles_[after - 1]) / (end - angles_[after - 1]) * (in_view(after > last ? 0 : after) - before);
+}
+
+OppositeRays::Mismatch OppositeRays::mismatch(const Line& axis, double reach, int count) const {
+  const double cosine = std::cos(axis.tilt);
+  const double sine = std::sin(axis.tilt);
+  double sum = 0;
+  double squares = 0;
+  double differences = 0;
+  double pairs = 0;
+  double angles = 0;
+  for (int i = 0; i < count; ++i) {
+    // Multiples of these fill a cube evenly.
+    const auto spread = [i](double step) { return step * (i + 1) - std::floor(step * (i + 1)); };
+    const double across = (2 * spread(0.8191725133961645) - 1) * reach;
+    const double along = (spread(0.6710436067037893) - 0.5) * height();
+    const double turn = half_turn - 2 * std::atan(across * per_distance_);
+    const double span = closed_ ? 2 * half_turn : angles_.back() + 2 * slack_ - turn;
+    const double angle = spread(0.5497004779019703) * span - (closed_ ? 0 : slack_);
+    if (span < 0) continue;
+    const double u = axis.u + along * sine;
+    const double v = middle_v() + along * cosine;
+    const double a = value_at(angle, u + across * cosine, v - across * sine);
+    const double b = value_at(angle + turn, u - across * cosine, v + across * sine);
+    if (!std::isfinite(a + b)) continue;
+    sum += a + b;
+    squares += a * a + b * b;
+    differences += (a - b) * (a - b);
+    angles += span;
+    ++pairs;
+  }
+  const double variation = squares - sum * sum / (2 * pairs);
+  if (!(pairs > count / 20.0 && variation > 1e-10 * squares)) return {};
+  const double views =
+      std::max(1.0, angles / pairs / angles_.back() * static_cast<double>(angles_.size()) / (closed_ ? 2 : 1));
+  return {differences / variation, std::min(pairs, views * bands_ * reach / pixel() / 2)};
+}
+
+}  // namespace clvox::detail
