@@ -31,6 +31,7 @@ struct Command {
   std::function<void(Run&)> work{};
   /// If set, it receives all from the first word that is no parameter's.
   std::function<void(const std::vector<std::string>&, RunOptions&)> take_rest{};
+  bool tiled{};  ///< It writes through Run::write(), so it can resume, and run as several ranks.
 };
 
 /// A `take` that parses into `target`.
@@ -43,9 +44,18 @@ inline Parameter file_parameter(std::string name, std::string help, std::filesys
   return {.name = std::move(name), .help = std::move(help), .take = into(target), .required = true};
 }
 
+/// A flag that takes one of the names. The help shows them, and the default.
+Parameter choice_parameter(std::string name, const std::string& help, const detail::Choice& choice);
+
+inline std::vector<Parameter> operator+(std::vector<Parameter> first, const std::vector<Parameter>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 /// @throws UsageError listing the filters.
 const detail::Operation& operation_named(std::string_view name);
 
+Command center_command();
 Command compare_command();
 Command devices_command();
 Command fdk_command();
@@ -54,8 +64,10 @@ Command geometry_command();
 Command histogram_command();
 Command label_statistics_command();
 Command phantom_command();
+Command preprocess_command();
 Command preview_command();
 Command run_command();
 Command statistics_command();
+Command sweep_command();
 
 }  // namespace clvox::cli

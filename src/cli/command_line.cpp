@@ -9,10 +9,15 @@ namespace {
 
 std::vector<Parameter> shared_parameters(RunOptions& options) {
   return {
-      {"--device", "DEVICE", "An index from clvox devices, gpu, cpu, or part of a name [CLVOX_DEVICE, else the best]",
+      {"--device", "DEVICE",
+       "An index from clvox devices, gpu, cpu, or part of a name; a list, or all [CLVOX_DEVICE, else the best]",
        into(options.context.device)},
       {"--memory", "SIZE", "The most device memory to use, such as 512M or 4G [all]",
        [&](std::string_view text) { options.context.memory_budget = parse_bytes(text); }},
+      {"--host-memory", "SIZE", "The most host memory for images; the rest stays on disk [3/4 of the machine's]",
+       [&](std::string_view text) { options.context.host_memory_budget = parse_bytes(text); }},
+      {"--scratch", "FOLDER", "Where that rest goes [beside the output]", into(options.context.scratch_directory)},
+      {"--resume", "", "Keep the tiles that a broken-off run of this command has finished", into(options.resume)},
       {"--quiet", "", "Print only results, warnings and errors", into(options.quiet)},
   };
 }
@@ -92,6 +97,7 @@ const Command* parse_command_line(int argc, char** argv, const std::vector<Comma
     if (chosen != nullptr) refuse_flags(chosen->name, app, error, !chosen->take_rest);
   }
   if (chosen == nullptr) refuse_command("the first argument must be a command, --help or --version", commands);
+  options.words.assign(argv + 1, argv + argc);
   if (chosen->take_rest) chosen->take_rest(app.get_subcommand(chosen->name)->remaining(), options);
   return chosen;
 }

@@ -23,7 +23,8 @@ Command command_for(std::string_view name, std::string_view summary,
           .summary = std::string(summary),
           .parameters = {file_parameter("IN", "The image to read", arguments->input),
                          file_parameter("OUT", "The image to write", arguments->output)},
-          .work = [arguments](Run& run) { filter_file(arguments->input, arguments->steps, arguments->output, run); }};
+          .work = [arguments](Run& run) { filter_file(arguments->input, arguments->steps, arguments->output, run); },
+          .tiled = true};
 }
 
 }  // namespace

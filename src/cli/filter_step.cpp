@@ -60,6 +60,11 @@ Look look_of(const detail::Choice& choice) {
 
 }  // namespace
 
+Parameter choice_parameter(std::string name, const std::string& help, const detail::Choice& choice) {
+  const Look look = look_of(choice);
+  return {std::move(name), look.value, fmt::format("{} [{}]", help, look.usual), look.take};
+}
+
 FilterStep::FilterStep(const detail::Operation& operation) : settings_(operation.settings()) {
   for (const detail::Field& field : settings_.fields) parameters_.push_back(parameter_of(field));
   parameters_.push_back(
@@ -68,15 +73,15 @@ FilterStep::FilterStep(const detail::Operation& operation) : settings_(operation
 
 Parameter FilterStep::parameter_of(const detail::Field& field) {
   const auto file_for = [&](auto* target, auto read) -> Look {
-    further_.push_back(
-        {[=](const Context& context, const std::filesystem::path& path) { *target = read(context, path); }, {}});
+    further_.push_back({[=](Run& run, const std::filesystem::path& path) { *target = read(run, path); }, {}});
     return {"FILE", "", into(further_.back().path)};
   };
   const auto describe = [&]<class T>(const T& target) -> Look {
     if constexpr (std::is_same_v<T, std::optional<AnyImage>*>) {
-      return file_for(target, read_image);
+      return file_for(target, std::mem_fn(&Run::open));
     } else if constexpr (std::is_same_v<T, Transform*>) {
-      return file_for(target, read_transform);
+      return file_for(target,
+                      [](Run& run, const std::filesystem::path& path) { return read_transform(run.context(), path); });
     } else {
       return look_of(target);
     }
@@ -91,7 +96,7 @@ Parameter FilterStep::parameter_of(const detail::Field& field) {
 
 ImageInfo FilterStep::prepare(const ImageInfo& input, Run& run) const {
   for (const FurtherFile& further : further_) {
-    if (!further.path.empty()) further.read(run.context(), further.path);
+    if (!further.path.empty()) further.read(run, further.path);
   }
   return settings_.plan(input, type_).outputs.at(0);
 }
@@ -101,25 +106,31 @@ AnyImage FilterStep::apply(const AnyImage& input, Call call) const {
   return settings_.apply(input, call);
 }
 
+detail::Recipe FilterStep::applied_to(detail::Recipe input, Run& run) const {
+  AnyImage image(run.context(), input.info());  // A stand-in with no pixels, unless they must be measured.
+  if (settings_.measure) {
+    input = image = run.compute([&](const Call& call) {
+      AnyImage made = execute(input, run.context(), call);
+      settings_.measure(made, {.notify = call.notify});
+      return made;
+    });
+  }
+  const std::vector<AnyImage> all = settings_.inputs(image);
+  std::vector<detail::Recipe> inputs(all.begin(), all.end());
+  inputs[0] = input;
+  return {settings_.plan(input.info(), type_), std::move(inputs)};
+}
+
 void filter_file(const std::filesystem::path& input, const std::list<FilterStep>& steps,
                  const std::filesystem::path& output, Run& run) {
+  run.spill_beside(output);
   ImageInfo info = read_image_info(input);
   for (const FilterStep& step : steps) info = step.prepare(info, run);
   check_writable(info, output);
 
-  AnyImage image = read_image(run.context(), input);
-  const auto apply_all = [&](const Call& call) {
-    double done = 0;
-    Call each = call;
-    if (call.progress)
-      each.progress = [&](double part) { return call.progress((done + part) / static_cast<double>(steps.size())); };
-    for (const FilterStep& step : steps) {
-      image = step.apply(image, each);
-      ++done;
-    }
-    return image;
-  };
-  write_image(run.compute(apply_all), output);
+  detail::Recipe recipe = run.open(input);
+  for (const FilterStep& step : steps) recipe = step.applied_to(std::move(recipe), run);
+  run.write(output, info, [&](const Call& call) { return execute(recipe, run.context(), call); });
 }
 
 }  // namespace clvox::cli

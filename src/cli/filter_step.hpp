@@ -6,6 +6,7 @@
 #include <list>
 
 #include "cli/command.hpp"
+#include "plan/recipe.hpp"
 
 namespace clvox::cli {
 
@@ -22,11 +23,13 @@ class FilterStep {
   /// Reads the further images and the transforms that the flags name, checks the options, and describes the result.
   ImageInfo prepare(const ImageInfo& input, Run& run) const;
   AnyImage apply(const AnyImage& input, Call call) const;
+  /// The same, to be run later. An input that the filter must measure is made now.
+  detail::Recipe applied_to(detail::Recipe input, Run& run) const;
 
  private:
   /// An image or a transform, which can be read only once there is a device.
   struct FurtherFile {
-    std::function<void(const Context&, const std::filesystem::path&)> read;
+    std::function<void(Run&, const std::filesystem::path&)> read;
     std::filesystem::path path;
   };
   Parameter parameter_of(const detail::Field& field);

@@ -14,19 +14,23 @@ constexpr int bad_usage = 2;
 std::vector<Command> all_commands() {
   std::vector<Command> commands{devices_command()};
   for (const detail::Operation& operation : detail::operations()) commands.push_back(filter_command(operation));
-  for (const auto make : {run_command, statistics_command, histogram_command, label_statistics_command, phantom_command,
-                          geometry_command, fdk_command, compare_command, preview_command}) {
+  for (const auto make :
+       {run_command, statistics_command, histogram_command, label_statistics_command, phantom_command, geometry_command,
+        preprocess_command, center_command, sweep_command, fdk_command, compare_command, preview_command}) {
     commands.push_back(make());
   }
   return commands;
 }
 
-void run_command_line(int argc, char** argv) {
-  detail::on_interrupt(detail::abandon_output_files);
+void run_command_line(int argc, char** argv, const Ranks& ranks) {
   const std::vector<Command> commands = all_commands();
   RunOptions options;
   if (const Command* command = parse_command_line(argc, argv, commands, options)) {
-    Run run(command->name, options);
+    if (!command->tiled && (options.resume || ranks.count() > 1)) {
+      throw UsageError(command->name + (options.resume ? ": it cannot resume" : ": it runs as one process") +
+                       "; fdk, preprocess, run and the filters work in tiles");
+    }
+    Run run(command->name, options, &ranks);
     command->work(run);
     run.report();
   }
@@ -39,13 +43,9 @@ int fail(std::string_view message, int status) {
   return status;
 }
 
-}  // namespace
-}  // namespace clvox::cli
-
-int main(int argc, char** argv) {
-  using namespace clvox::cli;
+int status_of(const std::function<void()>& work) {
   try {
-    run_command_line(argc, argv);
+    work();
     return 0;
   } catch (const UsageError& error) {
     return fail(error.what(), bad_usage);
@@ -54,4 +54,18 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     return fail(error.what(), failed);
   }
+}
+
+}  // namespace
+}  // namespace clvox::cli
+
+int main(int argc, char** argv) {
+  using namespace clvox::cli;
+  std::optional<Ranks> ranks;
+  const int status = status_of([&] {
+    clvox::detail::on_interrupt(clvox::detail::abandon_output_files);
+    run_command_line(argc, argv, ranks.emplace());
+  });
+  if (ranks) ranks->end(status);
+  return status;
 }

@@ -76,6 +76,13 @@ std::vector<double> sample(const AnyImage& image, const ImageInfo& picture) {
   return samples;
 }
 
+}  // namespace
+
+std::uint8_t GrayWindow::shade(double value) const {
+  const double share = (value - low) / (high - low);
+  return static_cast<std::uint8_t>(share > 0 ? std::lround(255 * std::min(share, 1.0)) : 0);
+}
+
 GrayWindow robust_window(std::vector<double> samples) {
   std::erase_if(samples, [](double value) { return !std::isfinite(value); });
   if (samples.empty()) return {0, 1};
@@ -88,8 +95,6 @@ GrayWindow robust_window(std::vector<double> samples) {
   }
   return {samples.front() - 1, samples.front() + 1};
 }
-
-}  // namespace
 
 ImageInfo picture_info(const ImageInfo& image) {
   const auto lengths = lengths_of(image.grid);
@@ -107,10 +112,7 @@ AnyImage picture_of(const AnyImage& image, const std::optional<GrayWindow>& wind
   const std::vector<double> samples = sample(image, picture.info());
   const GrayWindow range = window ? *window : robust_window(samples);
   const auto pixels = picture.overwrite<std::uint8_t>();
-  std::transform(samples.begin(), samples.end(), pixels.begin(), [&](double value) {
-    const double share = (value - range.low) / (range.high - range.low);
-    return static_cast<std::uint8_t>(share > 0 ? std::lround(255 * std::min(share, 1.0)) : 0);
-  });
+  std::transform(samples.begin(), samples.end(), pixels.begin(), [&](double value) { return range.shade(value); });
   return picture;
 }
 

@@ -3,6 +3,8 @@
 // A picture of an image's central slices.
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "clvox/image/image.hpp"
 
@@ -12,7 +14,16 @@ namespace clvox::cli {
 struct GrayWindow {
   double low;
   double high;
+
+  /// NaN is black.
+  std::uint8_t shade(double value) const;
 };
+
+/// From percentile 0.5 to 99.5 of the finite values.
+GrayWindow robust_window(std::vector<double> samples);
+
+/// The slices in rows and columns, in one window and each under its label, which is a number.
+AnyImage contact_sheet(const Image<float>& slices, const std::vector<std::string>& labels);
 
 /// What picture_of() returns: 2D uint8, in colour for an image of 3 or 4 components.
 ImageInfo picture_info(const ImageInfo& image);

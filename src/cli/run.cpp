@@ -1,6 +1,6 @@
 #include "cli/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -11,19 +11,37 @@
 
 namespace clvox::cli {
 
+Run::Run(std::string name, RunOptions options, const Ranks* ranks)
+    : name_(std::move(name)), options_(std::move(options)), ranks_(ranks) {
+  if (!shares_work()) return;
+  // The ranks of a machine share out its devices.
+  std::string& wanted = options_.context.device;
+  const auto choice = find_devices(!wanted.empty() ? wanted : detail::environment("CLVOX_DEVICE").value_or("all"));
+  const auto all = list_devices();
+  const auto is_mine = [&](const DeviceInfo& device) {
+    return device.id == choice[ranks->local_rank() % choice.size()].id;
+  };
+  wanted = std::to_string(std::find_if(all.begin(), all.end(), is_mine) - all.begin());
+  options_.quiet |= !leads();
+}
+
+void Run::notify(const Notice& notice) {
+  const auto same = [&](const Notice& other) { return other.text == notice.text; };
+  const bool wanted = leads() && (!options_.quiet || notice.level == Notice::Level::warning);
+  if (wanted && std::none_of(notices_.begin(), notices_.end(), same)) notices_.push_back(notice);
+}
+
 const Context& Run::context() {
   if (!context_) context_.emplace(options_.context);
   return *context_;
 }
 
-AnyImage Run::compute(const std::function<AnyImage(const Call&)>& operation) {
+AnyImage Run::compute(const Operation& operation) {
   context();
   ProgressBar bar(name_);
   Call call;
   // Notices wait until the work is under way, so that a refusal is the only line.
-  call.notify = [this](const Notice& notice) {
-    if (!options_.quiet || notice.level == Notice::Level::warning) notices_.push_back(notice);
-  };
+  call.notify = [this](const Notice& notice) { notify(notice); };
   if (!options_.quiet && detail::is_terminal(stderr)) {
     call.progress = [&](double fraction) {
       if (fraction > 0 && !notices_.empty()) {
@@ -52,8 +70,11 @@ void Run::report() {
   print_notices();
   if (options_.quiet || !computing_) return;
   using Seconds = std::chrono::duration<double>;
+  std::vector<std::string> names;
+  for (const DeviceInfo& device : context().devices()) names.push_back(device.name);
+  if (shares_work()) names.push_back(fmt::format("{} more ranks", ranks_->count() - 1));
   print_line(fmt::format("{} took {:.3f} s on {} ({:.2f} s with start-up and files)", name_,
-                         Seconds(*computing_).count(), context().device().name,
+                         Seconds(*computing_).count(), fmt::join(names, " and "),
                          Seconds(Clock::now() - start_).count()));
 }
 

@@ -1,14 +1,16 @@
 #pragma once
 
-// One run of a command: its device, and what it tells the user.
+// One run of a command: its device, its files, and what it tells the user.
 
 #include <chrono>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/ranks.hpp"
 #include "clvox/image/call.hpp"
 
 namespace clvox::cli {
@@ -17,30 +19,54 @@ namespace clvox::cli {
 struct RunOptions {
   ContextOptions context{};
   bool quiet{};
+  bool resume{};
+  std::vector<std::string> words{};  ///< The command line.
 };
 
 class Run {
  public:
-  Run(std::string name, RunOptions options) : name_(std::move(name)), options_(std::move(options)) {}
+  using Operation = std::function<AnyImage(const Call&)>;
+
+  Run(std::string name, RunOptions options, const Ranks* ranks = nullptr);
 
   const RunOptions& options() const { return options_; }
 
   /// Opens the device at the first call.
   const Context& context();
+  /// Before that: what does not fit in memory goes beside this file, unless --scratch says otherwise.
+  void spill_beside(const std::filesystem::path& output);
+
+  /// Reads an image, or opens it if it is large.
+  AnyImage open(const std::filesystem::path& path);
+  /// The same for one that is open already.
+  AnyImage loaded_if_small(const AnyImage& image);
+  /// Says what the output depends on, beyond the command line and the files that it names.
+  void depends_on(const std::vector<std::filesystem::path>& files);
+  void depends_on(const std::string& fact) { job_ += fact + '\n'; }
 
   /// Runs an operation to its end, with a Call that shows its progress and collects its notices.
-  AnyImage compute(const std::function<AnyImage(const Call&)>& operation);
+  AnyImage compute(const Operation& operation);
+  /// The same, and writes the result. A large one goes to the file tile by tile, through `Call::out`.
+  void write(const std::filesystem::path& path, const ImageInfo& info, const Operation& operation,
+             const std::string& comment = {});
 
+  void notify(const Notice& notice);
   /// After success: prints the notices, and the device and the time if anything was computed.
   void report();
 
  private:
   using Clock = std::chrono::steady_clock;
+  bool is_large(std::uint64_t bytes);
+  bool shares_work() const { return ranks_ != nullptr && ranks_->count() > 1; }
+  bool leads() const { return ranks_ == nullptr || ranks_->leads(); }
+  std::string job_for(const std::filesystem::path& output);
   void print_notices();
 
   std::string name_;
   RunOptions options_;
+  const Ranks* ranks_;
   std::optional<Context> context_;
+  std::string job_;
   std::vector<Notice> notices_;
   Clock::time_point start_{Clock::now()};
   std::optional<Clock::duration> computing_;

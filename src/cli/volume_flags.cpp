@@ -1,0 +1,136 @@
+#include "cli/volume_flags.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "clvox/error.hpp"
+#include "clvox/io/image_file.hpp"
+#include "filters/pixel_range.hpp"
+#include "filters/reduction.hpp"
+#include "io/staged_output.hpp"
+
+namespace clvox::cli {
+namespace {
+
+double extent(const Grid& grid, int axis) { return static_cast<double>(grid.size(axis)) * grid.spacing(axis); }
+
+Grid covering_with_spacing(const Grid& field, const std::vector<double>& spacing) {
+  const Grid voxel({1, 1, 1}, {.spacing = for_each_axis("--spacing", spacing, 3)});
+  std::vector<std::int64_t> size(3);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double voxels = std::ceil(extent(field, axis) / voxel.spacing(axis) - 1e-6);  // Not one more for rounding.
+    size[axis] = static_cast<std::int64_t>(std::clamp(voxels, 1.0, 0x1p62));
+  }
+  return Grid::centered(size, spacing);
+}
+
+Grid covering_with_size(const Grid& field, const std::vector<std::int64_t>& size) {
+  const Grid counts(for_each_axis("--size", size, 3));
+  std::vector<double> spacing(3);
+  for (int axis = 0; axis < 3; ++axis) spacing[axis] = extent(field, axis) / static_cast<double>(counts.size(axis));
+  if (size.size() == 1) spacing = {*std::max_element(spacing.begin(), spacing.end())};  // A cube of cubic voxels.
+  return Grid::centered(counts.sizes(), spacing);
+}
+
+std::function<void(std::string_view)> turns_off(bool& option) {
+  return [&option](std::string_view given) { option = given != "true"; };
+}
+
+}  // namespace
+
+std::vector<Parameter> GridFlags::parameters() {
+  return {
+      {"--size", "X[,Y,Z]", "The number of voxels; y is along the axis [enough to cover the field of view]",
+       into(size_)},
+      {"--spacing", "X[,Y,Z]", "The distance between voxels [from --size, else the detector's resolution]",
+       into(spacing_)},
+      {"--origin", "X[,Y,Z]", "The centre of the first voxel [so that the volume is centred]", into(origin_)},
+      {"--direction", "MATRIX", "Nine numbers, by rows, whose columns are the volume's axes [x, y and z]",
+       into(direction_)},
+  };
+}
+
+Grid GridFlags::centered(const OpenScan& scan) const {
+  if (!size_.empty() && !spacing_.empty())
+    return Grid::centered(for_each_axis("--size", size_, 3), for_each_axis("--spacing", spacing_, 3));
+  const Grid field =
+      field_of_view(detail::preprocessed_grid(scan.frames.image.grid(), scan.steps), scan.frames.geometry);
+  if (!size_.empty()) return covering_with_size(field, size_);
+  return spacing_.empty() ? field : covering_with_spacing(field, spacing_);
+}
+
+Grid GridFlags::grid(const OpenScan& scan) const {
+  const Grid upright = centered(scan);
+  GridOptions placed = upright.options();
+  placed.origin = 0.0;
+  if (!direction_.empty()) placed.direction = direction_;
+  const auto to_first = [&](int axis) { return -static_cast<double>(upright.size(axis) - 1) / 2; };
+  const auto first = Grid(upright.sizes(), placed).point({to_first(0), to_first(1), to_first(2)});
+  placed.origin = origin_.empty() ? std::vector(first.begin(), first.end()) : for_each_axis("--origin", origin_, 3);
+  return Grid(upright.sizes(), placed);
+}
+
+Parameter OutputFlags::file_parameter() {
+  return cli::file_parameter("OUT", "The volume to write, or a folder of TIFF slices if it ends in a slash", path_);
+}
+
+std::vector<Parameter> OutputFlags::parameters() {
+  return {
+      {"--water", "ATTENUATION", "Write Hounsfield units, with this for water", into(water_)},
+      {"--type", "TYPE", "The pixel type to write, such as uint8, uint16 or int16 [float32]", into(type_)},
+      {"--window", "LO,HI", "What an integer type's range stands for [the volume's; none for int16 with --water]",
+       into(window_)},
+      {"--axial", "", "Store slices across the axis, by swapping y and z [on for a folder]", into(axial_), false, true},
+  };
+}
+
+PresentOptions OutputFlags::options() const {
+  if (!window_.empty() && window_.size() != 2)
+    throw UsageError(fmt::format("--window takes 2 values, not {}", window_.size()));
+  return {water_, window_.empty() ? std::nullopt : std::optional(std::array{window_[0], window_[1]}),
+          axial_.value_or(detail::names_slice_folder(path_))};
+}
+
+void OutputFlags::check(const Grid& volume, Run& run) const {
+  check_writable(detail::presented(AnyImage(run.context(), {volume}), options(), type_).info(), path_);
+}
+
+void OutputFlags::write(detail::Recipe volume, Run& run) const {
+  PresentOptions form = options();
+  const auto execute = [&](const Call& call) { return detail::execute(volume, run.context(), call); };
+  const bool holds_hounsfield = water_ && detail::range_of(type_).first < -1000;
+  if (!is_floating(type_) && !form.window && !holds_hounsfield) {
+    const AnyImage all = run.compute(execute);
+    const auto in_units = [&](double value) { return water_ ? 1000 * (value / *water_ - 1) : value; };
+    const auto [low, high] = detail::extremes(all, {});
+    form.window = {in_units(low), high > low ? in_units(high) : in_units(low) + 1};
+    volume = all;
+  }
+  std::string comment = water_ ? fmt::format("HU, water {}", *water_) : "";
+  if (form.window) {
+    const std::string window = fmt::format("window {:.9g} to {:.9g}", (*form.window)[0], (*form.window)[1]);
+    comment = window + (water_ ? " " : "") + comment;
+    run.notify({Notice::Level::info, fmt::format("{} spans the {}", name_of(type_), comment)});
+  }
+  volume = detail::presented(volume, form, type_);
+  run.write(path_, volume.info(), execute, comment);
+}
+
+std::vector<Parameter> fdk_parameters(FdkOptions& options) {
+  return {
+      choice_parameter("--filter", "The ramp's window",
+                       {&options.window, {"ram-lak", "shepp-logan", "cosine", "hamming", "hann"}}),
+      {"--cutoff", "PART", "Where the window ends, as a part of the highest frequency [1]", into(options.cutoff)},
+      {"--pad", "PART", "For an object wider than the detector: fade each row out over this part of its width [0]",
+       into(options.truncation_padding)},
+      {"--mask", "", "Set voxels outside the field of view to no attenuation", into(options.mask)},
+      {"--no-short-scan-weights", "", "Do not weight a scan of less than a full turn",
+       turns_off(options.short_scan_weights)},
+      {"--no-displaced-detector-weights", "", "Do not weight a detector that is off the axis",
+       turns_off(options.displaced_detector_weights)},
+  };
+}
+
+}  // namespace clvox::cli
