@@ -1,6 +1,11 @@
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 
+#include "clvox/tomo/drr.hpp"
 #include "clvox/tomo/phantom.hpp"
+#include "clvox/tomo/projector.hpp"
+#include "clvox/tomo/solvers.hpp"
 #include "measure.hpp"
 #include "tomo/fdk.hpp"
 
@@ -29,6 +34,59 @@ double backprojection_ms(const AnyImage& projections, const Geometry& geometry, 
   });
 }
 
+// From one call of the monitor to the next, so with the residual and without the set-up.
+void solver_row(const std::string& row, decltype(&sirt) solve, const Projector& projector,
+                const AnyImage& projections) {
+  const BufferManager buffers = projections.context().buffers();
+  buffers.reset_stats();
+  const std::uint64_t held = buffers.stats().in_use;
+  std::vector<double> ms;
+  auto last = std::chrono::steady_clock::now();
+  const auto monitor = [&](const Iteration& iteration) {
+    iteration.image.wait();
+    const auto now = std::chrono::steady_clock::now();
+    if (iteration.number > 1) ms.push_back(std::chrono::duration<double, std::milli>(now - last).count());
+    last = now;
+    return true;
+  };
+  solve(projector, projections, {.iterations = 4, .monitor = monitor}, {});
+  std::sort(ms.begin(), ms.end());
+  report(row, "clvox", ms[ms.size() / 2]);
+  report_scratch(row, buffers.stats().peak_in_use - held);
+}
+
+void projector_rows(const std::string& stance, const AnyImage& projections, const Geometry& geometry,
+                    const AnyImage& volume) {
+  const Context context = volume.context();
+  const Projector projector(geometry, projections.grid(), volume.grid());
+  report("Exact adjoint" + stance, "clvox",
+         median_ms(context, [&] { projector.apply_adjoint(projections, volume, {}); }));
+  solver_row("SIRT iteration" + stance, sirt, projector, projections);
+  if (stance == ", upright" && context.device().type != DeviceType::cpu) {
+    solver_row("OS-SART iteration", os_sart, projector, projections);
+    solver_row("CGLS iteration", cgls, projector, projections);
+    solver_row("TV iteration", tv_least_squares, projector, projections);
+  }
+  report("Forward projection" + stance, "clvox", median_ms(context, [&] { projector.apply(volume, projections, {}); }));
+}
+
+// Every call has a new pose, near one of these, and the volume just fills the view.
+void drr_rows(const Context& context, int side) {
+  const Drr drr(resident_noise(context, {Grid::centered({side, side, side}), PixelType::int16}));
+  const Geometry geometry({{.source_to_isocenter = 3.0 * side, .source_to_detector = 6.0 * side}});
+  const Grid detector = Grid::centered({2 * side, 2 * side});
+  const std::array<std::pair<std::string, std::vector<double>>, 3> poses{
+      {{"frontal", {1, 0, 0, 0, 0, -1, 0, 1, 0}},
+       {"lateral", {0, 0, 1, 1, 0, 0, 0, 1, 0}},
+       {"oblique", {2 / 3.0, -1 / 3.0, 2 / 3.0, 2 / 3.0, 2 / 3.0, -1 / 3.0, -1 / 3.0, 2 / 3.0, 2 / 3.0}}}};
+  double shift = 0;
+  for (const auto& pose : poses) {
+    report("DRR, " + pose.first, "clvox", median_ms(context, [&] {
+             drr.render(geometry, detector, Transform::affine(pose.second, {std::sin(++shift), 0, 0}));
+           }));
+  }
+}
+
 }  // namespace
 
 // tomo_peers.py has the same scan.
@@ -48,7 +106,9 @@ void tomo_rows(const Context& context) {
            median_ms(context, [&] { fdk(projections, geometry, volume.grid(), {}, {.out = volume}); }));
     report_scratch("FDK" + stance,
                    context.buffers().stats().peak_in_use - projections.info().bytes() - volume.info().bytes());
+    projector_rows(stance, projections, geometry, volume);
   }
+  drr_rows(context, side);
 }
 
 }  // namespace clvox::bench

@@ -36,9 +36,13 @@ def astra_tomo() -> Timings:
         scan = astra.create_proj_geom("cone_vec", 768, 768, astra_vectors(tilt))
         projector = astra.create_projector("cuda3d", scan, grid)
         backproject = partial(astra.projector3d.direct_BP, projector, views, out=volume)
-        yield f"Backprojection, {stance}", median_ms(backproject, finish)
+        back_ms = median_ms(backproject, finish)
+        yield f"Backprojection, {stance}", back_ms
         linked = astra.data3d.link("-vol", grid, volume), astra.data3d.link("-sino", scan, views)
         yield f"FDK, {stance}", median_ms(partial(experimental.accumulate_FDK, projector, *linked), finish)
+        forward_ms = median_ms(partial(astra.projector3d.direct_FP, projector, volume, out=views), finish)
+        yield f"Forward projection, {stance}", forward_ms
+        yield f"SIRT iteration, {stance}", forward_ms + back_ms
         astra.clear()
 
 

@@ -1,28 +1,17 @@
 // A sum of ellipsoids: its density at points, and its integral along rays. One work-item per pixel.
 #include "common/window.cl"
+#include "tomo/rays.cl"
 
 typedef struct {
   float4 centre;     // w is the density.
   float4 a, b, c;    // The rows of the map onto the unit sphere.
 } Ellipsoid;
 
-// Something that changes linearly over an image, from the image's middle.
-typedef struct {
-  float4 middle, per_x, per_y;
-} Plane;
-
-typedef struct {
-  Plane point;  // middle.w is where the source lies along the direction.
-  Plane direction;
-} Rays;
-
 inline float3 to_sphere(Ellipsoid e, float3 v) { return (float3)(dot(e.a.xyz, v), dot(e.b.xyz, v), dot(e.c.xyz, v)); }
 
 inline float3 from_middle(Window w, long4 p) {
   return 0.5f * (float3)(2 * p.x + 1 - w.whole_x, 2 * p.y + 1 - w.whole_y, 2 * p.z + 1 - w.whole_z);
 }
-
-inline float3 on_plane(Plane plane, float3 at) { return plane.middle.xyz + at.x * plane.per_x.xyz + at.y * plane.per_y.xyz; }
 
 // `frame` holds the position of the image's middle, then the step along each axis.
 kernel void draw_phantom(global float* restrict out, Window to, long first, long end,
@@ -41,11 +30,11 @@ kernel void draw_phantom(global float* restrict out, Window to, long first, long
 }
 
 kernel void project_phantom(global float* restrict out, Window to, long first, long end,
-                            global const Ellipsoid* restrict ellipsoids, int count, global const Rays* restrict views) {
+                            global const Ellipsoid* restrict ellipsoids, int count, global const ViewRays* restrict views) {
   const long4 p = work_item_index(to) + (long4)(0, 0, first, 0);
   if (!contains(to, p) || p.z >= to.z + end) return;
-  const Rays rays = views[p.z];
-  const float3 point = on_plane(rays.point, from_middle(to, p)), direction = on_plane(rays.direction, from_middle(to, p));
+  const Line line = line_through(views[p.z], p.x, p.y);
+  const float3 point = line.point, direction = line.direction;
   float integral = 0;
   for (int i = 0; i < count; ++i) {
     const Ellipsoid e = ellipsoids[i];
@@ -56,7 +45,7 @@ kernel void project_phantom(global float* restrict out, Window to, long first, l
     const float depth = 1 - dot(miss, miss);
     if (depth > 0) {
       const float half_chord = sqrt(depth * per_square);
-      integral += e.centre.w * clamp(nearest + half_chord - rays.point.middle.w, 0.0f, 2 * half_chord);
+      integral += e.centre.w * clamp(nearest + half_chord - views[p.z].ends.x, 0.0f, 2 * half_chord);
     }
   }
   out[offset(to, p)] = integral * sqrt(dot(direction, direction));

@@ -5,7 +5,7 @@
 #include "image/checks.hpp"
 #include "plan/plan.hpp"
 #include "runtime/library_kernels.hpp"
-#include "tomo/view_frame.hpp"
+#include "tomo/rays.hpp"
 
 namespace clvox {
 
@@ -15,15 +15,10 @@ namespace {
 
 constexpr std::int64_t pixels_per_unit_and_launch = 1 << 21;
 
-void append(std::vector<float>& table, const Vector& vector, double fourth = 0) {
-  table.insert(table.end(), {static_cast<float>(vector[0]), static_cast<float>(vector[1]),
-                             static_cast<float>(vector[2]), static_cast<float>(fourth)});
-}
-
 // An Ellipsoid of kernels/tomo/phantom.cl for each.
-std::vector<float> ellipsoid_table(std::string_view caller, const Phantom& phantom) {
+std::vector<cl_float4> ellipsoid_table(std::string_view caller, const Phantom& phantom) {
   if (phantom.empty()) throw InvalidArgument(fmt::format("{}: the phantom has no ellipsoids", caller));
-  std::vector<float> table;
+  std::vector<cl_float4> table;
   for (const Ellipsoid& e : phantom) {
     const auto [a, b, c] = e.semi_axes;
     if (!(a > 0 && b > 0 && c > 0) ||
@@ -33,45 +28,16 @@ std::vector<float> ellipsoid_table(std::string_view caller, const Phantom& phant
     }
     const double cosine = std::cos(radians(e.angle));
     const double sine = std::sin(radians(e.angle));
-    append(table, e.center, e.density);
-    append(table, {cosine / a, 0, sine / a});
-    append(table, {0, 1 / b, 0});
-    append(table, {-sine / c, 0, cosine / c});
-  }
-  return table;
-}
-
-// A Rays of kernels/tomo/phantom.cl for each view. They are taken from the detector's middle and from the plane
-// through the isocentre, not from the far source, so that float holds them well.
-std::vector<float> ray_table(const Geometry& geometry, const Grid& detector) {
-  const DetectorAxes axes(detector, geometry);
-  std::array<double, 2> middle = axes.start;
-  for (std::size_t i = 0; i < 2; ++i) {
-    middle[i] += (axes.across[i] * static_cast<double>(detector.size(0) - 1) +
-                  axes.down[i] * static_cast<double>(detector.size(1) - 1)) /
-                 2;
-  }
-  std::vector<float> table;
-  for (const CircularView& view : geometry.views()) {
-    const Rotation rotation = rotation_of(view);
-    const bool cone = !geometry.parallel();
-    const double scale = cone ? view.source_to_isocenter / view.source_to_detector : 1;
-    const double slope = cone ? 1 / std::abs(view.source_to_detector) : 0;
-    const double u = middle[0] + view.projection_offset_x - view.source_offset_x;
-    const double v = middle[1] + view.projection_offset_y - view.source_offset_y;
-    const auto add = [&](double factor, const Vector& at_middle, double fourth) {
-      append(table, to_world(rotation, {at_middle[0] + factor * u, at_middle[1] + factor * v, at_middle[2]}), fourth);
-      append(table, to_world(rotation, {factor * axes.across[0], factor * axes.across[1], 0}));
-      append(table, to_world(rotation, {factor * axes.down[0], factor * axes.down[1], 0}));
-    };
-    add(scale, {view.source_offset_x, view.source_offset_y, 0}, cone ? -std::abs(view.source_to_isocenter) : -INFINITY);
-    add(slope, {0, 0, view.source_to_detector < 0 ? 1.0 : -1.0}, 0);
+    table.push_back(float4_of(e.center, e.density));
+    table.push_back(float4_of({cosine / a, 0, sine / a}));
+    table.push_back(float4_of({0, 1 / b, 0}));
+    table.push_back(float4_of({-sine / c, 0, cosine / c}));
   }
   return table;
 }
 
 // Both kernels take the ellipsoids and one more table.
-Plan phantom_plan(std::string_view name, const Phantom& phantom, const Grid& grid, std::vector<float> table) {
+Plan phantom_plan(std::string_view name, const Phantom& phantom, const Grid& grid, std::vector<cl_float4> table) {
   const auto enqueue = [name, ellipsoids = ellipsoid_table(name, phantom), count = static_cast<int>(phantom.size()),
                         table = std::move(table)](Step& step) {
     const Piece& out = step.outputs()[0];
@@ -120,11 +86,12 @@ AnyImage draw_phantom(const Context& context, const Phantom& phantom, const Grid
   for (int axis = 0; axis < 3; ++axis) {
     middle.at(axis) = static_cast<double>(grid.start(axis)) + static_cast<double>(grid.size(axis) - 1) / 2;
   }
-  std::vector<float> frame;
-  append(frame, grid.point(middle));
+  std::vector<cl_float4> frame;
+  frame.push_back(float4_of(grid.point(middle)));
   for (int axis = 0; axis < 3; ++axis) {
     const double step = grid.spacing(axis);
-    append(frame, {grid.direction(0, axis) * step, grid.direction(1, axis) * step, grid.direction(2, axis) * step});
+    frame.push_back(
+        float4_of({grid.direction(0, axis) * step, grid.direction(1, axis) * step, grid.direction(2, axis) * step}));
   }
   return execute(phantom_plan("draw_phantom", phantom, grid, std::move(frame)), context, {}, call);
 }
@@ -132,18 +99,9 @@ AnyImage draw_phantom(const Context& context, const Phantom& phantom, const Grid
 AnyImage project_phantom(const Context& context, const Phantom& phantom, const Geometry& geometry, const Grid& detector,
                          const Call& call) {
   require_float_result("project_phantom", call);
-  if (detector.axes() != 2) {
-    throw InvalidArgument(fmt::format("project_phantom: the detector's grid has {} axes, not 2", detector.axes()));
-  }
-  if (geometry.detector_radius() != 0)
-    throw InvalidArgument("project_phantom: the detector is cylindrical; it must be flat");
-  const Grid stack({detector.size(0), detector.size(1), static_cast<std::int64_t>(geometry.size())},
-                   {.spacing = {detector.spacing(0), detector.spacing(1), 1},
-                    .origin = {detector.origin(0), detector.origin(1), 0},
-                    .direction = {detector.direction(0, 0), detector.direction(0, 1), 0, detector.direction(1, 0),
-                                  detector.direction(1, 1), 0, 0, 0, 1},
-                    .start = {detector.start(0), detector.start(1), 0}});
-  return execute(phantom_plan("project_phantom", phantom, stack, ray_table(geometry, detector)), context, {}, call);
+  const Grid stack = stack_of("project_phantom", detector, geometry);
+  const Rays rays("project_phantom", geometry, stack, {});
+  return execute(phantom_plan("project_phantom", phantom, stack, rays.table()), context, {}, call);
 }
 
 }  // namespace clvox

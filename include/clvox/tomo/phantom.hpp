@@ -27,7 +27,7 @@ CLVOX_API AnyImage draw_phantom(const Context& context, const Phantom& phantom, 
                                 const Call& call = {});
 
 /// The exact line integral through the centre of each detector pixel, as float32 with one slice per view.
-/// `detector` has two axes, u and v. @throws InvalidArgument also for a cylindrical detector.
+/// `detector` has two axes, u and v. Rays begin at the source, and do not end at the detector.
 CLVOX_API AnyImage project_phantom(const Context& context, const Phantom& phantom, const Geometry& geometry,
                                    const Grid& detector, const Call& call = {});
 

@@ -1,0 +1,38 @@
+#pragma once
+
+// The plans of Joseph's projector and of the backprojectors.
+
+#include <memory>
+
+#include "plan/plan.hpp"
+#include "tomo/joseph_scan.hpp"
+
+namespace clvox::detail {
+
+struct ForwardTuning {
+  /// The volume with x and z swapped, from turned_plan(). With it the plan takes only the whole volume.
+  std::optional<Buffer> turned{};
+  bool long_offsets{};  ///< For tests: as for a piece of more than 2^32 voxels.
+};
+
+/// From a volume of any pixel type to the scan's projections.
+Plan forward_plan(std::shared_ptr<const JosephScan> scan, PixelType type, const ForwardTuning& tuning = {});
+/// Its exact adjoint, from projections of any pixel type.
+Plan adjoint_plan(std::shared_ptr<const JosephScan> scan, PixelType type);
+
+/// Voxel-driven backprojection of float32 views with FDK's distance weight. Unset for scans that it cannot take.
+std::optional<Plan> voxel_driven_plan(const Geometry& geometry, const Grid& projections, const Grid& volume);
+
+/// Swaps x and z of a float32 volume of that size.
+Plan turned_plan(const std::string& name, const Index& size);
+
+/// A piece's pixels as an image of their own.
+inline Piece on_its_own(const Piece& piece) {
+  const Index& size = piece.region().size;
+  return Piece(AnyImage(piece.buffer(), {Grid({size[0], size[1], size[2]}), piece.type()}));
+}
+
+/// The piece itself if it is of float32, else a converted copy in the step's scratch memory.
+Piece as_floats(Step& step, const std::string& name, const Piece& piece);
+
+}  // namespace clvox::detail

@@ -1,0 +1,174 @@
+#include "tomo/joseph_scan.hpp"
+
+#include <algorithm>
+
+#include "image/checks.hpp"
+
+namespace clvox::detail {
+namespace {
+
+constexpr std::int64_t most_voxels_along = 1 << 15;  // Float then holds a position to a thousandth of a voxel.
+
+// Covers float's rounding of positions and of pixels.
+constexpr double rounding_room = 0.05;
+
+using HalfSpace = std::array<double, 4>;
+
+double height_over(const HalfSpace& plane, const Vector& p) {
+  return plane[0] * p[0] + plane[1] * p[1] + plane[2] * p[2] + plane[3];
+}
+
+// The part of a convex polygon at which the height is not negative.
+std::vector<Vector> part_over(const HalfSpace& plane, const std::vector<Vector>& polygon) {
+  std::vector<Vector> part;
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    const Vector& next = polygon[(i + 1) % polygon.size()];
+    const double here = height_over(plane, polygon[i]);
+    const double there = height_over(plane, next);
+    if (here >= 0) part.push_back(polygon[i]);
+    if ((here >= 0) != (there >= 0))
+      part.push_back(moved(polygon[i], difference(next, polygon[i]), here / (here - there)));
+  }
+  return part;
+}
+
+// The four sides of the beam through a box on the flat detector.
+std::array<HalfSpace, 4> sides_of(const ProjectionMatrix& flat, const FlatBox& box) {
+  std::array<HalfSpace, 4> sides{};
+  for (std::size_t i = 0; i < 2; ++i) {
+    for (std::size_t j = 0; j < 4; ++j) {
+      sides[2 * i][j] = flat[i][j] - (box.low[i] - rounding_room) * flat[2][j];
+      sides[2 * i + 1][j] = (box.high[i] + rounding_room) * flat[2][j] - flat[i][j];
+    }
+  }
+  return sides;
+}
+
+// The indices from `low` to `high`, rounded outwards, along one axis of `all`.
+Region between(const Region& all, int axis, double low, double high) {
+  const auto last = static_cast<double>(all.size.at(axis) - 1);
+  const auto first = static_cast<std::int64_t>(std::clamp(std::floor(low), 0.0, last));
+  const auto end = static_cast<std::int64_t>(std::clamp(std::ceil(high), 0.0, last)) + 1;
+  return all.with(axis, first, std::max<std::int64_t>(end - first, 1));
+}
+
+Vector first_voxel(std::string_view caller, const Grid& volume) {
+  if (volume.axes() != 3 || std::max({volume.size(0), volume.size(1), volume.size(2)}) > most_voxels_along) {
+    throw InvalidArgument(
+        fmt::format("{}: the volume is {}; it must have 3 axes of at most 2^15 voxels", caller, describe_size(volume)));
+  }
+  Vector first{};
+  for (int axis = 0; axis < 3; ++axis) first.at(axis) = -std::floor(static_cast<double>(volume.size(axis)) / 2) - 0.5;
+  return first;
+}
+
+}  // namespace
+
+JosephScan::JosephScan(std::string_view caller, const Geometry& geometry, const Grid& projections, const Grid& volume,
+                       const AffineMap& pose)
+    : name_(caller),
+      projections_(projections),
+      volume_(volume),
+      first_(first_voxel(caller, volume)),
+      to_world_(pose.inverse() * index_to_point(volume) * AffineMap{.offset = scaled(first_, -1)}),
+      rays_(caller, geometry, projections, to_world_) {}
+
+VolumeFrame JosephScan::frame() const {
+  const auto step = [&m = to_world_.matrix](std::size_t axis) {
+    return float4_of({m[0][axis], m[1][axis], m[2][axis]});
+  };
+  return {float4_of(first_), float4_of(corners(whole(volume_), 0).back()), step(0), step(1), step(2)};
+}
+
+std::array<Vector, 8> JosephScan::corners(const Region& voxels, double margin) const {
+  std::array<Vector, 8> corners{};
+  for (int i = 0; i < 8; ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      corners.at(i).at(axis) =
+          first_.at(axis) + ((i >> axis & 1) != 0 ? static_cast<double>(voxels.end(axis) - 1) + margin
+                                                  : static_cast<double>(voxels.start.at(axis)) - margin);
+    }
+  }
+  return corners;
+}
+
+Region JosephScan::voxels_behind(const Region& pixels) const {
+  constexpr std::array<std::array<int, 4>, 6> faces{
+      {{0, 1, 3, 2}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 3, 7, 6}, {0, 2, 6, 4}, {1, 3, 7, 5}}};
+  const auto box = corners(whole(volume_), 0.5);
+  Vector low{INFINITY, INFINITY, INFINITY};
+  Vector high = scaled(low, -1);
+  const auto include = [&](const Vector& point) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      low[axis] = std::min(low[axis], point[axis] - first_[axis]);
+      high[axis] = std::max(high[axis], point[axis] - first_[axis]);
+    }
+  };
+  // What the beam has of the box has its corners on the box's faces, or at the source.
+  for (std::int64_t i = pixels.start[2]; i < pixels.end(2); ++i) {
+    const ViewInVolume& view = rays_.views().at(i);
+    const auto sides = sides_of(view.flat, rays_.flat_box(view, pixels));
+    for (const auto& face : faces) {
+      std::vector<Vector> polygon{box.at(face[0]), box.at(face[1]), box.at(face[2]), box.at(face[3])};
+      for (const HalfSpace& side : sides) polygon = part_over(side, polygon);
+      for (const Vector& point : polygon) include(point);
+    }
+    const auto holds_source = [&](std::size_t axis) {
+      return view.source[axis] >= box.front()[axis] && view.source[axis] <= box.back()[axis];
+    };
+    if (!rays_.parallel() && holds_source(0) && holds_source(1) && holds_source(2)) include(view.source);
+  }
+  Region needed = whole(volume_);
+  // The samples of a ray's end slices lie up to half a voxel beyond its ends.
+  constexpr double beyond = 0.5 + rounding_room;
+  for (int axis = 0; axis < 3; ++axis) needed = between(needed, axis, low.at(axis) - beyond, high.at(axis) + beyond);
+  return needed;
+}
+
+Region JosephScan::rows_under(const Region& voxels) const {
+  double low = INFINITY;
+  double high = -INFINITY;
+  const auto box = corners(voxels, 1 + rounding_room);
+  for (const ViewInVolume& view : rays_.views()) {
+    for (const Vector& corner : box) {
+      const double w = height_over(view.flat[2], corner);
+      if (w <= 0) return rays_.pixels();
+      const auto [least, most] = rays_.rows_of(view, height_over(view.flat[1], corner) / w);
+      low = std::min(low, least);
+      high = std::max(high, most);
+    }
+  }
+  return between(rays_.pixels(), 1, low, high);
+}
+
+bool JosephScan::may_run_along_x(const Region& pixels) const {
+  const auto first = rays_.views().begin() + pixels.start[2];
+  return std::any_of(first, first + pixels.size[2], [&](const ViewInVolume& view) {
+    const FlatBox box = rays_.flat_box(view, pixels);
+    // The directions that run faster one way along y, or along z, than along x form a convex set.
+    unsigned faster = 0b1111;
+    for (const double column : {box.low[0], box.high[0]}) {
+      for (const double row : {box.low[1], box.high[1]}) {
+        const Vector d = rays_.direction(view, column, row);
+        const std::array speeds{d[1], -d[1], d[2], -d[2]};
+        for (unsigned i = 0; i < 4; ++i) faster &= speeds.at(i) > 1.001 * std::abs(d[0]) ? ~0U : ~(1U << i);
+      }
+    }
+    return faster == 0;
+  });
+}
+
+std::vector<Notice> JosephScan::notices() const {
+  if (rays_.parallel()) return {};
+  const auto& views = rays_.views();
+  const Vector middle = scaled(moved(first_, corners(whole(volume_), 0).back()), 0.5);
+  const auto early = std::find_if(views.begin(), views.end(),
+                                  [&](const auto& view) { return height_over(view.flat[2], middle) > 0.999; });
+  if (early == views.end()) return {};
+  return {{Notice::Level::warning,
+           fmt::format("{}: rays end at the detector, which in view {} is no farther from the source than the "
+                       "volume's middle",
+                       name_, early - views.begin())}};
+}
+
+}  // namespace clvox::detail

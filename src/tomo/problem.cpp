@@ -1,0 +1,151 @@
+#include "tomo/problem.hpp"
+
+#include <algorithm>
+
+#include "clvox/filters/statistics.hpp"
+#include "clvox/tomo/projector.hpp"
+#include "filters/pixel_moves.hpp"
+#include "image/checks.hpp"
+
+namespace clvox::detail {
+namespace {
+
+AnyImage checked_unknown(const std::string& name, const LinearOperator& system, const AnyImage& data,
+                         const SolverOptions& options, const Call& call) {
+  require_float_result(name, call);
+  if (options.iterations) require(*options.iterations >= 1, name + ": iterations", *options.iterations, "at least 1");
+  const auto check = [&](std::string_view what, const std::optional<AnyImage>& image, bool on_range) {
+    if (!image) return;
+    require_same_grid(name, what, image->grid(), on_range ? "the operator's range" : "the operator's domain",
+                      on_range ? system.range() : system.domain());
+    require(image->components() == 1, fmt::format("{}: the number of components of {}", name, what),
+            image->components(), "1");
+    require_support(name, data.context(), image->type());
+    if (image->context() != data.context()) {
+      throw InvalidArgument(fmt::format("{}: {} and the data belong to different contexts", name, what));
+    }
+  };
+  check("the data image", data, true);
+  check("the weight image", options.weights, true);
+  check("the start image", options.start, false);
+  check("the mask", options.mask, false);
+  check("the output image", call.out, false);
+
+  const auto is_out = [&](const std::optional<AnyImage>& image) {
+    return image && image->buffer() == call.out->buffer();
+  };
+  const bool in_out = call.out && call.out->type() == PixelType::float32 && !is_out(data) && !is_out(options.weights) &&
+                      !is_out(options.mask);
+  return in_out ? *call.out : AnyImage(data.context(), {system.domain()});
+}
+
+VectorAlgebra algebra_for(const AnyImage& x, int volumes, const AnyImage& data) {
+  constexpr int stacks = 5;  // With the data and the weights.
+  const std::uint64_t volume = x.info().bytes();
+  const std::uint64_t stack = ImageInfo{data.grid()}.bytes();
+  return {x.context(), volumes * volume + stacks * stack, std::max(volume, stack)};
+}
+
+}  // namespace
+
+Expr weighted(const Expr& value, const std::optional<AnyImage>& weights) {
+  return weights ? where(*weights > 0, sqrt(cast<float>(*weights)) * value, 0.0) : value;
+}
+
+AnyImage slices_of(const AnyImage& image, std::int64_t first, std::int64_t step, const Grid& grid, const Call& call) {
+  if (step == 1 && first == 0) return {image.buffer(), {grid, image.type()}};
+  PixelMoves moves;
+  moves.first.at(grid.axes() - 1) = first;
+  moves.step.at(grid.axes() - 1) = step;
+  return execute(moves_plan("subset", moves, image.info(), grid), image.context(), {image}, call);
+}
+
+Problem::Problem(const SolverTraits& solver, const LinearOperator& system, const AnyImage& data,
+                 const SolverOptions& options, const Call& call)
+    : name_(solver.name),
+      system_(system),
+      data_(data),
+      options_(options),
+      outer_(call),
+      x_(checked_unknown(name_, system, data, options, call)),
+      algebra_(algebra_for(x_, solver.volumes, data)),
+      inner_{.queue = call.queue, .after = call.after},
+      iterations_(options.iterations.value_or(solver.usual_iterations)) {
+  if (call.progress) {
+    inner_.progress = [this](double) { return outer_.progress(static_cast<double>(done_) / iterations_); };
+  }
+  // An operator would say the same at every call.
+  inner_.notify = [&call, said = std::make_shared<std::vector<std::string>>()](const Notice& notice) {
+    if (std::find(said->begin(), said->end(), notice.text) != said->end()) return;
+    said->push_back(notice.text);
+    announce(notice, call);
+  };
+  if (dynamic_cast<const Projector*>(&system) != nullptr) warn_of_unmodelled_matter();
+  set(x_, options.start ? allowed(cast<float>(*options.start)) : 0.0);
+}
+
+// A few views tell whether the rays that miss the volume, or only graze it, have met anything.
+void Problem::warn_of_unmodelled_matter() const {
+  const std::int64_t step = divide_up(data_.grid().size(2), 8);
+  const auto few = system_.subset(0, step);
+  if (!few) return;
+  const AnyImage lengths = new_image(few->range());
+  const AnyImage ones = new_image(few->domain());
+  set(ones, 1.0);
+  Call quiet = inner_;
+  quiet.notify = [](const Notice&) {};
+  few->apply(ones, lengths, quiet);
+  const double short_length = statistics(lengths, inner_).maximum / 20;
+
+  const AnyImage data = slices_of(data_, 0, step, few->range(), inner_);
+  const Expr counts = options_.weights ? slices_of(*options_.weights, 0, step, few->range(), inner_) > 0 : Expr(1);
+  const auto mean_where = [&](double above, double up_to) {
+    const auto sum = [&](double per_value, double per_ray) {
+      const Expr chosen = counts && lengths > above && lengths <= up_to;
+      return statistics(evaluate(where(chosen, cast<float>(data) * per_value + per_ray, 0.0), inner_), inner_).sum;
+    };
+    return sum(1, 0) / sum(0, 1);
+  };
+  const double share = mean_where(-1, short_length) / mean_where(short_length, INFINITY);
+  if (short_length == 0) {
+    inner_.notify({Notice::Level::warning, name_ + ": the rays miss the volume; check its origin and the geometry"});
+  } else if (share > 0.1) {
+    inner_.notify(
+        {Notice::Level::warning,
+         fmt::format("{}: rays that miss the volume show {:.0f}% of the others' attenuation, so there is matter "
+                     "outside it, which will brighten its edges; make the volume cover the object",
+                     name_, 100 * share)});
+  }
+}
+
+void Problem::find_residual(const AnyImage& residual) const {
+  system_.apply(x_, residual, inner_);
+  set(residual, weighted(cast<float>(data_) - residual, options_.weights));
+}
+
+void Problem::weigh(const AnyImage& values) const {
+  if (options_.weights) set(values, weighted(values, options_.weights));
+}
+
+Expr Problem::masked(const Expr& change) const { return options_.mask ? where(*options_.mask, change, 0.0) : change; }
+
+Expr Problem::allowed(const Expr& value) const { return options_.nonnegative ? maximum(value, 0.0) : value; }
+
+bool Problem::goes_on(const std::function<double()>& squares) {
+  ++done_;
+  if (options_.monitor && !options_.monitor({done_, std::sqrt(squares()), x_})) return false;
+  return done_ < iterations_;
+}
+
+AnyImage Problem::finish() const {
+  const Call last{.queue = outer_.queue};
+  if (outer_.out && outer_.out->buffer() != x_.buffer()) assign(*outer_.out, x_, last);
+  const AnyImage& result = outer_.out ? *outer_.out : x_;
+  if (outer_.progress) {
+    result.wait();
+    outer_.progress(1);
+  }
+  return result;
+}
+
+}  // namespace clvox::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+// What the solvers share: the checks, the unknown image, the weights, and the reports to the user.
+
+#include <string>
+
+#include "clvox/expr/evaluate.hpp"
+#include "clvox/expr/functions.hpp"
+#include "clvox/tomo/solvers.hpp"
+#include "tomo/vector_algebra.hpp"
+
+namespace clvox::detail {
+
+/// `value` times the root of its weight, and 0 whatever the value where the weight is not above 0.
+Expr weighted(const Expr& value, const std::optional<AnyImage>& weights);
+
+struct SolverTraits {
+  std::string_view name;
+  int usual_iterations;
+  int volumes;  ///< The most images on the domain that it holds at once.
+};
+
+class Problem {
+ public:
+  /// Checks everything, then sets x to its start. The arguments must outlive it. @throws InvalidArgument
+  Problem(const SolverTraits& solver, const LinearOperator& system, const AnyImage& data, const SolverOptions& options,
+          const Call& call);
+  Problem(const Problem&) = delete;
+  Problem& operator=(const Problem&) = delete;
+
+  const LinearOperator& system() const { return system_; }
+  const AnyImage& data() const { return data_; }
+  const SolverOptions& options() const { return options_; }
+  const AnyImage& x() const { return x_; }
+  /// For every launch. It has the user's queue and events, and lets the user cancel.
+  const Call& call() const { return inner_; }
+
+  AnyImage new_image(const Grid& grid) const { return {x_.context(), {grid}}; }
+  double dot(const AnyImage& a, const AnyImage& b) const { return algebra_.dot(a, b, inner_); }
+  void add(const AnyImage& y, double factor, const AnyImage& x) const { algebra_.add(y, factor, x, inner_); }
+  void set(const AnyImage& target, const Expr& value) const { assign(target, value, inner_); }
+
+  /// Writes √weight · (b − Ax).
+  void find_residual(const AnyImage& residual) const;
+  /// Multiplies values on the range by √weight.
+  void weigh(const AnyImage& values) const;
+  /// `change` where x may change, and else 0.
+  Expr masked(const Expr& change) const;
+  /// The nearest value that x may have.
+  Expr allowed(const Expr& value) const;
+
+  /// Ends an iteration, and says whether another follows. `squares` gives the squared residual, if anyone asks.
+  bool goes_on(const std::function<double()>& squares);
+  /// The result.
+  AnyImage finish() const;
+
+ private:
+  void warn_of_unmodelled_matter() const;
+
+  std::string name_;
+  const LinearOperator& system_;
+  const AnyImage& data_;
+  const SolverOptions& options_;
+  const Call& outer_;
+  AnyImage x_;
+  VectorAlgebra algebra_;
+  Call inner_;
+  int iterations_;
+  int done_{};
+};
+
+/// Every `step`-th slice of an image along its last axis from `first`, on `grid`.
+AnyImage slices_of(const AnyImage& image, std::int64_t first, std::int64_t step, const Grid& grid, const Call& call);
+
+}  // namespace clvox::detail

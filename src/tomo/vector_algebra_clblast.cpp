@@ -1,0 +1,83 @@
+#include "tomo/vector_algebra.hpp"
+
+#if CLVOX_HAVE_CLBLAST
+
+#include <clblast.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "clvox/error.hpp"
+#include "plan/step.hpp"
+#include "runtime/internal.hpp"
+
+namespace clvox::detail {
+namespace {
+
+// A float sum of more loses digits that conjugate gradients need.
+constexpr std::int64_t values_per_dot = 1 << 24;
+
+void check_clblast(clblast::StatusCode status, std::string_view routine) {
+  using clblast::StatusCode;
+  if (status == StatusCode::kSuccess) return;
+  const std::string text = fmt::format("CLBlast's {} failed with status {}", routine, static_cast<int>(status));
+  if (status == StatusCode::kTempBufferAllocFailure || status == StatusCode::kOpenCLOutOfHostMemory)
+    throw OutOfMemory(text);
+  throw DeviceError(text);
+}
+
+/// Lives as long as a context that has used CLBlast, whose process-wide cache would keep the OpenCL context for ever.
+struct ClblastUser {
+  ClblastUser() = default;
+  ClblastUser(const ClblastUser&) = delete;
+  ClblastUser& operator=(const ClblastUser&) = delete;
+  ~ClblastUser() { clblast::ClearCache(); }
+
+  std::once_flag prepared;
+};
+
+void run_clblast(const Context& context, const Call& call, External commands) {
+  std::call_once(Internal::state(context)->attachment<ClblastUser>().prepared, [&device = context.device()] {
+    if (device.largest_group >= 1024) return;
+    // Its tuned groups take no account of what the device allows.
+    const std::size_t group = device.largest_group >= 256 ? 256 : 64;
+    constexpr auto single = clblast::Precision::kSingle;
+    check_clblast(clblast::OverrideParameters(device.id, "Xdot", single, {{"WGS1", group}, {"WGS2", group / 2}}),
+                  "set-up");
+    check_clblast(clblast::OverrideParameters(device.id, "Xaxpy", single, {{"WGS", group}, {"WPT", 1}, {"VW", 1}}),
+                  "set-up");
+  });
+  Step(call.queue.value_or(context.queue()), {}, {}, call.after).external(std::move(commands));
+}
+
+}  // namespace
+
+double clblast_dot(const AnyImage& a, const AnyImage& b, const Call& call) {
+  const std::int64_t count = a.info().values();
+  const std::int64_t pieces = divide_up(count, values_per_dot);
+  const Buffer sums = a.context().buffers().allocate(pieces * sizeof(float));
+  const auto enqueue = [&](cl_command_queue queue, const std::vector<cl_mem>& buffers) {
+    for (std::int64_t piece = 0; piece < pieces; ++piece) {
+      const std::int64_t first = piece * values_per_dot;
+      check_clblast(clblast::Dot<float>(std::min(values_per_dot, count - first), buffers[2], piece, buffers[0], first,
+                                        1, buffers[1], first, 1, &queue),
+                    "Dot");
+    }
+  };
+  run_clblast(a.context(), call,
+              {.uses = arguments(reads(a), reads(b), overwrites(sums)), .enqueue = enqueue, .name = "CLBlast Dot"});
+  const auto parts = sums.read<float>();
+  return std::accumulate(parts.begin(), parts.end(), 0.0);
+}
+
+void clblast_add(const AnyImage& y, float factor, const AnyImage& x, const Call& call) {
+  const auto enqueue = [&](cl_command_queue queue, const std::vector<cl_mem>& buffers) {
+    check_clblast(clblast::Axpy(x.info().values(), factor, buffers[0], 0, 1, buffers[1], 0, 1, &queue), "Axpy");
+  };
+  run_clblast(x.context(), call, {.uses = arguments(reads(x), updates(y)), .enqueue = enqueue, .name = "CLBlast Axpy"});
+}
+
+}  // namespace clvox::detail
+
+#endif
