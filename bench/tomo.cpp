@@ -55,19 +55,12 @@ void solver_row(const std::string& row, decltype(&sirt) solve, const Projector& 
   report_scratch(row, buffers.stats().peak_in_use - held);
 }
 
-void projector_rows(const std::string& stance, const AnyImage& projections, const Geometry& geometry,
+// It overwrites both images.
+void projector_rows(const std::string& label, const LinearOperator& projector, const AnyImage& views,
                     const AnyImage& volume) {
   const Context context = volume.context();
-  const Projector projector(geometry, projections.grid(), volume.grid());
-  report("Exact adjoint" + stance, "clvox",
-         median_ms(context, [&] { projector.apply_adjoint(projections, volume, {}); }));
-  solver_row("SIRT iteration" + stance, sirt, projector, projections);
-  if (stance == ", upright" && context.device().type != DeviceType::cpu) {
-    solver_row("OS-SART iteration", os_sart, projector, projections);
-    solver_row("CGLS iteration", cgls, projector, projections);
-    solver_row("TV iteration", tv_least_squares, projector, projections);
-  }
-  report("Forward projection" + stance, "clvox", median_ms(context, [&] { projector.apply(volume, projections, {}); }));
+  report("Exact adjoint" + label, "clvox", median_ms(context, [&] { projector.apply_adjoint(views, volume, {}); }));
+  report("Forward projection" + label, "clvox", median_ms(context, [&] { projector.apply(volume, views, {}); }));
 }
 
 // Every call has a new pose, near one of these, and the volume just fills the view.
@@ -91,7 +84,8 @@ void drr_rows(const Context& context, int side) {
 
 // tomo_peers.py has the same scan.
 void tomo_rows(const Context& context) {
-  const int side = context.device().type == DeviceType::cpu ? 256 : 512;
+  const bool on_cpu = context.device().type == DeviceType::cpu;
+  const int side = on_cpu ? 256 : 512;
   const double source = side * 1500.0 / 512;
   const AnyImage volume(context, {Grid::centered({side, side, side})});
   for (const double tilt : {0, 1}) {
@@ -106,7 +100,20 @@ void tomo_rows(const Context& context) {
            median_ms(context, [&] { fdk(projections, geometry, volume.grid(), {}, {.out = volume}); }));
     report_scratch("FDK" + stance,
                    context.buffers().stats().peak_in_use - projections.info().bytes() - volume.info().bytes());
-    projector_rows(stance, projections, geometry, volume);
+
+    const Projector projector(geometry, projections.grid(), volume.grid());
+    if (!on_cpu) {
+      solver_row("SIRT iteration" + stance, sirt, projector, projections);
+      if (tilt == 0) {
+        solver_row("OS-SART iteration", os_sart, projector, projections);
+        solver_row("CGLS iteration", cgls, projector, projections);
+        solver_row("TV iteration", tv_least_squares, projector, projections);
+      }
+      projector_rows(stance, projector, projections, volume);
+    } else if (tilt == 0) {
+      const auto tenth = projector.subset(0, 10);
+      projector_rows(", 36 views", *tenth, resident_noise(context, {tenth->range()}), volume);
+    }
   }
   drr_rows(context, side);
 }

@@ -72,3 +72,16 @@ def rtk_tomo() -> Timings:
         for angle in range(360):
             geometry.AddProjection(750, 1500, angle, 0, 0, 0, tilt)
         yield f"FDK, {stance}", median_ms(partial(reconstruct, geometry))
+
+    volume = centred(numpy.random.default_rng(2).random((256, 256, 256), dtype=numpy.float32), (1, 1, 1))
+    tenth = rtk.ThreeDCircularProjectionGeometry.New()
+    for angle in range(0, 360, 10):
+        tenth.AddProjection(750, 1500, angle)
+
+    def project() -> None:
+        joseph = rtk.JosephForwardProjectionImageFilter[type(views), type(views)].New(Geometry=tenth)
+        joseph.SetInput(0, centred(numpy.zeros((36, 384, 384), dtype=numpy.float32), (2, 2, 1)))
+        joseph.SetInput(1, volume)
+        joseph.Update()
+
+    yield "Forward projection, 36 views", median_ms(project)

@@ -26,6 +26,15 @@ std::optional<Plan> voxel_driven_plan(const Geometry& geometry, const Grid& proj
 /// Swaps x and z of a float32 volume of that size.
 Plan turned_plan(const std::string& name, const Index& size);
 
+/// The plan with a `sum_axis`, and with the scratch that it takes for any part of its input.
+inline Plan summed_along(int axis, Plan plan,
+                         const std::function<std::uint64_t(const Region&, const Region&)>& scratch) {
+  plan.sum_axis = axis;
+  plan.part_scratch = scratch;
+  plan.scratch = [needs = plan.needs, scratch](const Region& out) { return scratch(out, needs(0, out)); };
+  return plan;
+}
+
 /// A piece's pixels as an image of their own.
 inline Piece on_its_own(const Piece& piece) {
   const Index& size = piece.region().size;

@@ -102,17 +102,15 @@ struct AdjointProjection {
 Plan adjoint_plan(std::shared_ptr<const JosephScan> scan, PixelType type) {
   const auto work = std::make_shared<const AdjointProjection>(
       AdjointProjection{scan, scan->rays().table(), scan->rays().shadow_table()});
-  return {.name = scan->name(),
-          .outputs = {{scan->volume()}},
-          .needs = [scan](int, const Region& out) { return scan->rows_under(out); },
-          .scratch = [scan, type](const Region& out) -> std::uint64_t {
-            const Region pixels = scan->rows_under(out);
-            const std::int64_t converted = type == PixelType::float32 ? 0 : pixels.size[2];
-            return sizeof(float) * pixels.size[0] * pixels.size[1] *
-                   (floats_per_record * views_to_record(pixels) + converted);
-          },
-          .sum_axis = 2,
-          .enqueue = [work](Step& step) { work->enqueue(step); }};
+  const Plan plan{.name = scan->name(),
+                  .outputs = {{scan->volume()}},
+                  .needs = [scan](int, const Region& out) { return scan->rows_under(out); },
+                  .enqueue = [work](Step& step) { work->enqueue(step); }};
+  return summed_along(2, plan, [type](const Region&, const Region& pixels) {
+    const std::int64_t views =
+        floats_per_record * views_to_record(pixels) + (type == PixelType::float32 ? 0 : pixels.size[2]);
+    return sizeof(float) * pixels.size[0] * pixels.size[1] * views;
+  });
 }
 
 }  // namespace clvox::detail

@@ -107,12 +107,10 @@ Plan forward_plan(std::shared_ptr<const JosephScan> scan, PixelType type, const 
             .enqueue = [work](Step& step) { work->enqueue(step); }};
   if (tuning.turned) return plan;
   plan.needs = [scan](int, const Region& out) { return scan->voxels_behind(out); };
-  plan.scratch = [scan = std::move(scan), type](const Region& out) -> std::uint64_t {
+  return summed_along(1, std::move(plan), [scan = std::move(scan), type](const Region& out, const Region& voxels) {
     const int copies = (type == PixelType::float32 ? 0 : 1) + (scan->may_run_along_x(out) ? 1 : 0);
-    return copies * sizeof(float) * scan->voxels_behind(out).count();
-  };
-  plan.sum_axis = 1;
-  return plan;
+    return copies * bytes_of({scan->volume()}, voxels);
+  });
 }
 
 }  // namespace clvox::detail

@@ -18,18 +18,21 @@ double height_over(const HalfSpace& plane, const Vector& p) {
   return plane[0] * p[0] + plane[1] * p[1] + plane[2] * p[2] + plane[3];
 }
 
-// The part of a convex polygon at which the height is not negative.
-std::vector<Vector> part_over(const HalfSpace& plane, const std::vector<Vector>& polygon) {
-  std::vector<Vector> part;
-  for (std::size_t i = 0; i < polygon.size(); ++i) {
-    const Vector& next = polygon[(i + 1) % polygon.size()];
-    const double here = height_over(plane, polygon[i]);
-    const double there = height_over(plane, next);
-    if (here >= 0) part.push_back(polygon[i]);
-    if ((here >= 0) != (there >= 0))
-      part.push_back(moved(polygon[i], difference(next, polygon[i]), here / (here - there)));
+// Keeps the part of a convex polygon at which the height is not negative. `spare` is there to save allocations.
+void cut_polygon(std::vector<Vector>& polygon, const HalfSpace& plane, std::vector<Vector>& spare) {
+  if (polygon.empty()) return;
+  polygon.swap(spare);
+  polygon.clear();
+  const Vector* last = &spare.back();
+  double before = height_over(plane, *last);
+  for (const Vector& point : spare) {
+    const double height = height_over(plane, point);
+    if ((before >= 0) != (height >= 0))
+      polygon.push_back(moved(*last, difference(point, *last), before / (before - height)));
+    if (height >= 0) polygon.push_back(point);
+    last = &point;
+    before = height;
   }
-  return part;
 }
 
 // The four sides of the beam through a box on the flat detector.
@@ -95,7 +98,8 @@ std::array<Vector, 8> JosephScan::corners(const Region& voxels, double margin) c
 Region JosephScan::voxels_behind(const Region& pixels) const {
   constexpr std::array<std::array<int, 4>, 6> faces{
       {{0, 1, 3, 2}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 3, 7, 6}, {0, 2, 6, 4}, {1, 3, 7, 5}}};
-  const auto box = corners(whole(volume_), 0.5);
+  const Region all = whole(volume_);
+  const auto box = corners(all, 0.5);
   Vector low{INFINITY, INFINITY, INFINITY};
   Vector high = scaled(low, -1);
   const auto include = [&](const Vector& point) {
@@ -104,13 +108,22 @@ Region JosephScan::voxels_behind(const Region& pixels) const {
       high[axis] = std::max(high[axis], point[axis] - first_[axis]);
     }
   };
+  const auto needed = [&] {
+    // The samples of a ray's end slices lie up to half a voxel beyond its ends.
+    constexpr double beyond = 0.5 + rounding_room;
+    Region voxels = all;
+    for (int axis = 0; axis < 3; ++axis) voxels = between(voxels, axis, low.at(axis) - beyond, high.at(axis) + beyond);
+    return voxels;
+  };
+  std::vector<Vector> polygon;
+  std::vector<Vector> spare;
   // What the beam has of the box has its corners on the box's faces, or at the source.
-  for (std::int64_t i = pixels.start[2]; i < pixels.end(2); ++i) {
+  for (std::int64_t i = pixels.start[2]; i < pixels.end(2) && needed() != all; ++i) {
     const ViewInVolume& view = rays_.views().at(i);
     const auto sides = sides_of(view.flat, rays_.flat_box(view, pixels));
     for (const auto& face : faces) {
-      std::vector<Vector> polygon{box.at(face[0]), box.at(face[1]), box.at(face[2]), box.at(face[3])};
-      for (const HalfSpace& side : sides) polygon = part_over(side, polygon);
+      polygon = {box.at(face[0]), box.at(face[1]), box.at(face[2]), box.at(face[3])};
+      for (const HalfSpace& side : sides) cut_polygon(polygon, side, spare);
       for (const Vector& point : polygon) include(point);
     }
     const auto holds_source = [&](std::size_t axis) {
@@ -118,11 +131,7 @@ Region JosephScan::voxels_behind(const Region& pixels) const {
     };
     if (!rays_.parallel() && holds_source(0) && holds_source(1) && holds_source(2)) include(view.source);
   }
-  Region needed = whole(volume_);
-  // The samples of a ray's end slices lie up to half a voxel beyond its ends.
-  constexpr double beyond = 0.5 + rounding_room;
-  for (int axis = 0; axis < 3; ++axis) needed = between(needed, axis, low.at(axis) - beyond, high.at(axis) + beyond);
-  return needed;
+  return needed();
 }
 
 Region JosephScan::rows_under(const Region& voxels) const {

@@ -89,15 +89,14 @@ std::optional<Plan> voxel_driven_plan(const Geometry& geometry, const Grid& proj
   const Grid frame = framed(projections);
   const auto work = std::make_shared<const VoxelDriven>(
       VoxelDriven{whole(projections), {geometry, frame, 0, static_cast<int>(frame.size(0)), volume}});
-  return Plan{.name = "back_project",
-              .outputs = {{volume}},
-              .needs = [work](int, const Region& out) { return work->needs(out); },
-              .scratch = [work](const Region& out) -> std::uint64_t {
-                const ViewLayout rows = work->layout(out);
-                return rows.bytes_per_view() * std::min(work->views_at_once(rows), work->pixels.size[2]);
-              },
-              .sum_axis = 2,
-              .enqueue = [work](Step& step) { work->enqueue(step); }};
+  const Plan plan{.name = "back_project",
+                  .outputs = {{volume}},
+                  .needs = [work](int, const Region& out) { return work->needs(out); },
+                  .enqueue = [work](Step& step) { work->enqueue(step); }};
+  return summed_along(2, plan, [work](const Region& out, const Region& views) {
+    const ViewLayout rows = work->layout(out);
+    return rows.bytes_per_view() * std::min(work->views_at_once(rows), views.size[2]);
+  });
 }
 
 }  // namespace clvox::detail

@@ -57,6 +57,24 @@ TEST_CASE("parts of the voxel-driven backprojection add up, and it is like the a
   CHECK(relative_difference(mean_by(&Projector::apply_rough_adjoint), mean_by(&Projector::apply_adjoint)) < 0.005);
 }
 
+TEST_CASE("the projector and both backprojectors give the same under a budget of less than the volume") {
+  const Grid grid = Grid::centered({48, 40, 44});
+  const Grid stack = Grid::centered({64, 56, 24}, 2.0);
+  const Projector projector(
+      Geometry::circle(24, {.source_to_isocenter = 150, .source_to_detector = 300, .in_plane_angle = 2}), stack, grid);
+  const Context tight({.memory_budget = ImageInfo{grid}.bytes() / 2});
+  for (const auto& [apply, forward] : {std::pair{&Projector::apply, true},
+                                       {&Projector::apply_adjoint, false},
+                                       {&Projector::apply_rough_adjoint, false}}) {
+    const AnyImage input = signed_noise(forward ? grid : stack, 1);
+    const AnyImage whole(test_context(), {forward ? stack : grid});
+    const AnyImage split(tight, whole.info());
+    (projector.*apply)(input, whole, {});
+    (projector.*apply)(image_of(tight, input.info(), values_of(input)), split, {});
+    CHECK(relative_difference(values_of(split), values_of(whole)) < 1e-5);
+  }
+}
+
 TEST_CASE("a few rows need a thin slab, and a thin slab few rows") {
   const Grid stack = Grid::centered({96, 96, 30}, 2.0);
   const detail::JosephScan scan("test", Geometry::circle(30, {300, 600}), stack, Grid::centered({64, 64, 64}));

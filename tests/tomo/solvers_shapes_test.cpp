@@ -58,3 +58,14 @@ TEST_CASE("CGLS runs on both devices of an adopted context, and lets go of it") 
   }
   CHECK(release_last_reference(native));
 }
+
+TEST_CASE("each solver gives the same under a budget that holds little more than its projections") {
+  const Consistent scan(test_context());
+  const Context tight({.memory_budget = scan.views.info().bytes() * 5 / 4});
+  const AnyImage views = image_of(tight, scan.views.info(), values_of(scan.views));
+  for (const Method& method : methods) {
+    CAPTURE(method.name);
+    CHECK(relative_difference(values_of(method.solve(scan.projector, views, {.iterations = 3}, {})),
+                              values_of(method.solve(scan.projector, scan.views, {.iterations = 3}, {}))) < 1e-5);
+  }
+}
