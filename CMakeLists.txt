@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.21)
 project(clvox VERSION 0.1.0 DESCRIPTION "Image filters and CT reconstruction on any OpenCL device" LANGUAGES C CXX)
 
 option(CLVOX_WITH_ITK "Read and write more formats through ITK, if it is installed, and test against it" ON)
+option(CLVOX_WITH_CLBLAST "Run the solvers' vector algebra on CLBlast, if it is installed" ON)
 option(CLVOX_BUILD_CLI "Build the clvox command" ON)
 option(CLVOX_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(CLVOX_WERROR "Treat compiler warnings as errors" OFF)

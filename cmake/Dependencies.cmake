@@ -13,6 +13,16 @@ if(CLVOX_BUILD_TESTS)
   find_package(doctest REQUIRED)
 endif()
 
+set(CLVOX_HAVE_CLBLAST OFF)
+if(CLVOX_WITH_CLBLAST)
+  find_package(CLBlast QUIET)
+  if(CLBlast_FOUND)
+    set(CLVOX_HAVE_CLBLAST ON)
+  else()
+    message(STATUS "CLBlast was not found: the solvers will use clvox's own expressions")
+  endif()
+endif()
+
 set(CLVOX_HAVE_ITK OFF)
 if(CLVOX_WITH_ITK)
   find_package(ITK 5.2 QUIET COMPONENTS ITKCommon ITKIOImageBase ITKIOMeta ITKIONRRD ITKIONIFTI ITKIOTIFF ITKIOPNG

@@ -22,6 +22,11 @@ target_compile_features(clvox INTERFACE cxx_std_17)
 target_include_directories(clvox PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(clvox SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 target_link_libraries(clvox PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads nlohmann_json::nlohmann_json pugixml::pugixml)
+set_source_files_properties(tomo/vector_algebra.cpp tomo/vector_algebra_clblast.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CLVOX_HAVE_CLBLAST=$<BOOL:${CLVOX_HAVE_CLBLAST}>)
+if(CLVOX_HAVE_CLBLAST)
+  target_link_libraries(clvox PRIVATE clblast)
+endif()
 
 add_subdirectory(io)
 if(CLVOX_BUILD_CLI)

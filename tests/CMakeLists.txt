@@ -48,6 +48,7 @@ set_property(TEST plan/devices APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread
 clvox_add_tests(filters clvox::io)
 clvox_add_tests(io clvox::io ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:TIFF::TIFF>)
 clvox_add_tests(tomo)
+set_property(TEST tomo/solvers_shapes APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread pthread")
 if(CLVOX_BUILD_CLI)
   clvox_add_tests(cli clvox::io)
   add_dependencies(test_cli clvox_cli)

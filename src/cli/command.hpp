@@ -48,6 +48,7 @@ const detail::Operation& operation_named(std::string_view name);
 
 Command compare_command();
 Command devices_command();
+Command drr_command();
 Command fdk_command();
 Command filter_command(const detail::Operation& operation);
 Command geometry_command();
@@ -55,6 +56,7 @@ Command histogram_command();
 Command label_statistics_command();
 Command phantom_command();
 Command preview_command();
+Command project_command();
 Command run_command();
 Command statistics_command();
 

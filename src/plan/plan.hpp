@@ -25,6 +25,8 @@ struct Plan {
   /// the slabs of a projected volume. The piece then holds any part of what is needed along that axis, the rest counts
   /// as zero, and Step::adds() says whether the output already holds the sum of other parts.
   std::optional<int> sum_axis{};
+  /// With a `sum_axis`: the scratch when the first input's piece is `part`. Unset: it is as for all of it.
+  std::function<std::uint64_t(const Region& out, const Region& part)> part_scratch{};
   /// Whether an output may share its buffer with an input.
   bool in_place{};
   std::vector<Notice> notices{};
@@ -44,6 +46,9 @@ Plan copy_plan(const ImageInfo& image);
 
 /// One plan out of several. The first takes the inputs, and each of the others the one output of the plan before it.
 Plan chain(std::string name, std::vector<Plan> plans);
+
+/// Passes a notice on, as Call::notify says.
+void announce(const Notice& notice, const Call& call);
 
 /// The pixel type that `call` asks for, if any.
 std::optional<PixelType> asked_type(const Call& call);

@@ -86,7 +86,12 @@ void Kitchen::make(const Work& work, const std::vector<Piece>& outputs) const {
 
 Demand demand_of(const Work& work, const Region& out, std::int64_t sum_parts) {
   const Plan& plan = work.plan;
-  Demand all{.scratch = plan.scratch ? plan.scratch(out) : 0};
+  const auto summed = work.inputs.empty() ? std::vector<Region>() : summed_parts(plan, out, sum_parts);
+  const auto smaller = [](const Region& a, const Region& b) { return a.count() < b.count(); };
+  Demand all{.scratch = plan.part_scratch
+                            ? plan.part_scratch(out, *std::max_element(summed.begin(), summed.end(), smaller))
+                        : plan.scratch ? plan.scratch(out)
+                                       : 0};
   const std::uint64_t own_scratch = all.scratch;
   for (const ImageInfo& output : plan.outputs) {
     // Outputs on other grids than the first's, such as tables, cannot be cut.
@@ -102,7 +107,7 @@ Demand demand_of(const Work& work, const Region& out, std::int64_t sum_parts) {
   double rounds = 1;
   for (std::size_t turn = 1; turn <= work.inputs.size(); ++turn) {
     const std::size_t i = turn % work.inputs.size();  // The first comes last.
-    const auto parts = i == 0 ? summed_parts(plan, out, sum_parts) : std::vector{plan.needs(static_cast<int>(i), out)};
+    const auto parts = i == 0 ? summed : std::vector{plan.needs(static_cast<int>(i), out)};
     rounds = static_cast<double>(parts.size());
     const Demand one = demand_of_input(work.inputs[i], parts[(parts.size() - 1) / 2], sum_parts);
     all.peak = std::max(all.peak, held + one.peak + (parts.size() > 1 ? all.outputs : 0));

@@ -107,6 +107,8 @@ void Backprojector::enqueue(const FilteredViews& views, const std::function<void
     blocks.at(axis) = divide_up(out.region().end(axis) - first.at(axis), side);
   }
 
+  const bool adds =
+      step_.adds() || views.first_view != (step_.inputs().empty() ? 0 : step_.inputs()[0].region().start[2]);
   // Launches share out the layers along y and not the views, so that the volume is read and written once a batch.
   const std::int64_t layers = blocks[1];
   const std::int64_t per_layer = out.region().size[0] * out.region().size[2] * shape_.block[1] * views.count;
@@ -117,12 +119,12 @@ void Backprojector::enqueue(const FilteredViews& views, const std::function<void
     blocks[1] = std::min(each, layers - layer);
     const Batch batch{views.first_view,
                       views.count,
-                      views.first_view != 0 ? 1 : 0,
+                      adds ? 1 : 0,
                       static_cast<int>(first[0]),
                       static_cast<int>(first[1] + layer * shape_.block[1]),
                       static_cast<int>(first[2])};
     step_.launch(kernel_, {.size = launch_size(shape_, blocks)}, reads(views.buffer), views.layout, reads(geometry_),
-                 batch, views.first_view == 0 && layer == 0 ? overwrites(out) : updates(out), out.window());
+                 batch, !adds && layer == 0 ? overwrites(out) : updates(out), out.window());
     reached(static_cast<double>(layer + blocks[1]) / static_cast<double>(layers));
   }
 }

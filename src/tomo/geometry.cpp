@@ -42,6 +42,16 @@ ViewVectors vectors_of_matrix(const ProjectionMatrix& matrix, Beam beam) {
   return {source, moved(source, ray, depth), scaled(u, depth), scaled(v, depth)};
 }
 
+// In RTK a cylinder's offset along u slides the pixels round it, and leaves the cylinder where it is.
+ViewVectors slid_round(ViewVectors view, double offset, double radius) {
+  const Vector normal = cross(view.u, view.v);
+  const double angle = offset / radius;
+  view.detector =
+      moved(moved(view.detector, view.u, radius * std::sin(angle) - offset), normal, radius * (1 - std::cos(angle)));
+  view.u = moved(scaled(view.u, std::cos(angle)), normal, std::sin(angle));
+  return view;
+}
+
 }  // namespace
 
 Geometry::Geometry(std::vector<CircularView> views, double detector_radius)
@@ -65,7 +75,8 @@ Geometry::Geometry(std::vector<CircularView> views, double detector_radius)
                       "have the same sign",
                       i, view.source_to_isocenter, view.source_to_detector));
     }
-    vectors_.push_back(vectors_of(view));
+    vectors_.push_back(detector_radius == 0 ? vectors_of(view)
+                                            : slid_round(vectors_of(view), view.projection_offset_x, detector_radius));
   }
 }
 
@@ -80,7 +91,10 @@ Geometry::Geometry(std::vector<ViewVectors> vectors, Beam beam, double detector_
           "geometry: in view {} a vector is zero or not finite, or the rays lie in the detector's plane", i));
     }
     if (parallel()) view.source = normalized(view.source);
-    if (const auto parameters = parameters_of(view, beam)) views_.push_back(*parameters);
+    const auto parameters = parameters_of(view, beam);
+    if (parameters && std::abs(parameters->projection_offset_x) <= (detector_radius == 0 ? INFINITY : 1e-6)) {
+      views_.push_back(*parameters);
+    }
   }
   if (views_.size() != size()) views_.clear();
 }
@@ -140,7 +154,8 @@ const ViewVectors& Geometry::vectors(std::size_t view) const {
 }
 
 ProjectionMatrix Geometry::matrix(std::size_t view) const {
-  const ViewVectors& v = vectors(view);
+  ViewVectors v = vectors(view);
+  if (detector_radius_ != 0 && has_parameters()) v = vectors_of(views_[view]);
   const Vector ray = central_ray(v, beam_);
   const auto rows = dual_basis(v.u, v.v, ray);
   // RTK's scale: w is the distance from the source along the detector's normal, with that normal's sign.
