@@ -36,9 +36,13 @@ def astra_tomo() -> Timings:
         scan = astra.create_proj_geom("cone_vec", 768, 768, astra_vectors(tilt))
         projector = astra.create_projector("cuda3d", scan, grid)
         backproject = partial(astra.projector3d.direct_BP, projector, views, out=volume)
-        yield f"Backprojection, {stance}", median_ms(backproject, finish)
+        back_ms = median_ms(backproject, finish)
+        yield f"Backprojection, {stance}", back_ms
         linked = astra.data3d.link("-vol", grid, volume), astra.data3d.link("-sino", scan, views)
         yield f"FDK, {stance}", median_ms(partial(experimental.accumulate_FDK, projector, *linked), finish)
+        forward_ms = median_ms(partial(astra.projector3d.direct_FP, projector, volume, out=views), finish)
+        yield f"Forward projection, {stance}", forward_ms
+        yield f"SIRT iteration, {stance}", forward_ms + back_ms
         astra.clear()
 
 
@@ -68,3 +72,16 @@ def rtk_tomo() -> Timings:
         for angle in range(360):
             geometry.AddProjection(750, 1500, angle, 0, 0, 0, tilt)
         yield f"FDK, {stance}", median_ms(partial(reconstruct, geometry))
+
+    volume = centred(numpy.random.default_rng(2).random((256, 256, 256), dtype=numpy.float32), (1, 1, 1))
+    tenth = rtk.ThreeDCircularProjectionGeometry.New()
+    for angle in range(0, 360, 10):
+        tenth.AddProjection(750, 1500, angle)
+
+    def project() -> None:
+        joseph = rtk.JosephForwardProjectionImageFilter[type(views), type(views)].New(Geometry=tenth)
+        joseph.SetInput(0, centred(numpy.zeros((36, 384, 384), dtype=numpy.float32), (2, 2, 1)))
+        joseph.SetInput(1, volume)
+        joseph.Update()
+
+    yield "Forward projection, 36 views", median_ms(project)
