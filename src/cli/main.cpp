@@ -14,9 +14,9 @@ constexpr int bad_usage = 2;
 std::vector<Command> all_commands() {
   std::vector<Command> commands{devices_command()};
   for (const detail::Operation& operation : detail::operations()) commands.push_back(filter_command(operation));
-  for (const auto make :
-       {run_command, statistics_command, histogram_command, label_statistics_command, phantom_command, geometry_command,
-        preprocess_command, center_command, sweep_command, fdk_command, solve_command, project_command, drr_command, compare_command, preview_command}) {
+  for (const auto make : {run_command, statistics_command, histogram_command, label_statistics_command, phantom_command,
+                          geometry_command, preprocess_command, center_command, sweep_command, fdk_command,
+                          solve_command, project_command, drr_command, compare_command, preview_command}) {
     commands.push_back(make());
   }
   return commands;
@@ -28,7 +28,7 @@ void run_command_line(int argc, char** argv, const Ranks& ranks) {
   if (const Command* command = parse_command_line(argc, argv, commands, options)) {
     if (!command->tiled && (options.resume || ranks.count() > 1)) {
       throw UsageError(command->name + (options.resume ? ": it cannot resume" : ": it runs as one process") +
-                       "; fdk, preprocess, run and the filters work in tiles");
+                       "; fdk, preprocess, project, run and the filters work in tiles");
     }
     Run run(command->name, options, &ranks);
     command->work(run);

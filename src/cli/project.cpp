@@ -41,6 +41,7 @@ std::vector<Parameter> view_flags(ViewArguments& arguments, std::string name, st
 using Render = std::function<AnyImage(const AnyImage& volume, const Geometry&, const Grid& detector, const Call&)>;
 
 void write_views(const std::string& name, const ViewArguments& arguments, Run& run, const Render& render) {
+  run.spill_beside(arguments.output);
   const auto size = for_each_axis("--detector", arguments.detector, 2);
   Geometry geometry = read_geometry(arguments.geometry);
   const auto pitch = geometry.pixel_size();
@@ -51,9 +52,11 @@ void write_views(const std::string& name, const ViewArguments& arguments, Run& r
   // A single view is a plain picture, which every format takes.
   const Grid written = geometry.size() == 1 ? detector : detail::stack_of(name, detector, geometry);
   check_writable({written}, arguments.output);
-  const AnyImage volume = read_image(run.context(), arguments.volume);
-  const AnyImage views = run.compute([&](const Call& call) { return render(volume, geometry, detector, call); });
-  write_image(AnyImage(views.buffer(), {written}), arguments.output);
+  const AnyImage volume = run.open(arguments.volume);
+  run.write(arguments.output, {written}, [&](Call call) {
+    if (call.out) call.out = AnyImage(call.out->buffer(), {detail::stack_of(name, detector, geometry)});
+    return AnyImage(render(volume, geometry, detector, call).buffer(), {written});
+  });
 }
 
 // The CT turns about x, then y, then z, so the pose undoes that in reverse.
@@ -94,9 +97,11 @@ void radiograph(const DrrArguments& arguments, Run& run) {
 
 Command project_command() {
   const auto arguments = std::make_shared<ViewArguments>();
-  return {"project", "Project a volume along a scan's rays, by Joseph's method",
-          view_flags(*arguments, "VOLUME", "Attenuation per unit length"),
-          [arguments](Run& run) { write_views("project", *arguments, run, forward_project); }};
+  return {.name = "project",
+          .summary = "Project a volume along a scan's rays, by Joseph's method",
+          .parameters = view_flags(*arguments, "VOLUME", "Attenuation per unit length"),
+          .work = [arguments](Run& run) { write_views("project", *arguments, run, forward_project); },
+          .tiled = true};
 }
 
 Command drr_command() {

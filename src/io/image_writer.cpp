@@ -6,6 +6,7 @@
 #include "clvox/io/image_file.hpp"
 #include "io/staged_output.hpp"
 #include "io/tile_journal.hpp"
+#include "runtime/text.hpp"
 
 namespace clvox {
 
@@ -40,6 +41,12 @@ class FileSink : public Store {
 
     output_.keep(false);
     if (journal_) journal_->begin(options.job, {});
+    output_.clear();
+    // The files begin as holes, so a small disk would otherwise show only hours into the work.
+    if (const std::uint64_t free = fs::space(output_.folder()).available; free < draft.info.bytes()) {
+      throw FileFault("it takes {}, and the disk has {} free", readable_bytes(draft.info.bytes()),
+                      readable_bytes(free));
+    }
     offsets_ = output_.lay_out();
     if (journal_) journal_->begin(options.job, offsets_);
   }

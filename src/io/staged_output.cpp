@@ -114,9 +114,10 @@ Paths StagedOutput::pixel_files() const {
   return files;
 }
 
+void StagedOutput::clear() const { fs::remove_all(staged().path.parent_path()); }
+
 PixelOffsets StagedOutput::lay_out() const {
   const Draft draft = staged();
-  fs::remove_all(draft.path.parent_path());
   fs::create_directory(draft.path.parent_path());
   const auto lay_out_file = format_of(slices_ ? "any.tif" : draft.path).lay_out;
   if (!slices_) return lay_out_file != nullptr ? lay_out_file(draft) : PixelOffsets{};

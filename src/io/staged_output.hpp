@@ -27,7 +27,9 @@ class StagedOutput {
 
   /// The file that has the pixels, or one per slice.
   Paths pixel_files() const;
-  /// Writes all but the pixels afresh. Empty if the format needs write_whole().
+  /// Removes what an earlier run has staged.
+  void clear() const;
+  /// Writes all but the pixels. Empty if the format needs write_whole().
   PixelOffsets lay_out() const;
   void write_whole(std::span<const std::byte> pixels) const;
   void commit();

@@ -14,10 +14,7 @@ constexpr std::int64_t most_pixels_in_view = 1 << 29;
 constexpr double endless = 1e30;
 
 void check_detector(std::string_view caller, const Geometry& geometry, const Grid& projections) {
-  if (projections.size(2) != static_cast<std::int64_t>(geometry.size())) {
-    throw InvalidArgument(fmt::format("{}: the projections hold {} views but the geometry describes {}", caller,
-                                      projections.size(2), geometry.size()));
-  }
+  require_views_of(caller, projections, geometry);
   if (std::max(projections.size(0), projections.size(1)) > most_pixels_along ||
       projections.size(0) * projections.size(1) > most_pixels_in_view) {
     throw InvalidArgument(fmt::format("{}: the detector has {} x {} pixels; it may have 2^20 a side and 2^29 in all",
@@ -167,12 +164,7 @@ Grid stack_of(std::string_view caller, const Grid& detector, const Geometry& geo
   if (detector.axes() != 2) {
     throw InvalidArgument(fmt::format("{}: the detector's grid has {} axes, not 2", caller, detector.axes()));
   }
-  return Grid({detector.size(0), detector.size(1), static_cast<std::int64_t>(geometry.size())},
-              {.spacing = {detector.spacing(0), detector.spacing(1), 1},
-               .origin = {detector.origin(0), detector.origin(1), 0},
-               .direction = {detector.direction(0, 0), detector.direction(0, 1), 0, detector.direction(1, 0),
-                             detector.direction(1, 1), 0, 0, 0, 1},
-               .start = {detector.start(0), detector.start(1), 0}});
+  return stack_of_views(detector, static_cast<std::int64_t>(geometry.size()));
 }
 
 }  // namespace clvox::detail
