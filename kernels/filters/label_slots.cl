@@ -31,20 +31,24 @@ inline void add_to(volatile global Slot* slots, volatile global Census* census, 
   }
 }
 
-// With `border_axes` above 0, only the pixels at the ends of that many axes count.
+// Whether an index is at an end of the axis that counts. `faces` has two bits per axis, for its first and last pixels.
+inline bool on_face(Bricks bricks, int faces, int axis, uint i) {
+  return (i == 0 && (faces >> 2 * axis & 1)) || (i == bricks.size[axis] - 1 && (faces >> 2 * axis & 2));
+}
+
+// Only the pixels on those faces count, or all if `faces` is negative.
 kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restrict labels, volatile global Slot* slots,
-                         volatile global Census* census, int border_axes) {
+                         volatile global Census* census, int faces) {
   FOR_EACH_ITEM(item) {
     LABEL_T current = 0;
     uint pixels = 0;
     FOR_EACH_ROW(item) {
       int16 found;
-      if (ROW_IS_VECTOR && border_axes == 0 && holds_only(labels + start, current, &found)) {
+      if (ROW_IS_VECTOR && faces < 0 && holds_only(labels + start, current, &found)) {
         pixels += count_of(found);
         continue;
       }
-      const bool all_count = border_axes == 0 || (border_axes > 1 && (y == 0 || y == bricks.size[1] - 1)) ||
-                             (border_axes > 2 && (z == 0 || z == bricks.size[2] - 1));
+      const bool all_count = faces < 0 || on_face(bricks, faces, 1, y) || on_face(bricks, faces, 2, z);
       FOR_EACH_PIXEL {
         const LABEL_T label = labels[index];
         if (sizeof(LABEL_T) == 8 && (LABEL_T)key_of(label) != label) atomic_or(&census->unfit, 1);
@@ -54,7 +58,7 @@ kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restr
           current = label;
           pixels = 0;
         }
-        pixels += all_count || x == 0 || x == bricks.size[0] - 1;
+        pixels += all_count || on_face(bricks, faces, 0, x);
       }
     }
     add_to(slots, census, bricks, key_of(current), pixels);

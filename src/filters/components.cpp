@@ -1,5 +1,6 @@
 #include "clvox/filters/components.hpp"
 
+#include "filters/blocks.hpp"
 #include "filters/pointwise.hpp"
 #include "image/checks.hpp"
 #include "runtime/library_kernels.hpp"
@@ -24,19 +25,27 @@ void copy_components(Step& step, const Piece& in, int from, int to, int count) {
               to == 0 ? overwrites(out) : updates(out), to, in.region().count());
 }
 
-Plan pixelwise_plan(std::string name, const ImageInfo& output, std::optional<PixelType> type,
-                    std::function<void(Step&)> enqueue) {
-  return converted({.name = std::move(name),
-                    .outputs = {output},
-                    .needs = [](int, const Region& out) { return out; },
-                    .enqueue = std::move(enqueue)},
-                   type);
+// The kernels take inputs that hold just the output's region. `inputs` has the components of them all.
+Plan pixelwise_plan(std::string name, const ImageInfo& inputs, const ImageInfo& output, std::optional<PixelType> type,
+                    const std::function<void(Step&)>& enqueue) {
+  const auto on_equal_regions = [enqueue](Step& step) {
+    std::vector<Piece> pieces = step.inputs();
+    for (Piece& piece : pieces) piece = cut_out(step, piece, step.outputs()[0].region());
+    step.run({.enqueue = enqueue}, pieces, step.outputs(), 0, 1);
+  };
+  return converted(
+      {.name = std::move(name),
+       .outputs = {output},
+       .needs = [](int, const Region& out) { return out; },
+       .scratch = [inputs](const Region& out) { return out == whole(inputs.grid) ? 0 : bytes_of(inputs, out); },
+       .enqueue = on_equal_regions},
+      type);
 }
 
 Plan select_plan(const int& component, const ImageInfo& input, std::optional<PixelType> type) {
   require(component >= 0 && component < input.components, "select_component: the component", component,
           fmt::format("from 0 to {}", input.components - 1));
-  return pixelwise_plan("select_component", {input.grid, input.type}, type,
+  return pixelwise_plan("select_component", input, {input.grid, input.type}, type,
                         [component](Step& step) { copy_components(step, step.inputs()[0], component, 0, 1); });
 }
 
@@ -64,7 +73,7 @@ Plan compose_plan(ImageInfo output, const std::vector<AnyImage>& others, std::op
             fmt::format("{}, as the first's", name_of(output.type)));
     output.components += other.components();
   }
-  return pixelwise_plan("compose", output, type, enqueue_compose);
+  return pixelwise_plan("compose", output, output, type, enqueue_compose);
 }
 
 Settings compose_row() {

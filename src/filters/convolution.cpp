@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "clvox/filters/statistics.hpp"
-#include "filters/boundary.hpp"
+#include "filters/blocks.hpp"
 #include "filters/neighbourhood.hpp"
 #include "filters/reals.hpp"
 #include "filters/separable.hpp"
+#include "filters/weights.hpp"
 #include "image/checks.hpp"
 
 namespace clvox {
@@ -36,42 +36,27 @@ Plan taps_plan(const std::string& name, const Index& size, PixelType tap_type, s
   return neighbourhood_plan(name, std::move(filter), input, {input.grid, type, input.components});
 }
 
-struct Dense {
-  ConvolveOptions options{};
-  std::optional<AnyImage> kernel{};
-  double sum{1};
-};
+using Dense = Weighted<ConvolveOptions>;
 
 Plan dense_plan(const Dense& dense, const ImageInfo& input, std::optional<PixelType> type) {
-  const ImageInfo& kernel = dense.kernel->info();
-  require(kernel.components == 1, "convolve: the number of the kernel's components", kernel.components, "1");
-  for (int axis = input.grid.axes(); axis < 3; ++axis) {
-    if (kernel.grid.size(axis) == 1) continue;
-    throw InvalidArgument(fmt::format("convolve: the kernel is {} but the image is {}, with fewer axes",
-                                      describe_size(kernel.grid), describe_size(input.grid)));
-  }
-  require(std::isfinite(1 / dense.sum) && std::isfinite(dense.sum), "convolve: the sum of the kernel", dense.sum,
-          "finite and not 0 to be normalised");
+  const ImageInfo& kernel = dense.kernel.value().info();
+  check_weights("convolve", input, kernel, dense.divisor);
   Plan plan = taps_plan(
       "convolve", whole(kernel.grid).size, kernel.type, [](Step& step) { return step.inputs()[1].buffer(); },
-      1 / dense.sum, dense.options, input, type.value_or(reals_for(input.type)));
+      1 / dense.divisor, dense.options, input, type.value_or(reals_for(input.type)));
   plan.needs = [of_image = plan.needs, all = whole(kernel.grid)](int which, const Region& out) {
     return which == 0 ? of_image(0, out) : all;
+  };
+  if (dense.options.boundary != Boundary::periodic) return plan;
+  plan.passes = [divisor = dense.divisor, type](const std::vector<AnyImage>& inputs, const Call& call) {
+    const auto on_padded = [&](const ImageInfo& padded) { return dense_plan({{}, inputs[1], divisor}, padded, type); };
+    return unwrapped(inputs, reach_of_weights(inputs[1].grid()), on_padded, call);
   };
   return plan;
 }
 
 Settings dense_settings(Dense given) {
-  const auto dense = std::make_shared<Dense>(std::move(given));
-  std::vector<Field> fields = boundary_fields(dense->options.boundary, dense->options.constant);
-  fields.insert(fields.begin(), {{"kernel", &dense->kernel, "The image to convolve with", true},
-                                 {"normalize", &dense->options.normalize, "Divide the kernel by its sum"}});
-  return {fields,
-          [dense](const ImageInfo& input, std::optional<PixelType> type) { return dense_plan(*dense, input, type); },
-          [dense](const AnyImage&, const Call& call) {
-            if (dense->options.normalize)
-              dense->sum = statistics(*dense->kernel, {.queue = call.queue, .after = call.after}).sum;
-          }};
+  return weighted_settings(std::make_shared<Dense>(std::move(given)), dense_plan);
 }
 
 const std::vector<double>& taps_along(const SeparableOptions& options, int axis) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "filters/transform.hpp"
 #include "image/checks.hpp"
 
 namespace clvox::detail {
@@ -21,17 +22,12 @@ Vector first_point(const Grid& grid) {
       {static_cast<double>(grid.start(0)), static_cast<double>(grid.start(1)), static_cast<double>(grid.start(2))});
 }
 
-double volume(const std::array<Vector, 3>& sides) {
-  const auto& [a, b, c] = sides;
-  return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
-}
-
 // How many pixels along an axis of the grid a physical vector spans, by Cramer's rule.
 double in_pixels(const Vector& vector, const Grid& grid, int axis) {
   std::array sides{pixel_step(grid, 0), pixel_step(grid, 1), pixel_step(grid, 2)};
-  const double of_pixel = volume(sides);
+  const double of_pixel = determinant(sides);
   sides.at(axis) = vector;
-  return volume(sides) / of_pixel;
+  return determinant(sides) / of_pixel;
 }
 
 IndexMap index_map(const Grid& fixed, const Grid& moving) {

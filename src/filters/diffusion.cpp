@@ -7,6 +7,7 @@
 #include "filters/neighbourhood.hpp"
 #include "filters/pointwise.hpp"
 #include "filters/reals.hpp"
+#include "filters/reduction.hpp"
 #include "image/checks.hpp"
 #include "runtime/library_kernels.hpp"
 
@@ -89,6 +90,41 @@ Buffer measure_exponent(Step& step, const Piece& image, std::vector<double> scal
   return exponent;
 }
 
+// Without a `gradient` each iteration measures it, on the whole image.
+Plan diffusion_steps(std::string_view name, int iterations, const std::vector<double>& scales, double time,
+                     double conductance, std::optional<double> gradient, const ImageInfo& input,
+                     std::optional<PixelType> type) {
+  const double factor = -std::numbers::log2e / (2 * conductance * conductance);
+  const auto iteration = [=](Step& step, const Piece& from, const Piece& to, double done, double then) {
+    const PixelType real = reals_for(from.type(), to.type());
+    const Buffer exponent = gradient ? real_table(step, real, {factor / std::pow(*gradient, 2)})
+                                     : measure_exponent(step, from, scales, factor, real, done);
+    const Neighbourhood filter = stencil(diffusion_file, name, input.grid, {scales, {time, 0, 0, 0}}, reads(exponent));
+    step.run(neighbourhood_plan(std::string(name), filter, from.info(), to.info()), {from}, {to}, done, then);
+  };
+  Plan plan = iterated(std::string(name), iterations, input, type, iteration);
+  if (gradient || iterations == 0) return plan;
+
+  const ImageInfo reals{input.grid, reals_for(input.type, plan.outputs[0].type)};
+  plan.widen = widen_to_whole(input.grid);
+  // No block of measure_exponent() is smaller than 16 pixels of a row.
+  const std::uint64_t parts = bytes_of(reals, whole(input.grid).with(0, 0, divide_up(input.grid.size(0), 16))) + 8;
+  plan.scratch = [of_steps = plan.scratch, parts](const Region& out) { return of_steps(out) + parts; };
+  plan.passes = [=, result = plan.outputs[0].type](const std::vector<AnyImage>& inputs, const Call& call) {
+    const Context context = inputs[0].context();
+    const auto step_from = [&](const AnyImage& image, PixelType into) {
+      const Neighbourhood length = stencil("filters/derivatives.cl", "gradient_magnitude", input.grid, {scales});
+      const Recipe lengths(neighbourhood_plan(std::string(name), length, image.info(), reals), {image});
+      const double measured = std::sqrt(mean_square(lengths, context, call));
+      return Recipe(diffusion_steps(name, 1, scales, time, conductance, measured, image.info(), into), {image});
+    };
+    AnyImage image = inputs[0];
+    for (int turn = 1; turn < iterations; ++turn) image = execute(step_from(image, reals.type), context, call);
+    return step_from(image, result);
+  };
+  return plan;
+}
+
 Plan diffusion_plan(std::string_view name, const DiffusionOptions& options, const ImageInfo& input,
                     std::optional<PixelType> type) {
   const std::vector<double> scales = inverse_spacing(input.grid, options.use_spacing);
@@ -99,17 +135,8 @@ Plan diffusion_plan(std::string_view name, const DiffusionOptions& options, cons
   require_amount(name, "conductance", options.conductance);
   require_amount(name, "fixed_gradient", options.fixed_gradient.value_or(0));
 
-  const double factor = -std::numbers::log2e / (2 * options.conductance * options.conductance);
-  const auto iteration = [=](Step& step, const Piece& from, const Piece& to, double done, double then) {
-    const PixelType real = reals_for(from.type(), to.type());
-    const Buffer exponent = options.fixed_gradient
-                                ? real_table(step, real, {factor / std::pow(*options.fixed_gradient, 2)})
-                                : measure_exponent(step, from, scales, factor, real, done);
-    const Neighbourhood filter = stencil(diffusion_file, name, input.grid, {scales, {time, 0, 0, 0}}, reads(exponent));
-    step.run(neighbourhood_plan(std::string(name), filter, from.info(), to.info()), {from}, {to}, done, then);
-  };
-  Plan plan = iterated(std::string(name), options.iterations, input, type, iteration);
-  if (!options.fixed_gradient) plan.widen = widen_to_whole(input.grid);
+  Plan plan =
+      diffusion_steps(name, options.iterations, scales, time, options.conductance, options.fixed_gradient, input, type);
   if (time > stable) {
     plan.notices.push_back({Notice::Level::warning,
                             fmt::format("{}: a time step of {:g} may be unstable; {:g} is safe", name, time, stable)});

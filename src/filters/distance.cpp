@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "filters/blocks.hpp"
 #include "filters/masks.hpp"
 #include "filters/segmentation.hpp"
 
@@ -26,15 +27,12 @@ struct DistancePasses {
   DistanceMapOptions options;
   Grid grid;
   std::vector<int> axes;
+  PixelType row_type;  ///< What the pass along x writes.
 
   double spacing(int axis) const { return options.use_spacing ? grid.spacing(std::min(axis, grid.axes() - 1)) : 1; }
-  /// What the pass along x writes.
-  PixelType row_type() const { return grid.size(0) < INT16_MAX ? PixelType::int16 : PixelType::int32; }
-  Define far_define() const { return {"FAR", row_type() == PixelType::int16 ? INT16_MAX : INT32_MAX}; }
+  Define far_define() const { return {"FAR", row_type == PixelType::int16 ? INT16_MAX : INT32_MAX}; }
   /// With two more passes the rows' distances wait in the output, and the first of those writes to this.
-  std::uint64_t between_bytes() const {
-    return grid.count() * (axes.size() == 2 ? sizeof(float) : size_of(row_type()));
-  }
+  std::uint64_t between_bytes() const { return grid.count() * (axes.size() == 2 ? sizeof(float) : size_of(row_type)); }
 
   std::int64_t blocks(int axis) const { return divide_up(grid.size(axis), block); }
   bool has_posts(int axis) const { return blocks(axis) > 2; }
@@ -42,9 +40,11 @@ struct DistancePasses {
     return (has_posts(axis) ? strips * (blocks(axis) + 1) : 1) * sizeof(cl_int2);
   }
 
+  std::uint64_t rows_scratch() const { return 4 * MaskLayout(whole(grid)).bytes(); }
+  std::uint64_t lines_scratch(int axis) const { return post_bytes(axis, grid.count() / grid.size(axis)); }
   std::uint64_t scratch() const {
-    std::uint64_t most = 4 * MaskLayout(grid).bytes();
-    for (const int axis : axes) most = std::max(most, post_bytes(axis, grid.count() / grid.size(axis)));
+    std::uint64_t most = rows_scratch();
+    for (const int axis : axes) most = std::max(most, lines_scratch(axis));
     return between_bytes() + most;
   }
 };
@@ -52,7 +52,7 @@ struct DistancePasses {
 void along_rows(const DistancePasses& passes, const Argument& background, const Buffer& out, Sweeps& sweeps) {
   const Masks masks(sweeps);
   const auto kernel = [&](std::string_view name) {
-    return masks.piece_kernel("distance_rows.cl", name, passes.row_type(), {passes.far_define()});
+    return masks.piece_kernel("distance_rows.cl", name, passes.row_type, {passes.far_define()});
   };
   const Buffer inside = masks.where_not(background);
   const Buffer contour = masks.allocate();
@@ -74,7 +74,7 @@ void along_lines(const DistancePasses& passes, std::size_t pass, const Buffer& i
       static_cast<cl_float>(std::pow(passes.spacing(pass == 0 ? 0 : passes.axes[0]) / spacing, 2))};
   const std::int64_t strips = lines.strips * (passes.grid.count() / stride / lines.length);
 
-  Defines defines{{"IN_T", pass == 0 ? passes.row_type() : PixelType::float32},
+  Defines defines{{"IN_T", pass == 0 ? passes.row_type : PixelType::float32},
                   {"LANES", lanes},
                   {"BLOCK", block},
                   {"CHUNK", sweeps.for_cpu() ? 2 : 4},
@@ -106,6 +106,33 @@ void along_lines(const DistancePasses& passes, std::size_t pass, const Buffer& i
                 static_cast<cl_int>(finish), static_cast<cl_float>(unit));
 }
 
+// Blocks have whole lines along the axis of their pass: one of `all.axes`, or x. The contour looks a pixel further.
+Recipe pass_in_blocks(const DistancePasses& all, std::optional<std::size_t> pass, const Argument& background,
+                      const Recipe& source) {
+  const int axis = pass ? all.axes[*pass] : 0;
+  Index margin = pass ? Index{} : Index{0, 1, 1};
+  margin.at(axis) = all.grid.size(axis);
+  const auto on_block = [=](const ImageInfo& input) {
+    DistancePasses part = all;
+    part.grid = input.grid;
+    const auto scratch = [=](const Region&) { return pass ? part.lines_scratch(axis) : part.rows_scratch(); };
+    const auto enqueue = [=](Sweeps& sweeps) {
+      const Buffer& out = sweeps.output().buffer();
+      pass ? along_lines(part, *pass, sweeps.input().buffer(), out, sweeps) : along_rows(part, background, out, sweeps);
+    };
+    return piecewise_plan({"distance_map", input, pass ? PixelType::float32 : all.row_type, scratch, 4, enqueue});
+  };
+  return {in_blocks(source.info(), margin, on_block), {source}};
+}
+
+// The passes before the last share their slabs.
+Recipe distances_in_passes(const DistancePasses& all, const Argument& background, const std::vector<AnyImage>& inputs,
+                           const Call& call) {
+  Recipe made = pass_in_blocks(all, {}, background, inputs[0]);
+  if (all.axes.size() == 2) made = pass_in_blocks(all, 0, background, made);
+  return pass_in_blocks(all, all.axes.size() - 1, background, execute(made, inputs[0].context(), call));
+}
+
 std::vector<Field> distance_fields(DistanceMapOptions& options) {
   return {{"background_value", &options.background_value, "Every other value is inside"},
           {"inside_is_positive", &options.inside_is_positive, "Otherwise the outside is"},
@@ -118,7 +145,7 @@ std::vector<Field> distance_fields(DistanceMapOptions& options) {
 Plan detail::distance_map_plan(const DistanceMapOptions& options, const ImageInfo& input,
                                std::optional<PixelType> asked, const ForcedShape& shape) {
   const Argument background = pixel_argument("distance_map: background_value", options.background_value, input.type);
-  DistancePasses passes{options, input.grid, {}};
+  DistancePasses passes{options, input.grid, {}, input.grid.size(0) < INT16_MAX ? PixelType::int16 : PixelType::int32};
   for (const int axis : {1, 2}) {
     if (input.grid.size(axis) > 1) passes.axes.push_back(axis);
   }
@@ -143,7 +170,9 @@ Plan detail::distance_map_plan(const DistanceMapOptions& options, const ImageInf
     along_lines(passes, passes.axes.size() - 1, between, out, sweeps);
   };
   const int sweeps = 4 + 3 * static_cast<int>(passes.axes.size());
-  return whole_image_plan({"distance_map", input, PixelType::float32, passes.scratch(), sweeps, enqueue}, asked, shape);
+  const auto scratch = [passes](const Region&) { return passes.scratch(); };
+  return whole_image_plan({"distance_map", input, PixelType::float32, scratch, sweeps, enqueue},
+                          std::bind_front(distances_in_passes, passes, background), asked, shape);
 }
 
 AnyImage distance_map(const AnyImage& image, const DistanceMapOptions& options, const Call& call) {

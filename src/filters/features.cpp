@@ -26,9 +26,8 @@ Plan difference_plan(const DifferenceOfGaussiansOptions& options, const ImageInf
     require_ordered("difference_of_gaussians", fmt::format("sigma along {}", axis_name(axis)),
                     narrow[axis % narrow.size()], "wide_sigma", wide[axis % wide.size()]);
   }
-  return recursive_plan(
-      "difference_of_gaussians",
-      {input, type.value_or(Recursive::real_type_of(input)), terms, {Combination::linear, 1, {1, -1}}});
+  return recursive_plan("difference_of_gaussians",
+                        {input, type.value_or(reals_for(input.type)), terms, {Combination::linear, 1, {1, -1}}});
 }
 
 Plan unsharp_plan(const UnsharpMaskOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
@@ -46,12 +45,12 @@ template <class Options>
 Plan triangle_plan(const std::string& name, const Options& options, const ImageInfo& input,
                    std::optional<PixelType> type, Combination combination) {
   const Scale scale(name + ": sigma", options.sigma, input.grid, options.normalize_across_scale);
-  Recursive filter{input, type.value_or(Recursive::real_type_of(input)), {}, std::move(combination)};
+  Recursive filter{input, type.value_or(reals_for(input.type)), {}, std::move(combination)};
   for (int row = 0; row < input.grid.axes(); ++row) {
     for (int column = row; column < input.grid.axes(); ++column)
       filter.terms.push_back(scale.derivative({row, column}));
   }
-  return recursive_plan(name, std::move(filter));
+  return recursive_plan(name, filter);
 }
 
 Plan hessian_plan(const ScaleOptions& options, const ImageInfo& input, std::optional<PixelType> type) {

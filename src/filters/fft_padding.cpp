@@ -4,6 +4,7 @@
 
 #include "filters/row_groups.hpp"
 #include "filters/separable.hpp"
+#include "filters/weights.hpp"
 #include "image/checks.hpp"
 #include "runtime/library_kernels.hpp"
 #include "runtime/text.hpp"
@@ -20,16 +21,8 @@ cl_int4 as_int4(const Index& index) {
 void check(const PaddedFilter& filter, const FourierInputs& inputs) {
   const std::string& name = filter.name;
   require_scalar(name, inputs.image);
-  require(inputs.kernel.components == 1, name + ": the kernel's number of components", inputs.kernel.components, "1");
-  if (inputs.kernel.grid.axes() > inputs.image.grid.axes()) {
-    throw InvalidArgument(fmt::format("{}: the kernel is {} but the image is {}; a kernel cannot have more axes", name,
-                                      describe_size(inputs.kernel.grid), describe_size(inputs.image.grid)));
-  }
+  check_weights(name, inputs.image, inputs.kernel, filter.options.normalize ? inputs.kernel_sum : 1);
   require(std::isfinite(filter.options.constant), name + ": constant", filter.options.constant, "finite");
-  if (filter.options.normalize) {
-    require(std::isfinite(inputs.kernel_sum) && inputs.kernel_sum != 0, name + ": the kernel's sum", inputs.kernel_sum,
-            "finite and not 0 to normalize by it");
-  }
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t both = inputs.image.grid.size(axis) + inputs.kernel.grid.size(axis);
     require(both <= longest_axis, fmt::format("{}: the length of image and kernel along {}", name, axis_name(axis)),

@@ -1,8 +1,8 @@
 #include "filters/fourier.hpp"
 
-#include "clvox/filters/statistics.hpp"
-#include "filters/boundary.hpp"
+#include "filters/blocks.hpp"
 #include "filters/fft_padding.hpp"
+#include "filters/weights.hpp"
 #include "image/checks.hpp"
 
 namespace clvox {
@@ -72,38 +72,34 @@ void enqueue_deconvolution(Step& step, const PaddedRun& run, int iterations) {
 template <class Options>
 Settings fourier_settings(Plan (*plan)(const Options&, const FourierInputs&), const Options& initial = {},
                           const std::optional<AnyImage>& kernel = {}) {
-  struct Given {
-    Options options;
-    std::optional<AnyImage> kernel;
-    double sum{1};
-  };
-  const auto given = std::make_shared<Given>(Given{initial, kernel});
-  Options& options = given->options;
-  std::vector<Field> fields = boundary_fields(options.boundary, options.constant);
-  fields.insert(fields.begin(), {"kernel", &given->kernel, "An image of the weights, centred at half its size", true});
-  fields.push_back({"normalize", &options.normalize, "Whether to divide the kernel by its sum"});
-  if constexpr (requires { options.iterations; }) {
-    fields.push_back({"iterations", &options.iterations, "How often the estimate is corrected"});
-    fields.push_back({"greatest_prime_factor", &options.greatest_prime_factor,
-                      "Of the padded size: 13 as in ITK with FFTW, 5 as in ITK without"});
+  const auto given = std::make_shared<Weighted<Options>>(Weighted<Options>{initial, kernel});
+  Settings settings = weighted_settings(given, [plan](const auto& all, const ImageInfo& input, auto type) {
+    return plan(all.options, {input, all.kernel.value().info(), type, all.divisor});
+  });
+  if constexpr (requires { initial.iterations; }) {
+    settings.fields.push_back({"iterations", &given->options.iterations, "How often the estimate is corrected"});
+    settings.fields.push_back({"greatest_prime_factor", &given->options.greatest_prime_factor,
+                               "Of the padded size: 13 as in ITK with FFTW, 5 as in ITK without"});
   }
-  return {.fields = std::move(fields),
-          .plan =
-              [given, plan](const ImageInfo& input, std::optional<PixelType> type) {
-                return plan(given->options, {input, given->kernel.value().info(), type, given->sum});
-              },
-          .measure =
-              [given](const AnyImage& input, const Call& call) {
-                // execute() refuses a kernel of another context, in better words than statistics() could.
-                if (!given->options.normalize || given->kernel.value().context() != input.context()) return;
-                given->sum = statistics(*given->kernel, {.queue = call.queue, .after = call.after}).sum;
-              }};
+  return settings;
 }
 
 }  // namespace
 
 Plan detail::fft_convolve_plan(const FftConvolveOptions& options, const FourierInputs& inputs) {
-  return padded_plan({"fft_convolve", options, convolution_length, 1, enqueue_convolution}, inputs);
+  const PlanFor at_once = [options, inputs](const ImageInfo& image) {
+    FourierInputs part = inputs;
+    part.image = image;
+    return padded_plan({"fft_convolve", options, convolution_length, 1, enqueue_convolution}, part);
+  };
+  Plan plan = at_once(inputs.image);
+  plan.passes = [options, at_once](const std::vector<AnyImage>& images, const Call& call) {
+    const Index reach = reach_of_weights(images[1].grid());
+    const auto by_blocks = [&](const ImageInfo& image) { return in_blocks(image, reach, at_once); };
+    if (options.boundary == Boundary::periodic) return unwrapped(images, reach, by_blocks, call);
+    return Recipe(by_blocks(images[0].info()), {images.begin(), images.end()});
+  };
+  return plan;
 }
 
 Plan detail::richardson_lucy_plan(const RichardsonLucyOptions& options, const FourierInputs& inputs) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "clvox/error.hpp"
 #include "filters/pixel_range.hpp"
@@ -42,7 +43,7 @@ std::vector<double> edges_of(double lower, double upper, int bins) {
 }
 
 template <class T>
-void count_as(const AnyImage& image, ReductionShape shape, const Call& call, Histogram& result) {
+void count_as(const AnyImage& image, const ForcedReduction& forced, const Call& call, Histogram& result) {
   std::vector<T> starts;
   for (std::size_t bin = 0; bin < result.counts.size(); ++bin) {
     if (const auto start = at_least<T>(result.edges[bin])) starts.push_back(*start);
@@ -51,9 +52,18 @@ void count_as(const AnyImage& image, ReductionShape shape, const Call& call, His
   if (starts.empty() || !last) return;
 
   const auto reached = static_cast<int>(starts.size());
-  shape.most_groups = static_cast<int>(std::min<std::int64_t>(shape.most_groups, most_partial_counts / reached));
-  const std::int64_t groups = shape.groups(image.info().values());
-  const auto enqueue = [&](Step& step) {
+  const std::int64_t most_groups = most_partial_counts / reached;
+  const auto scratch = [&](const Region& region) {
+    const std::int64_t values = region.count() * image.components();
+    return ReductionShape{1, static_cast<int>(most_groups)}.groups(values) * reached * sizeof(cl_uint);
+  };
+  std::mutex mutex;
+  const auto visit = [&](Step& step) {
+    ReductionShape shape = reduction_shape(forced, step.device());
+    shape.most_groups = static_cast<int>(std::min<std::int64_t>(shape.most_groups, most_groups));
+    const std::int64_t values = step.inputs()[0].region().count() * image.components();
+    const std::int64_t groups = shape.groups(values);
+    const Buffer partials = step.scratch(groups * reached * sizeof(cl_uint));
     const PixelType real = real_type_for(image.type(), step.device());
     const auto as_real = [&](double value) {
       return real == PixelType::float64 ? arguments(value)
@@ -66,20 +76,20 @@ void count_as(const AnyImage& image, ReductionShape shape, const Call& call, His
     const double bins_per_unit =
         static_cast<double>(result.counts.size()) / (result.edges.back() - result.edges.front());
     step.launch(library_kernel(step.context(), "filters/histogram.cl", "histogram", defines),
-                {.size = {groups * shape.items}}, reads(step.inputs()[0]), image.info().values(),
-                reads(step.table(starts)), reached, *last, as_real(result.edges.front()), as_real(bins_per_unit),
-                overwrites(step.outputs()[0].buffer()));
+                {.size = {groups * shape.items}}, reads(step.inputs()[0]), values, reads(step.table(starts)), reached,
+                *last, as_real(result.edges.front()), as_real(bins_per_unit), overwrites(partials));
+    const auto counts = partials.read<cl_uint>();
+    const std::scoped_lock lock(mutex);
+    for (const cl_uint* group = counts.begin(); group != counts.end(); group += reached) {
+      for (int bin = 0; bin < reached; ++bin) result.counts[bin] += group[bin];
+    }
   };
-  const Buffer partials = reduce("histogram", image, groups * reached * std::int64_t{sizeof(cl_uint)}, enqueue, call);
-  const auto counts = partials.read<cl_uint>();
-  for (const cl_uint* group = counts.begin(); group != counts.end(); group += reached) {
-    for (int bin = 0; bin < reached; ++bin) result.counts[bin] += group[bin];
-  }
+  run_survey({"histogram", scratch, visit}, image.context(), {image}, call);
 }
 
 }  // namespace
 
-Histogram detail::histogram(const AnyImage& image, const HistogramOptions& options, const ReductionShape& shape,
+Histogram detail::histogram(const AnyImage& image, const HistogramOptions& options, const ForcedReduction& shape,
                             const Call& call) {
   if (options.bins < 1 || options.bins > most_bins) {
     throw InvalidArgument(fmt::format("histogram: bins is {}; it must be from 1 to {}", options.bins, most_bins));
@@ -95,8 +105,7 @@ Histogram detail::histogram(const AnyImage& image, const HistogramOptions& optio
 }
 
 Histogram histogram(const AnyImage& image, const HistogramOptions& options, const Call& call) {
-  const Context context = image.context();
-  return detail::histogram(image, options, reduction_shape(context.device().type, context.device()), call);
+  return detail::histogram(image, options, ForcedReduction(), call);
 }
 
 }  // namespace clvox

@@ -1,8 +1,5 @@
 #include "clvox/filters/intensity.hpp"
 
-#include <fmt/core.h>
-
-#include "clvox/error.hpp"
 #include "filters/pixel_range.hpp"
 #include "filters/pointwise.hpp"
 #include "filters/reduction.hpp"
@@ -13,10 +10,6 @@ namespace clvox {
 using namespace detail;
 
 namespace {
-
-void require_finite(std::string_view what, double value) {
-  if (!std::isfinite(value)) throw InvalidArgument(fmt::format("{} is {}; it must be finite", what, value));
-}
 
 // value + shift, in float unless either type is double. The shift comes in two parts, so that it can cancel the value.
 Expr shifted(const Expr& value, double shift, PixelType result) {
@@ -29,8 +22,8 @@ Expr shifted(const Expr& value, double shift, PixelType result) {
 }
 
 Plan shift_scale_plan(const ShiftScaleOptions& options, const ImageInfo& input, std::optional<PixelType> asked) {
-  require_finite("shift_scale: shift", options.shift);
-  require_finite("shift_scale: scale", options.scale);
+  require(std::isfinite(options.shift), "shift_scale: shift", options.shift, "finite");
+  require(std::isfinite(options.scale), "shift_scale: scale", options.scale, "finite");
   const PixelType type = asked.value_or(input.type);
   return pointwise_plan("shift_scale", {input}, type, [options, type](const auto& in) {
     return shifted(in[0], options.shift, type) * options.scale;
@@ -47,8 +40,8 @@ Plan window_plan(const std::string& name, const WindowOptions& options, const Im
   const double high = options.output_maximum.value_or(usual.second);
   require_ordered(name, "window_minimum", from, "window_maximum", to);
   require_ordered(name, "output_minimum", low, "output_maximum", high);
-  require_finite(name + ": the width of the input's range", to - from);
-  require_finite(name + ": the width of the output's range", high - low);
+  require(std::isfinite(to - from), name + ": the width of the input's range", to - from, "finite");
+  require(std::isfinite(high - low), name + ": the width of the output's range", high - low, "finite");
   const Expr lowest = pixel_value(name + ": output_minimum", low, type);
   const Expr highest = pixel_value(name + ": output_maximum", high, type);
   return pointwise_plan(name, {input}, type, [=](const auto& in) {

@@ -13,15 +13,25 @@ struct Census {
   cl_uint labels, unfit;
 };
 
-// Twice as many as there can be labels, within what 32 bits can index.
-std::uint64_t most_slots(const ImageInfo& labels) {
-  const std::uint64_t values = std::uint64_t{1} << std::min<std::size_t>(8 * size_of(labels.type), 30);
-  return 2 * std::bit_ceil(std::min<std::uint64_t>(labels.grid.count(), values));
+// Twice as many as there can be labels.
+std::uint64_t most_slots(PixelType type, const Region& region) {
+  return 2 * std::bit_ceil(LabelSlots::most_labels(type, region));
+}
+
+// The faces of the piece that are the image's, as count_labels takes them.
+cl_int border_faces(const Piece& piece) {
+  const Grid& grid = piece.info().grid;
+  cl_int faces = 0;
+  for (int axis = 0; axis < grid.axes(); ++axis) {
+    if (piece.region().start.at(axis) == 0) faces |= 1 << 2 * axis;
+    if (piece.region().end(axis) == grid.size(axis)) faces |= 2 << 2 * axis;
+  }
+  return faces;
 }
 
 // On a GPU a brick is one pixel wide, so that neighbouring work-items read neighbouring pixels; on a CPU one vector.
-Bricks bricks_for(const Grid& grid, bool for_cpu) {
-  const auto size = [&](int axis) { return static_cast<cl_int>(grid.size(axis)); };
+Bricks bricks_for(const Region& region, bool for_cpu) {
+  const auto size = [&](int axis) { return static_cast<cl_int>(region.size.at(axis)); };
   const cl_int deep = std::min(size(2), 8);
   const std::array side{for_cpu ? 16 : 1, (for_cpu ? 64 : deep > 1 ? 256 : 64) / deep, deep};
   const auto across = [&](int axis) { return static_cast<cl_uint>(divide_up(size(axis), side.at(axis))); };
@@ -36,24 +46,29 @@ double label_of(cl_uint key, PixelType type) {
 
 }  // namespace
 
-std::uint64_t LabelSlots::scratch(const ImageInfo& labels) {
-  return most_slots(labels) * sizeof(Slot) + sizeof(Census);
+// Within what 32 bits can index.
+std::uint64_t LabelSlots::most_labels(PixelType type, const Region& region) {
+  return std::min<std::uint64_t>(region.count(), std::uint64_t{1} << std::min<std::size_t>(8 * size_of(type), 30));
+}
+
+std::uint64_t LabelSlots::scratch(PixelType type, const Region& region) {
+  return most_slots(type, region) * sizeof(Slot) + sizeof(Census);
 }
 
 LabelSlots::LabelSlots(std::string_view caller, Sweeps& sweeps, Count count)
     : sweeps_(sweeps),
-      bricks_(bricks_for(sweeps.input().info().grid, sweeps.for_cpu())),
+      bricks_(bricks_for(sweeps.region(), sweeps.for_cpu())),
       slots_(sweeps.step().scratch(sizeof(Slot))) {
   const ImageInfo& image = sweeps.input().info();
   const Defines defines{{"OUT_T", PixelType::uint32}};
   const Buffer census = sweeps.step().scratch(sizeof(Census));
-  const std::uint64_t most = most_slots(image);
+  const std::uint64_t most = most_slots(image.type, sweeps.region());
   for (std::uint64_t slots = std::min<std::uint64_t>(most, 1 << 15);; slots = std::min(slots * 8, most)) {
     bricks_.last_slot = static_cast<cl_uint>(slots - 1);
     slots_ = sweeps.step().scratch(slots * sizeof(Slot));
     sweeps.launch(kernel("label_slots.cl", "clear_slots", defines), static_cast<std::int64_t>(slots), {slots_, census});
     over_bricks("label_slots.cl", "count_labels", defines, {}, updates(slots_), updates(census),
-                count == Count::border_pixels ? image.grid.axes() : 0);
+                count == Count::border_pixels ? border_faces(sweeps.input()) : -1);
     const Census found = census.read<Census>()[0];
     if (found.unfit != 0) {
       throw InvalidArgument(fmt::format("{}: a label is no whole number from 0 to 4294967295, as those of {} must be",

@@ -34,7 +34,8 @@ class LabelSlots {
   LabelSlots(std::string_view caller, Sweeps& sweeps, Count count);
 
   /// The most that the table can take, which it does only if nearly every pixel has a label of its own.
-  static std::uint64_t scratch(const ImageInfo& labels);
+  static std::uint64_t scratch(PixelType type, const Region& region);
+  static std::uint64_t most_labels(PixelType type, const Region& region);
 
   /// In no order.
   std::vector<CountedLabel>& labels() { return labels_; }

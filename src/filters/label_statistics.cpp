@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <mutex>
 
 #include "filters/label_slots.hpp"
+#include "filters/label_table.hpp"
+#include "filters/reduction.hpp"
 #include "filters/segmentation.hpp"
 
 namespace clvox {
@@ -104,17 +107,14 @@ Statistics intensity_of(const Record& record, std::int64_t count, PixelType type
           std::ldexp(spread, -2 * exponent)};
 }
 
-LabelRow shape_of(const CountedLabel& label, const Record& record, const Grid& grid) {
-  LabelRow row{
-      .label = static_cast<std::int64_t>(label.label), .size = label.pixels, .physical_size = 1.0 * label.pixels};
-  std::array<double, 3> middle{};
-  for (int axis = 0; axis < grid.axes(); ++axis) {
-    row.physical_size *= grid.spacing(axis);
-    middle.at(axis) = static_cast<double>(grid.start(axis)) + number_of(record.index_sums.at(axis)) / label.pixels;
-    row.first.at(axis) = grid.start(axis) + record.first.at(axis);
-    row.last.at(axis) = grid.start(axis) + record.last.at(axis);
+// As add_rows() takes it.
+LabelRow shape_of(const CountedLabel& label, const Record& record, const Index& start) {
+  LabelRow row{.label = static_cast<std::int64_t>(label.label), .size = label.pixels};
+  for (int axis = 0; axis < 3; ++axis) {
+    row.centroid.at(axis) = number_of(record.index_sums.at(axis)) + static_cast<double>(start.at(axis) * row.size);
+    row.first.at(axis) = start.at(axis) + record.first.at(axis);
+    row.last.at(axis) = start.at(axis) + record.last.at(axis);
   }
-  row.centroid = grid.point(middle);
   return row;
 }
 
@@ -148,7 +148,7 @@ std::vector<LabelRow> measure(Sweeps& sweeps) {
   std::vector<LabelRow> rows;
   rows.reserve(labels.size());
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    LabelRow& row = rows.emplace_back(shape_of(labels[i], measured[i], sweeps.input().info().grid));
+    LabelRow& row = rows.emplace_back(shape_of(labels[i], measured[i], sweeps.region().start));
     if (has_values) row.intensity = intensity_of(measured[i], row.size, type);
   }
   return rows;
@@ -159,49 +159,34 @@ std::vector<LabelRow> measure(Sweeps& sweeps) {
 LabelTable detail::label_statistics(const AnyImage& labels, const LabelStatisticsOptions& options,
                                     const ForcedShape& shape, const Call& call) {
   require_sweepable(caller, labels.info());
-  std::vector<AnyImage> inputs{labels};
+  std::vector<Recipe> inputs{labels};
   if (const auto& values = options.intensity) {
     require_scalar(caller, values->info());
     require_same_grid(caller, "the label image", labels.grid(), "the intensity image", values->grid());
     require(is_floating(values->type()) || size_of(values->type()) < 8, "label_statistics: the intensity's type",
             name_of(values->type()), "real, or of at most 32 bits");
-    inputs.push_back(*values);
+    inputs.emplace_back(*values);
   }
   LabelTable table{.axes = labels.grid().axes(), .has_intensity = options.intensity.has_value()};
-  // The table's length is not known beforehand, so the plan's output is a stand-in that never takes memory.
-  const Plan plan{.name = std::string(caller),
-                  .outputs = {{Grid({1})}},
-                  .needs = needs_whole(labels.grid()),
-                  .enqueue = [&](Step& step) {
-                    Sweeps sweeps(step, shape, 4);
-                    table.rows = measure(sweeps);
-                  }};
-  execute(plan, labels.context(), inputs, {.queue = call.queue, .after = call.after, .progress = call.progress});
+  const auto scratch = [type = labels.type()](const Region& region) {
+    const std::uint64_t per_label = sizeof(Record) + sizeof(FixedPointScale<double>);
+    return sweeping_scratch(region,
+                            LabelSlots::scratch(type, region) + LabelSlots::most_labels(type, region) * per_label);
+  };
+  std::mutex mutex;
+  const auto visit = [&](Step& step) {
+    Sweeps sweeps(step, shape, 4);
+    std::vector<LabelRow> rows = measure(sweeps);
+    const std::scoped_lock lock(mutex);
+    add_rows(table, std::move(rows));
+  };
+  run_survey({std::string(caller), scratch, visit}, labels.context(), inputs, call);
+  place_rows(table, labels.grid());
   return table;
 }
 
 LabelTable label_statistics(const AnyImage& labels, const LabelStatisticsOptions& options, const Call& call) {
   return detail::label_statistics(labels, options, {}, call);
-}
-
-std::string to_csv(const LabelTable& table) {
-  std::string text = "label,size,physical_size";
-  for (const std::string_view name : {"centroid", "first", "last"}) {
-    for (int axis = 0; axis < table.axes; ++axis) text += fmt::format(",{}_{}", name, axis_name(axis));
-  }
-  text += table.has_intensity ? ",minimum,maximum,sum,mean,variance\n" : "\n";
-  for (const LabelRow& row : table.rows) {
-    text += fmt::format("{},{},{}", row.label, row.size, row.physical_size);
-    for (int axis = 0; axis < table.axes; ++axis) text += fmt::format(",{}", row.centroid.at(axis));
-    for (const auto& corner : {row.first, row.last}) {
-      for (int axis = 0; axis < table.axes; ++axis) text += fmt::format(",{}", corner.at(axis));
-    }
-    if (const Statistics& of = row.intensity; table.has_intensity) {
-      text += fmt::format(",{},{},{},{},{}", of.minimum, of.maximum, of.sum, of.mean, of.variance);
-    }
-    text += '\n';
-  }
-  return text;
 }
 
 }  // namespace clvox

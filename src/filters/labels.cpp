@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "filters/label_slots.hpp"
+#include "filters/label_passes.hpp"
 #include "filters/masks.hpp"
 #include "filters/pixel_range.hpp"
 #include "filters/segmentation.hpp"
@@ -22,6 +22,20 @@ void require_label_room(std::string_view caller, std::uint64_t labels, PixelType
   }
 }
 
+// Puts the labels that are kept first, in their new order, and returns how many they are.
+template <class Label>
+std::size_t rank_labels(std::vector<Label>& labels, const RelabelOptions& options, PixelType type) {
+  const auto kept_end = std::partition(labels.begin(), labels.end(), [&](const Label& label) {
+    return label.pixels >= static_cast<cl_uint>(options.minimum_size);
+  });
+  const auto kept = static_cast<std::size_t>(kept_end - labels.begin());
+  require_label_room("relabel", kept, type);
+  std::sort(labels.begin(), kept_end, [&](const Label& a, const Label& b) {
+    return options.sort_by_size && a.pixels != b.pixels ? a.pixels > b.pixels : a.label < b.label;
+  });
+  return kept;
+}
+
 }  // namespace
 
 Plan detail::connected_components_plan(const ConnectedComponentsOptions& options, const ImageInfo& input,
@@ -35,8 +49,14 @@ Plan detail::connected_components_plan(const ConnectedComponentsOptions& options
     if (!surely_fits) require_label_room("connected_components", objects.read<cl_uint>()[0], type);
     forest.draw();
   };
-  const std::uint64_t scratch = Forest::scratch(input.grid) + 3 * MaskLayout(input.grid).bytes();
-  return whole_image_plan({"connected_components", input, type, scratch, 12, enqueue}, type, shape);
+  const auto passes = [=](const std::vector<AnyImage>& inputs, const Call& call) {
+    const JoinedObjects objects({"connected_components", inputs[0].context(), call}, inputs[0], zero_of(input.type),
+                                options.fully_connected);
+    require_label_room("connected_components", objects.count(), type);
+    return objects.numbers(type);
+  };
+  const auto scratch = [](const Region& region) { return Forest::scratch(region, 3) + sizeof(cl_uint); };
+  return whole_image_plan({"connected_components", input, type, scratch, 12, enqueue}, passes, type, shape);
 }
 
 Plan detail::relabel_plan(const RelabelOptions& options, const ImageInfo& input, std::optional<PixelType> asked,
@@ -45,19 +65,20 @@ Plan detail::relabel_plan(const RelabelOptions& options, const ImageInfo& input,
   const PixelType type = asked.value_or(PixelType::uint32);
   const auto enqueue = [=](Sweeps& sweeps) {
     LabelSlots slots("relabel", sweeps, LabelSlots::Count::all_pixels);
-    std::vector<CountedLabel>& labels = slots.labels();
-    const auto kept_end = std::partition(labels.begin(), labels.end(), [&](const CountedLabel& label) {
-      return label.pixels >= static_cast<cl_uint>(options.minimum_size);
-    });
-    const auto kept = static_cast<std::size_t>(kept_end - labels.begin());
-    require_label_room("relabel", kept, type);
-    std::sort(labels.begin(), kept_end, [&](const CountedLabel& a, const CountedLabel& b) {
-      return options.sort_by_size && a.pixels != b.pixels ? a.pixels > b.pixels : a.label < b.label;
-    });
+    const std::size_t kept = rank_labels(slots.labels(), options, type);
     slots.assign([&](std::size_t place) { return static_cast<cl_uint>(place < kept ? place + 1 : 0); });
     slots.draw_values();
   };
-  return whole_image_plan({"relabel", input, type, LabelSlots::scratch(input), 3, enqueue}, type, shape);
+  const auto passes = [=](const std::vector<AnyImage>& inputs, const Call& call) {
+    const LabelPasses run{"relabel", inputs[0].context(), call};
+    std::vector<LabelSize> labels = run.sizes(inputs[0], LabelSlots::Count::all_pixels);
+    const std::size_t kept = rank_labels(labels, options, type);
+    LabelValues ranks;
+    for (std::size_t place = 0; place < kept; ++place) ranks[labels[place].label] = static_cast<cl_uint>(place + 1);
+    return run.values(inputs[0], type, or_zero(std::move(ranks)));
+  };
+  const auto scratch = std::bind_front(LabelSlots::scratch, input.type);
+  return whole_image_plan({"relabel", input, type, scratch, 3, enqueue}, passes, type, shape);
 }
 
 AnyImage connected_components(const AnyImage& image, const ConnectedComponentsOptions& options, const Call& call) {

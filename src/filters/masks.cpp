@@ -4,12 +4,12 @@
 
 namespace clvox::detail {
 
-MaskLayout::MaskLayout(const Grid& grid)
-    : width(static_cast<cl_int>(grid.size(0))),
-      height(static_cast<cl_int>(grid.size(1))),
-      depth(static_cast<cl_int>(grid.size(2))),
-      row_words(static_cast<cl_int>(divide_up(grid.size(0), 32))),
-      words(static_cast<cl_uint>(row_words * grid.size(1) * grid.size(2))) {}
+MaskLayout::MaskLayout(const Region& region)
+    : width(static_cast<cl_int>(region.size[0])),
+      height(static_cast<cl_int>(region.size[1])),
+      depth(static_cast<cl_int>(region.size[2])),
+      row_words(static_cast<cl_int>(divide_up(region.size[0], 32))),
+      words(static_cast<cl_uint>(row_words * region.size[1] * region.size[2])) {}
 
 Kernel Masks::piece_kernel(const std::string& file, std::string_view name, PixelType type, Defines defines) const {
   const std::size_t size = size_of(type);
@@ -44,15 +44,15 @@ void Masks::draw(const Buffer& mask, const Argument& inside, const Argument& out
   over_pieces(piece_kernel("masks.cl", "draw_mask", out.type()), {out.buffer()}, reads(mask), inside, outside);
 }
 
-std::uint64_t Forest::scratch(const Grid& grid) {
-  const std::int64_t runs_in_a_word = std::min<std::int64_t>(16, divide_up(grid.size(0), 2));
-  return runs_in_a_word * MaskLayout(grid).bytes();
+std::uint64_t Forest::scratch(const Region& region, int masks) {
+  const std::int64_t runs_in_a_word = std::min<std::int64_t>(16, divide_up(region.size[0], 2));
+  return (runs_in_a_word + masks) * MaskLayout(region).bytes();
 }
 
 Forest::Forest(const Masks& masks, Buffer bits, bool fully_connected)
     : masks_(masks),
       bits_(std::move(bits)),
-      parents_(masks.sweeps().step().scratch(scratch(masks.sweeps().input().info().grid))) {
+      parents_(masks.sweeps().step().scratch(scratch(masks.sweeps().region(), 0))) {
   masks_.over_words(kernel("plant_forest"), {parents_}, reads(bits_));
   masks_.over_words(kernel("join_faces"), {}, reads(bits_), updates(parents_));
   if (fully_connected) masks_.over_words(kernel("join_corners"), {}, reads(bits_), updates(parents_));

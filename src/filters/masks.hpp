@@ -8,17 +8,17 @@ namespace clvox::detail {
 
 /// It mirrors Layout in kernels/filters/mask_words.cl.
 struct MaskLayout {
-  explicit MaskLayout(const Grid& grid);
+  explicit MaskLayout(const Region& region);
   std::uint64_t bytes() const { return std::uint64_t{words} * sizeof(cl_uint); }
 
   cl_int width, height, depth, row_words;
   cl_uint words;
 };
 
-/// Makes and uses masks on the grid of the sweeps' input.
+/// Makes and uses masks on the region of the sweeps' input.
 class Masks {
  public:
-  explicit Masks(Sweeps& sweeps) : sweeps_(sweeps), layout_(sweeps.input().info().grid) {}
+  explicit Masks(Sweeps& sweeps) : sweeps_(sweeps), layout_(sweeps.region()) {}
 
   Sweeps& sweeps() const { return sweeps_; }
   const MaskLayout& layout() const { return layout_; }
@@ -57,8 +57,8 @@ class Forest {
  public:
   Forest(const Masks& masks, Buffer bits, bool fully_connected);
 
-  /// The memory of a forest, without any mask.
-  static std::uint64_t scratch(const Grid& grid);
+  /// The memory of a forest, and of that many masks.
+  static std::uint64_t scratch(const Region& region, int masks);
 
   /// Numbers the objects from 1 by their first pixels, and returns how many there are as one uint. It takes the memory
   /// of less than two masks.

@@ -1,6 +1,8 @@
-#include "filters/label_slots.hpp"
+#include "filters/blocks.hpp"
+#include "filters/label_passes.hpp"
 #include "filters/masks.hpp"
 #include "filters/pixel_range.hpp"
+#include "filters/pointwise.hpp"
 #include "filters/segmentation.hpp"
 
 namespace clvox {
@@ -9,8 +11,16 @@ using namespace detail;
 
 namespace {
 
-std::uint64_t forest_and_masks(const ImageInfo& input, int masks) {
-  return Forest::scratch(input.grid) + masks * MaskLayout(input.grid).bytes();
+std::uint64_t selection_scratch(const Region& region) { return Forest::scratch(region, 3); }
+
+// The image, but `value` where the mask is not 0.
+Recipe replaced(const std::string& name, const AnyImage& image, const Recipe& mask, const Expr& value) {
+  const auto formula = [value](const auto& in) { return where(in[1], value, in[0]); };
+  return {pointwise_plan(name, {image.info(), mask.info()}, image.type(), formula), {image, mask}};
+}
+
+Expr value_or_greatest(std::optional<double> value, PixelType type) {
+  return pixel_value("", value.value_or(range_of(type).second), type);
 }
 
 struct Removal {
@@ -18,16 +28,32 @@ struct Removal {
   bool fully_connected;
   bool labeled;
   std::optional<int> minimum_size;  ///< Unset: objects go if they are on the border.
+
+  LabelSlots::Count counted() const {
+    return minimum_size ? LabelSlots::Count::all_pixels : LabelSlots::Count::border_pixels;
+  }
+  bool keeps(std::int64_t pixels) const { return minimum_size ? pixels >= *minimum_size : pixels == 0; }
 };
 
 void remove_labels(const Removal& removal, Sweeps& sweeps) {
-  LabelSlots slots(removal.name, sweeps,
-                   removal.minimum_size ? LabelSlots::Count::all_pixels : LabelSlots::Count::border_pixels);
-  slots.assign([&](std::size_t place) {
-    const std::int64_t pixels = slots.labels()[place].pixels;
-    return cl_uint{removal.minimum_size ? pixels >= *removal.minimum_size : pixels == 0};
-  });
+  LabelSlots slots(removal.name, sweeps, removal.counted());
+  slots.assign([&](std::size_t place) { return cl_uint{removal.keeps(slots.labels()[place].pixels)}; });
   slots.draw_labels();
+}
+
+Recipe remove_in_passes(const Removal& removal, const std::vector<AnyImage>& inputs, const Call& call) {
+  const AnyImage& image = inputs[0];
+  const LabelPasses run{removal.name, image.context(), call};
+  if (removal.labeled) {
+    LabelValues kept;
+    for (const LabelSize& size : run.sizes(image, removal.counted()))
+      kept[size.label] = removal.keeps(size.pixels) ? 1 : 0;
+    return run.kept(image, or_zero(std::move(kept)));
+  }
+  const JoinedObjects objects(run, image, zero_of(image.type()), removal.fully_connected);
+  const Recipe going = objects.with_fewer(removal.minimum_size.value_or(1), objects.sizes(removal.counted()),
+                                          removal.minimum_size.has_value());
+  return replaced(removal.name, image, going, cast(0, image.type()));
 }
 
 void remove_connected(const Removal& removal, Sweeps& sweeps) {
@@ -45,12 +71,19 @@ Plan removal_plan(const Removal& removal, const ImageInfo& input, std::optional<
   const auto enqueue = [removal](Sweeps& sweeps) {
     (removal.labeled ? remove_labels : remove_connected)(removal, sweeps);
   };
-  const std::uint64_t scratch = removal.labeled ? LabelSlots::scratch(input) : forest_and_masks(input, 3);
-  return whole_image_plan({removal.name, input, input.type, scratch, removal.labeled ? 3 : 8, enqueue}, asked, shape);
+  const auto scratch = [labeled = removal.labeled, type = input.type](const Region& region) {
+    return labeled ? LabelSlots::scratch(type, region) : selection_scratch(region);
+  };
+  return whole_image_plan({removal.name, input, input.type, scratch, removal.labeled ? 3 : 8, enqueue},
+                          std::bind_front(remove_in_passes, removal), asked, shape);
 }
 
-// The plateaus that are regional maxima: see kernels/filters/maxima.cl.
-Buffer mask_of_maxima(const RegionalMaximaOptions& options, const Masks& masks) {
+/// The two masks of kernels/filters/maxima.cl. The plateaus of summits without a leak are the regional maxima.
+struct Plateaus {
+  Buffer summits, leaks;
+};
+
+Plateaus find_plateaus(const RegionalMaximaOptions& options, const Masks& masks) {
   Sweeps& sweeps = masks.sweeps();
   const Piece& in = sweeps.input();
   const auto kernel = [&](std::string_view name) { return masks.piece_kernel("maxima.cl", name, in.type()); };
@@ -64,7 +97,38 @@ Buffer mask_of_maxima(const RegionalMaximaOptions& options, const Masks& masks) 
   masks.over_pieces(kernel("find_summits"), {summits, ties}, reads(in), full, pixel_argument("", lowest, in.type()),
                     updates(flat));
   masks.over_pieces(kernel("find_leaks"), {leaks}, reads(in), full, reads(summits), reads(ties), reads(flat));
-  return Forest(masks, summits, options.fully_connected).with_fewer(1, leaks);
+  return {summits, leaks};
+}
+
+// One of those masks, as bytes. A leak depends on the summits beside it, and so on pixels two away.
+Recipe plateau_image(const AnyImage& image, bool fully_connected, Buffer Plateaus::*mask) {
+  const auto enqueue = [=](Sweeps& sweeps) {
+    const Masks masks(sweeps);
+    masks.draw(find_plateaus({fully_connected}, masks).*mask, pixel_argument("", 1, PixelType::uint8),
+               zero_of(PixelType::uint8));
+  };
+  const auto scratch = [](const Region& region) { return 3 * MaskLayout(region).bytes() + sizeof(cl_uint); };
+  const auto on_block = [=](const ImageInfo& block) {
+    return piecewise_plan({"regional_maxima", block, PixelType::uint8, scratch, 4, enqueue});
+  };
+  return {in_blocks(image.info(), {2, 2, 2}, on_block), {image}};
+}
+
+Recipe maxima_in_passes(const RegionalMaximaOptions& options, PixelType type, const std::vector<AnyImage>& inputs,
+                        const Call& call) {
+  const AnyImage& image = inputs[0];
+  const auto all = LabelSlots::Count::all_pixels;
+  const JoinedObjects plateaus({"regional_maxima", image.context(), call},
+                               plateau_image(image, options.fully_connected, &Plateaus::summits),
+                               zero_of(PixelType::uint8), options.fully_connected);
+  auto leaks = plateaus.sizes(all, plateau_image(image, options.fully_connected, &Plateaus::leaks));
+  if (!options.flat_is_maximum && plateaus.count() == 1 && plateaus.sizes(all)[1] == image.grid().count()) leaks[1] = 1;
+  const Recipe maxima = plateaus.with_fewer(1, leaks);
+  const auto marks = [inside = value_or_greatest(options.foreground_value, type),
+                      outside = pixel_value("", options.background_value, type)](const auto& in) {
+    return where(in[0], inside, outside);
+  };
+  return {pointwise_plan("regional_maxima", {maxima.info()}, type, marks), {maxima}};
 }
 
 template <class Options>
@@ -111,7 +175,13 @@ Plan detail::fill_holes_plan(const FillHolesOptions& options, const ImageInfo& i
     const Forest background(masks, masks.where_not(foreground), options.fully_connected);
     masks.replace(background.with_fewer(1, masks.border()), foreground);
   };
-  return whole_image_plan({"fill_holes", input, input.type, forest_and_masks(input, 3), 8, enqueue}, asked, shape);
+  const auto passes = [=](const std::vector<AnyImage>& inputs, const Call& call) {
+    const JoinedObjects background({"fill_holes", inputs[0].context(), call}, inputs[0], foreground,
+                                   options.fully_connected);
+    const Recipe holes = background.with_fewer(1, background.sizes(LabelSlots::Count::border_pixels));
+    return replaced("fill_holes", inputs[0], holes, value_or_greatest(options.foreground_value, input.type));
+  };
+  return whole_image_plan({"fill_holes", input, input.type, selection_scratch, 8, enqueue}, passes, asked, shape);
 }
 
 Plan detail::regional_maxima_plan(const RegionalMaximaOptions& options, const ImageInfo& input,
@@ -121,10 +191,12 @@ Plan detail::regional_maxima_plan(const RegionalMaximaOptions& options, const Im
   const Argument outside = pixel_argument("regional_maxima: background_value", options.background_value, type);
   const auto enqueue = [=](Sweeps& sweeps) {
     const Masks masks(sweeps);
-    masks.draw(mask_of_maxima(options, masks), inside, outside);
+    const Plateaus plateaus = find_plateaus(options, masks);
+    masks.draw(Forest(masks, plateaus.summits, options.fully_connected).with_fewer(1, plateaus.leaks), inside, outside);
   };
-  const std::uint64_t scratch = forest_and_masks(input, 4) + sizeof(cl_uint);
-  return whole_image_plan({"regional_maxima", input, type, scratch, 9, enqueue}, type, shape);
+  const auto scratch = [](const Region& region) { return selection_scratch(region) + sizeof(cl_uint); };
+  return whole_image_plan({"regional_maxima", input, type, scratch, 9, enqueue},
+                          std::bind_front(maxima_in_passes, options, type), type, shape);
 }
 
 AnyImage remove_small_objects(const AnyImage& image, const RemoveSmallObjectsOptions& options, const Call& call) {

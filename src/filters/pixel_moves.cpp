@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "filters/boundary.hpp"
+#include "plan/recipe.hpp"
 #include "runtime/library_kernels.hpp"
 
 namespace clvox::detail {
@@ -78,6 +79,26 @@ void enqueue_moves(const PixelMoves& moves, const Argument& constant, bool for_c
   });
 }
 
+// A tile that wraps around an axis needs all along it, so a corner would need the whole image. One axis goes ahead.
+Passes wrapping_in_turn(const std::string& name, const PixelMoves& moves, const ImageInfo& input, const Grid& output) {
+  if (moves.boundary != Boundary::periodic) return {};
+  std::vector<int> wrapping;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t first = moves.first.at(axis);
+    if (first < 0 || first + output.size(axis) > input.grid.size(axis)) wrapping.push_back(axis);
+  }
+  if (wrapping.size() < 2) return {};
+  return [=, axis = wrapping[0]](const std::vector<AnyImage>& inputs, const Call& call) {
+    PixelMoves ahead{.boundary = Boundary::periodic};
+    PixelMoves rest = moves;
+    std::swap(ahead.first.at(axis), rest.first.at(axis));
+    GridParts between(input.grid);
+    between.size.at(axis) = output.size(axis);
+    const AnyImage image = execute(moves_plan(name, ahead, input, between.grid()), inputs[0].context(), inputs, call);
+    return Recipe(moves_plan(name, rest, image.info(), output), {image});
+  };
+}
+
 }  // namespace
 
 Plan moves_plan(const std::string& name, const PixelMoves& moves, const ImageInfo& input, const Grid& output,
@@ -89,7 +110,8 @@ Plan moves_plan(const std::string& name, const PixelMoves& moves, const ImageInf
           .enqueue =
               [moves, constant, shape](Step& step) {
                 enqueue_moves(moves, constant, shape.value_or(step.device().type) == DeviceType::cpu, step);
-              }};
+              },
+          .passes = wrapping_in_turn(name, moves, input, output)};
 }
 
 }  // namespace clvox::detail

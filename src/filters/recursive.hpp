@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "filters/reals.hpp"
 #include "plan/plan.hpp"
 
 namespace clvox::detail {
@@ -62,14 +63,11 @@ struct Recursive {
   Combination combination{};
 
   /// What it computes in.
-  PixelType real_type() const { return output_type == PixelType::float64 ? output_type : real_type_of(input); }
-  static PixelType real_type_of(const ImageInfo& image) {
-    return image.type == PixelType::float64 ? image.type : PixelType::float32;
-  }
+  PixelType real_type() const { return reals_for(input.type, output_type); }
 };
 
 /// Without `shape` the device decides. @throws InvalidArgument if the input has components or a side above 2^30.
-Plan recursive_plan(std::string name, Recursive filter, const std::optional<RecursiveShape>& shape = {});
+Plan recursive_plan(const std::string& name, const Recursive& filter, const std::optional<RecursiveShape>& shape = {});
 
 /// The terms of the Gaussian's derivatives per physical unit.
 class Scale {

@@ -26,7 +26,7 @@ Plan one_axis_plan(const RecursiveGaussianOptions& options, const ImageInfo& inp
   Term term = Scale("recursive_gaussian: sigma", sigma, input.grid).smoothing();
   term.at(axis).order = options.order;
   if (options.normalize_across_scale) term.at(axis).scale = std::pow(options.sigma, options.order);
-  const PixelType usual = options.order == 0 ? input.type : Recursive::real_type_of(input);
+  const PixelType usual = options.order == 0 ? input.type : reals_for(input.type);
   return recursive_plan("recursive_gaussian", {input, type.value_or(usual), {term}});
 }
 
@@ -41,10 +41,10 @@ template <class Options>
 Plan axial_plan(const std::string& name, const Options& options, const ImageInfo& input, std::optional<PixelType> type,
                 int order, Combination combination) {
   const Scale scale(name + ": sigma", options.sigma, input.grid, options.normalize_across_scale);
-  Recursive filter{input, type.value_or(Recursive::real_type_of(input)), {}, std::move(combination)};
+  Recursive filter{input, type.value_or(reals_for(input.type)), {}, std::move(combination)};
   for (int axis = 0; axis < input.grid.axes(); ++axis)
     filter.terms.push_back(scale.derivative(std::vector(order, axis)));
-  return recursive_plan(name, std::move(filter));
+  return recursive_plan(name, filter);
 }
 
 Plan gradient_plan(const GaussianGradientOptions& options, const ImageInfo& input, std::optional<PixelType> type) {

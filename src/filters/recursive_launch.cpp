@@ -26,8 +26,8 @@ struct Lines {
   std::int32_t length, first, end, width, segment, jobs;
 };
 
-// It mirrors kernels/filters/recursive_formulas.cl.
-struct Recipe {
+// It mirrors Recipe in kernels/filters/recursive_formulas.cl.
+struct FormulaRecipe {
   std::int32_t formula, terms, components;
 };
 
@@ -80,13 +80,13 @@ Place place_in(const Piece& piece, int axis, const Region& made) {
           held.stride(axis_b(axis))};
 }
 
-Recipe recipe_of(const Recursive& filter) {
+FormulaRecipe recipe_of(const Recursive& filter) {
   return {filter.combination.kind, tiles_of(filter), filter.combination.components};
 }
 
 Kernel kernel_for(const Recursive& filter, const RecursiveShape& shape, const RecursivePass& pass, const Tiling& tiling,
                   const Context& context) {
-  const Recipe recipe = recipe_of(filter);
+  const FormulaRecipe recipe = recipe_of(filter);
   Defines defines = pixel_defines(pass.sources[0].type(), filter.real_type(), pass.targets[0].type());
   defines.insert(defines.end(), {{"LANES", shape.vectors ? lanes : 1},
                                  {"MOST_VECTORS", shape.most_lines / lanes},
@@ -153,7 +153,7 @@ void launch_pass(const Recursive& filter, const RecursiveShape& shape, const Rec
   const int axis = pass.axis;
   const Tiling tiling = tiling_of(filter, shape, axis);
   const Kernel kernel = kernel_for(filter, shape, pass, tiling, step.context());
-  const Piece& original = filter.combination.kind == Combination::unsharp ? step.inputs()[0] : pass.sources[0];
+  const Piece& original = filter.combination.kind == Combination::unsharp ? step.inputs().back() : pass.sources[0];
   const Buffer filters =
       real_table(step, filter.real_type(), filter_table(pass.responses, filter.real_type(), tiling.chunk));
   const std::uint64_t saved_bytes = pass_scratch(filter, shape, axis, pass.made);

@@ -6,12 +6,13 @@
 
 #include "filters/recursive.hpp"
 #include "image/checks.hpp"
+#include "plan/recipe.hpp"
 
 namespace clvox::detail {
 namespace {
 
-constexpr int the_input = -1;
-constexpr int the_output = -2;
+constexpr int the_output = -1;
+constexpr int the_input(int which) { return -2 - which; }
 
 /// A RecursivePass, with terms that stand for their buffers.
 struct Route {
@@ -43,13 +44,12 @@ void add_routes_across(std::vector<Route>& routes, const std::vector<Term>& term
 }
 
 // The last axis goes first, since it alone reads beyond a slab.
-std::vector<Route> routes_of(const Recursive& filter) {
+std::vector<Route> routes_of(const Recursive& filter, std::vector<int> holders) {
   const auto is_idle = [&](int axis) {
     return std::all_of(filter.terms.begin(), filter.terms.end(),
                        [&](const Term& term) { return term.at(axis) == Response{}; });
   };
   std::vector<Route> routes;
-  std::vector<int> holders(filter.terms.size(), the_input);
   for (const int axis : {2, 1}) {
     if (!is_idle(axis)) add_routes_across(routes, filter.terms, axis, holders);
   }
@@ -63,9 +63,17 @@ std::vector<Route> routes_of(const Recursive& filter) {
 
 class Schedule {
  public:
-  explicit Schedule(Recursive filter)
-      : filter_(std::move(filter)), routes_(routes_of(filter_)), slab_axis_(filter_.input.grid.axes() == 3 ? 2 : 1) {
+  /// `holders` has the input that each term begins with.
+  Schedule(Recursive filter, const std::vector<int>& holders)
+      : filter_(std::move(filter)),
+        routes_(routes_of(filter_, holders)),
+        slab_axis_(filter_.input.grid.axes() == 3 ? 2 : 1) {
     for (const Route& route : routes_) buffers_ = std::max(buffers_, route.targets.back() + 1);
+  }
+
+  /// The first axis to be filtered, if more is to follow.
+  std::optional<int> leading_axis() const {
+    return routes_.front().axis != routes_.back().axis ? std::optional(routes_.front().axis) : std::nullopt;
   }
 
   Region needs(Region region) const {
@@ -131,7 +139,7 @@ class Schedule {
   RecursivePass pass_of(const Route& route, const Region& slab, const std::vector<Buffer>& buffers,
                         const Step& step) const {
     const auto piece = [&](int term) {
-      if (term < 0) return term == the_input ? step.inputs()[0] : step.outputs()[0];
+      if (term < 0) return term == the_output ? step.outputs()[0] : step.inputs()[the_input(0) - term];
       return Piece(buffers[term], {filter_.input.grid, filter_.real_type()}, held_for(slab));
     };
     RecursivePass pass{.axis = route.axis, .responses = route.responses};
@@ -147,22 +155,55 @@ class Schedule {
   int buffers_{};
 };
 
+Plan scheduled(const std::string& name, const Recursive& filter, const std::vector<int>& holders,
+               const std::optional<RecursiveShape>& shape);
+
+// Filters along one axis into images of their own, which the other axes then take as their inputs. The original image
+// stays the last of these if the combination reads it.
+Recipe after_axis(int axis, const std::string& name, Recursive filter, std::vector<int> holders,
+                  const std::vector<AnyImage>& inputs, const Call& call) {
+  std::vector<std::pair<int, Response>> made;
+  std::vector<Recipe> images;
+  for (std::size_t term = 0; term < holders.size(); ++term) {
+    Term alone{};
+    std::swap(alone.at(axis), filter.terms[term].at(axis));
+    const std::pair wanted(holders[term], alone.at(axis));
+    const auto index = std::find(made.begin(), made.end(), wanted) - made.begin();
+    if (index == std::ssize(made)) {
+      const AnyImage& source = inputs[the_input(0) - holders[term]];
+      const Plan plan = recursive_plan(name, {source.info(), filter.real_type(), {alone}});
+      images.emplace_back(execute(plan, source.context(), {source}, call));
+      made.push_back(wanted);
+    }
+    holders[term] = the_input(static_cast<int>(index));
+  }
+  if (filter.combination.kind == Combination::unsharp) images.emplace_back(inputs.back());
+  return {scheduled(name, filter, holders, {}), images};
+}
+
+Plan scheduled(const std::string& name, const Recursive& filter, const std::vector<int>& holders,
+               const std::optional<RecursiveShape>& shape) {
+  const auto schedule = std::make_shared<const Schedule>(filter, holders);
+  Plan plan{.name = name,
+            .outputs = {{filter.input.grid, filter.output_type, filter.combination.components}},
+            .needs = [schedule](int, const Region& out) { return schedule->needs(out); },
+            .scratch = [schedule](const Region& out) { return schedule->scratch(out); },
+            .enqueue = [schedule, shape](
+                           Step& step) { schedule->enqueue(shape ? *shape : recursive_shape(step.device()), step); }};
+  if (const auto axis = schedule->leading_axis())
+    plan.passes = std::bind_front(after_axis, *axis, name, filter, holders);
+  return plan;
+}
+
 }  // namespace
 
-Plan recursive_plan(std::string name, Recursive filter, const std::optional<RecursiveShape>& shape) {
+Plan recursive_plan(const std::string& name, const Recursive& filter, const std::optional<RecursiveShape>& shape) {
   const Grid& grid = filter.input.grid;
   require_scalar(name, filter.input);
   if (std::max({grid.size(0), grid.size(1), grid.size(2)}) > 1 << 30) {
     throw InvalidArgument(fmt::format("{}: the image is {}; no side may exceed 2^30", name, describe_size(grid)));
   }
-  const ImageInfo output{grid, filter.output_type, filter.combination.components};
-  const auto schedule = std::make_shared<const Schedule>(std::move(filter));
-  return {.name = std::move(name),
-          .outputs = {output},
-          .needs = [schedule](int, const Region& out) { return schedule->needs(out); },
-          .scratch = [schedule](const Region& out) { return schedule->scratch(out); },
-          .enqueue = [schedule,
-                      shape](Step& step) { schedule->enqueue(shape ? *shape : recursive_shape(step.device()), step); }};
+  return scheduled(name, filter, std::vector(filter.terms.size(), the_input(0)), shape);
 }
 
 }  // namespace clvox::detail

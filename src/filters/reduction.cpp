@@ -3,10 +3,17 @@
 #include <algorithm>
 #include <bit>
 
+#include "clvox/error.hpp"
+
 namespace clvox::detail {
+namespace {
+
+constexpr std::int64_t surveyed_stretch = 1024;
+
+}  // namespace
 
 std::int64_t ReductionShape::groups(std::int64_t values) const {
-  return std::max(std::min<std::int64_t>(most_groups, divide_up(values, 4096)),
+  return std::max(std::min<std::int64_t>(most_groups, most_groups_for(values)),
                   divide_up(values, std::int64_t{1} << 31));
 }
 
@@ -16,14 +23,38 @@ ReductionShape reduction_shape(DeviceType type, const DeviceInfo& device) {
   return {.items = items, .most_groups = 4 * device.compute_units};
 }
 
-Buffer reduce(std::string name, const AnyImage& image, std::int64_t bytes, std::function<void(Step&)> enqueue,
-              const Call& call) {
-  const Plan plan{.name = std::move(name),
-                  .outputs = {{Grid({bytes}), PixelType::uint8}},
-                  .needs = needs_whole(image.grid()),
-                  .enqueue = std::move(enqueue)};
-  return execute(plan, image.context(), {image}, {.queue = call.queue, .after = call.after, .progress = call.progress})
-      .buffer();
+ReductionShape reduction_shape(const ForcedReduction& forced, const DeviceInfo& device) {
+  return forced.value_or(reduction_shape(device.type, device));
+}
+
+// The planner cuts outputs, so the plans have one that stands for the work: a byte for all of it, or for each stretch
+// of a row.
+void run_survey(const Survey& survey, const Context& context, const std::vector<Recipe>& inputs, const Call& call) {
+  const Grid& grid = inputs.at(0).info().grid;
+  const Call waiting{.queue = call.queue, .after = call.after, .progress = call.progress};
+  Plan plan{.name = survey.name,
+            .outputs = {{Grid({1}), PixelType::uint8}},
+            .needs = needs_whole(grid),
+            .enqueue = [&](Step& step) {
+              std::ranges::fill(step.outputs()[0].buffer().overwrite(), std::byte{});
+              survey.visit(step);
+            }};
+  try {
+    if (std::ranges::all_of(inputs, &Recipe::piece)) {
+      execute(Recipe(plan, inputs), context, waiting);
+      return;
+    }
+  } catch (const OutOfMemory&) {
+    // Then in parts.
+  }
+  const auto pixels_of = [width = grid.size(0)](int, const Region& out) {
+    const std::int64_t first = out.start[0] * surveyed_stretch;
+    return out.with(0, first, std::min(out.size[0] * surveyed_stretch, width - first));
+  };
+  plan.outputs[0].grid = Grid({divide_up(grid.size(0), surveyed_stretch), grid.size(1), grid.size(2)});
+  plan.needs = pixels_of;
+  plan.scratch = [&](const Region& out) { return survey.scratch(pixels_of(0, out)); };
+  execute(Recipe(plan, inputs), context, waiting);
 }
 
 PixelType real_type_for(PixelType pixels, const DeviceInfo& device) {

@@ -3,7 +3,7 @@
 // Reductions: each work-group leaves a partial result, and the host combines them.
 
 #include "clvox/filters/statistics.hpp"
-#include "plan/plan.hpp"
+#include "plan/recipe.hpp"
 
 namespace clvox::detail {
 
@@ -17,18 +17,35 @@ struct ReductionShape {
 
 ReductionShape reduction_shape(DeviceType type, const DeviceInfo& device);
 
-/// Runs `enqueue` on the image, with `bytes` of output for the partial results.
-Buffer reduce(std::string name, const AnyImage& image, std::int64_t bytes, std::function<void(Step&)> enqueue,
-              const Call& call);
+/// Unset: each device decides.
+using ForcedReduction = std::optional<ReductionShape>;
+
+ReductionShape reduction_shape(const ForcedReduction& forced, const DeviceInfo& device);
+
+/// No shape has more groups than this.
+constexpr std::int64_t most_groups_for(std::int64_t values) { return divide_up(values, 4096); }
+
+/// A pass that measures images of one grid, and leaves what it finds on the host.
+struct Survey {
+  std::string name;
+  std::function<std::uint64_t(const Region&)> scratch;
+  /// Measures the step's inputs, which hold one region. Devices call it at once, and it keeps nothing unless it ends.
+  std::function<void(Step&)> visit;
+};
+
+/// Visits each pixel once: all together if that works, whatever the bound on the scratch.
+void run_survey(const Survey& survey, const Context& context, const std::vector<Recipe>& inputs, const Call& call);
 
 /// Double if the pixels have more digits than a float and the device has doubles.
 PixelType real_type_for(PixelType pixels, const DeviceInfo& device);
 
-Statistics statistics(const AnyImage& image, const ReductionShape& shape, const Call& call);
-Histogram histogram(const AnyImage& image, const HistogramOptions& options, const ReductionShape& shape,
+Statistics statistics(const AnyImage& image, const ForcedReduction& shape, const Call& call);
+Histogram histogram(const AnyImage& image, const HistogramOptions& options, const ForcedReduction& shape,
                     const Call& call);
 
 /// The minimum and maximum of statistics(), always in one pass.
 std::pair<double, double> extremes(const AnyImage& image, const Call& call);
+
+double mean_square(const Recipe& image, const Context& context, const Call& call);
 
 }  // namespace clvox::detail

@@ -5,6 +5,7 @@
 
 #include "filters/operations.hpp"
 #include "filters/pixel_moves.hpp"
+#include "filters/reduction.hpp"
 #include "filters/separable.hpp"
 #include "image/checks.hpp"
 
@@ -116,6 +117,20 @@ Plan on_first_input(const Plan& first, const Plan& second) {
   return both;
 }
 
+// Interpolation stays within the extremes of the vectors, so these bound the shifts, and what a region needs.
+void bound_shifts(std::vector<Sampler>& samplers, const std::vector<AnyImage>& inputs, const Call& call) {
+  double most = 0;
+  for (std::size_t i = 1; i < samplers.size(); ++i) {
+    samplers[i].most_shift = most;
+    double gain = 0;
+    for (const Vector3& row : samplers[i].carry.matrix)
+      gain = std::max(gain, std::abs(row[0]) + std::abs(row[1]) + std::abs(row[2]));
+    const auto [low, high] = extremes(inputs[i], call);
+    most = gain * most + std::fmax(std::fmax(-low, high), 0);
+  }
+  samplers[0].most_shift = most;
+}
+
 void require_axes(std::string_view what, int axes, const Grid& input) {
   if (axes != input.axes()) {
     throw InvalidArgument(fmt::format("resample: the image has {} axes but the {} has {}", input.axes(), what, axes));
@@ -159,7 +174,16 @@ Plan detail::resample_plan(const ResampleOptions& options, const ImageInfo& inpu
   std::optional<Plan> coefficients;
   if (options.interpolation == Interpolation::cubic) coefficients = coefficients_plan(samplers[0], type);
   Plan sample = sampling_plan("resample", samplers, output, options.default_value, shape);
-  return coefficients ? on_first_input(*coefficients, sample) : sample;
+  if (!coefficients && samplers.size() == 1) return sample;
+  Plan plan = coefficients ? on_first_input(*coefficients, sample) : std::move(sample);
+  plan.passes = [=, outside = options.default_value](const std::vector<AnyImage>& inputs, const Call& call) {
+    std::vector<Sampler> bounded = samplers;
+    bound_shifts(bounded, inputs, call);
+    std::vector<Recipe> sources(inputs.begin(), inputs.end());
+    if (coefficients) sources[0] = execute(*coefficients, inputs[0].context(), {inputs[0]}, call);
+    return Recipe(sampling_plan("resample", bounded, output, outside, shape), sources);
+  };
+  return plan;
 }
 
 AnyImage resample(const AnyImage& image, const ResampleOptions& options, const Call& call) {

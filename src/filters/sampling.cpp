@@ -44,12 +44,19 @@ std::pair<double, double> reach(const Sampler& sampler, int axis, const Region& 
   return {low, high};
 }
 
-Region taps_for(const Sampler& sampler, const Region& out) {
-  constexpr double doubt = 4 * anchor_distance * step_error;
+// How far the shift can move a position along an axis, with room for its rounding in float.
+double stray_of(const Sampler& sampler, int axis) {
+  const Vector3& push = sampler.push.matrix.at(axis);
+  return std::min(1.001 * (std::abs(push[0]) + std::abs(push[1]) + std::abs(push[2])) * sampler.most_shift,
+                  2 * farthest);
+}
+
+Region taps_for(const Sampler& sampler, bool shifted, const Region& out) {
   Region taps;
   for (int axis = 0; axis < sampler.source.grid.axes(); ++axis) {
     const auto tap = [&](double position) { return std::llround(std::floor(position + sampler.lift.at(axis))); };
     const auto [low, high] = reach(sampler, axis, out);
+    const double doubt = 4 * anchor_distance * step_error + (shifted ? stray_of(sampler, axis) : 0);
     const std::int64_t size = sampler.source.grid.size(axis);
     const auto least = std::min<std::int64_t>(sampler.taps, size);
     const auto first = std::clamp<std::int64_t>(tap(low - doubt), 0, size - least);
@@ -211,8 +218,7 @@ Plan sampling_plan(const std::string& name, const std::vector<Sampler>& samplers
               [job](int input, const Region& out) {
                 const Sampler& sampler = job->samplers.at(input);
                 if (input == 1 && job->second_is_shifts) return out;
-                const bool shifted = job->samplers.size() > 1 && input != 1;
-                return shifted ? whole(sampler.source.grid) : taps_for(sampler, out);
+                return taps_for(sampler, job->samplers.size() > 1 && input != 1, out);
               },
           .scratch =
               [job](const Region& out) {

@@ -2,6 +2,7 @@
 
 // Reading images at mapped positions: the plan behind resampling and the pyramid.
 
+#include <cmath>
 #include <vector>
 
 #include "clvox/filters/resample.hpp"
@@ -13,13 +14,14 @@ namespace clvox::detail {
 /// How one image is read for each pixel of the output.
 struct Sampler {
   ImageInfo source;
-  int taps{};            ///< Per axis: 1, 2 or 4.
-  AffineMap position{};  ///< From the output's indices to positions, whose unit is the source's pixel.
-  Index limit{};         ///< The source has values at the positions from 0 to just below this.
-  Vector3 lift{};        ///< A position plus this, rounded down, is the index of its first tap.
-  AffineMap push{};      ///< Its matrix turns the shift so far into a change of position.
-  AffineMap carry{};     ///< Its matrix turns the shift so far into its part in the next.
-  bool rounds{};         ///< Otherwise an integer result truncates.
+  int taps{};                   ///< Per axis: 1, 2 or 4.
+  AffineMap position{};         ///< From the output's indices to positions, whose unit is the source's pixel.
+  Index limit{};                ///< The source has values at the positions from 0 to just below this.
+  Vector3 lift{};               ///< A position plus this, rounded down, is the index of its first tap.
+  AffineMap push{};             ///< Its matrix turns the shift so far into a change of position.
+  AffineMap carry{};            ///< Its matrix turns the shift so far into its part in the next.
+  bool rounds{};                ///< Otherwise an integer result truncates.
+  double most_shift{INFINITY};  ///< If known: the largest magnitude of a component of the shift so far.
 };
 
 /// `to_source` gives the source's indices. For a cubic the source is still to be replaced by its coefficients.

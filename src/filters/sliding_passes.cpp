@@ -62,9 +62,10 @@ Strides strides_of(const Piece& piece, const Region& part, int axis, std::int64_
           axis == 0 ? held.stride(1) * components : 0, held.stride(axis == 2 ? 1 : 2) * components};
 }
 
-class Passes {
+class SlidingPasses {
  public:
-  Passes(const Sliding& filter, const SlidingShape& shape, Step& step) : filter_(filter), shape_(shape), step_(step) {}
+  SlidingPasses(const Sliding& filter, const SlidingShape& shape, Step& step)
+      : filter_(filter), shape_(shape), step_(step) {}
 
   Piece scratch(const Region& region) const {
     return step_.scratch({filter_.input.grid, filter_.working_type(), filter_.input.components}, region);
@@ -186,7 +187,7 @@ std::int64_t totals_held(const Region& out, int axis, std::int64_t length) {
 void enqueue_passes(const Sliding& filter, const SlidingShape& shape, Step& step) {
   const Piece& in = step.inputs()[0];
   const Piece& out = step.outputs()[0];
-  const Passes passes(filter, shape, step);
+  const SlidingPasses passes(filter, shape, step);
   const Stages stages(filter, out.region());
   if (!stages.has_x && !stages.has_y) return passes.along(2, {in, out, out.region()});
 

@@ -7,7 +7,6 @@
 #include "filters/pointwise.hpp"
 #include "image/checks.hpp"
 #include "runtime/library_kernels.hpp"
-#include "runtime/text.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -17,10 +16,16 @@ SweepShape usual_shape(const DeviceInfo& device) {
   return {.for_cpu = cpu, .pixels_per_launch = std::int64_t{device.compute_units} << (cpu ? 22 : 21)};
 }
 
+bool suits_indices(const Region& region) {
+  return divide_up(region.size[0], 32) * region.size[1] * region.size[2] < 1 << 27;
+}
+
 }  // namespace
 
 Sweeps::Sweeps(Step& step, const ForcedShape& shape, int expected)
-    : step_(step), shape_(shape.value_or(usual_shape(step.device()))), expected_(expected) {}
+    : step_(step), shape_(shape.value_or(usual_shape(step.device()))), expected_(expected) {
+  if (!suits_indices(region())) throw OutOfMemory("takes fewer than 2^32 pixels at once");
+}
 
 Kernel Sweeps::kernel(const std::string& file, std::string_view name, Defines defines) const {
   defines.emplace_back("RUN", run());
@@ -29,7 +34,7 @@ Kernel Sweeps::kernel(const std::string& file, std::string_view name, Defines de
 
 void Sweeps::launch_all(const Kernel& kernel, std::int64_t items, const std::vector<Buffer>& filled,
                         const Arguments& rest) {
-  const std::int64_t launches = divide_up(input().region().count(), shape_.pixels_per_launch);
+  const std::int64_t launches = divide_up(region().count(), shape_.pixels_per_launch);
   const std::int64_t each = round_up(divide_up(items, launches), 256);
   for (std::int64_t first = 0; first < items; first += each) {
     const std::int64_t end = std::min(first + each, items);
@@ -47,35 +52,35 @@ void Sweeps::launch_all(const Kernel& kernel, std::int64_t items, const std::vec
 
 void require_sweepable(std::string_view caller, const ImageInfo& image) {
   require_scalar(caller, image);
-  const Grid& grid = image.grid;
-  const std::int64_t words = divide_up(grid.size(0), 32) * grid.size(1) * grid.size(2);
-  if (grid.size(0) > 1 << 30 || words >= 1 << 27) {
-    throw InvalidArgument(
-        fmt::format("{}: the image is {}; it must have fewer than 2^32 pixels, with each row counted as a multiple of "
-                    "32, and at most 2^30 in a row",
-                    caller, describe_size(grid)));
+  if (image.grid.size(0) > 1 << 30) {
+    throw InvalidArgument(fmt::format("{}: the image is {}; it must have at most 2^30 pixels in a row", caller,
+                                      describe_size(image.grid)));
   }
 }
 
-Plan whole_image_plan(const WholeImageFilter& filter, std::optional<PixelType> asked, const ForcedShape& shape) {
+std::uint64_t sweeping_scratch(const Region& region, std::uint64_t bytes) {
+  return suits_indices(region) ? bytes : std::uint64_t{1} << 50;
+}
+
+Plan piecewise_plan(const SweepingFilter& filter, const ForcedShape& shape) {
   require_sweepable(filter.name, filter.input);
-  const ImageInfo output{filter.input.grid, filter.output_type};
-  const auto enqueue = [filter, output, shape](Step& step) {
-    try {
-      Sweeps sweeps(step, shape, filter.sweeps);
-      filter.enqueue(sweeps);
-    } catch (const OutOfMemory& error) {
-      throw OutOfMemory(fmt::format("cannot be split, and needs up to {} at once; {}",
-                                    readable_bytes(filter.input.bytes() + output.bytes() + filter.scratch),
-                                    error.what()));
-    }
-  };
-  Plan plan{.name = filter.name,
-            .outputs = {output},
-            .needs = needs_whole(output.grid),
-            .widen = widen_to_whole(output.grid),
-            .scratch = [bytes = filter.scratch](const Region&) { return bytes; },
-            .enqueue = enqueue};
+  return {.name = filter.name,
+          .outputs = {{filter.input.grid, filter.output_type}},
+          .needs = [](int, const Region& out) { return out; },
+          .scratch = [scratch = filter.scratch](const Region& out) { return sweeping_scratch(out, scratch(out)); },
+          .enqueue =
+              [filter, shape](Step& step) {
+                Sweeps sweeps(step, shape, filter.sweeps);
+                filter.enqueue(sweeps);
+              }};
+}
+
+Plan whole_image_plan(const SweepingFilter& filter, Passes passes, std::optional<PixelType> asked,
+                      const ForcedShape& shape) {
+  Plan plan = piecewise_plan(filter, shape);
+  plan.needs = needs_whole(filter.input.grid);
+  plan.widen = widen_to_whole(filter.input.grid);
+  plan.passes = std::move(passes);
   return converted(std::move(plan), asked);
 }
 

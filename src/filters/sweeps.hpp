@@ -23,12 +23,13 @@ struct Batch {
 /// Launches kernels over the step's first input, cut up so that a slow device still yields and reports.
 class Sweeps {
  public:
-  /// `expected` sweeps make up the step's progress.
+  /// `expected` sweeps make up the step's progress. @throws OutOfMemory if 32-bit indices cannot hold the input.
   Sweeps(Step& step, const ForcedShape& shape, int expected);
 
   Step& step() const { return step_; }
   const Piece& input() const { return step_.inputs()[0]; }
   const Piece& output() const { return step_.outputs()[0]; }
+  const Region& region() const { return input().region(); }
   bool for_cpu() const { return shape_.for_cpu; }
 
   /// From a file of kernels/filters, with RUN added to the macros.
@@ -50,21 +51,28 @@ class Sweeps {
   int done_{};
 };
 
-/// A filter that takes its one input whole.
-struct WholeImageFilter {
+/// A filter of one input, which its sweeps take for a whole image.
+struct SweepingFilter {
   std::string name;
   ImageInfo input;
   PixelType output_type;
-  std::uint64_t scratch;
+  std::function<std::uint64_t(const Region&)> scratch;
   int sweeps;
   std::function<void(Sweeps&)> enqueue;
 };
 
-/// Throws InvalidArgument unless the image is scalar and the kernels' 32-bit indices can hold it.
+/// Throws InvalidArgument unless the image is scalar, and the kernels' 32-bit indices can hold a row.
 void require_sweepable(std::string_view caller, const ImageInfo& image);
 
+/// `bytes`, or more than any device has if those indices cannot hold the region.
+std::uint64_t sweeping_scratch(const Region& region, std::uint64_t bytes);
+
+/// Sweeps over any region by itself. Its input must hold just that region.
+Plan piecewise_plan(const SweepingFilter& filter, const ForcedShape& shape = {});
+
 /// The result is cast to `asked`, if that is another type.
-Plan whole_image_plan(const WholeImageFilter& filter, std::optional<PixelType> asked, const ForcedShape& shape);
+Plan whole_image_plan(const SweepingFilter& filter, Passes passes, std::optional<PixelType> asked,
+                      const ForcedShape& shape);
 
 /// A user's number as a kernel's argument of `type`. @throws InvalidArgument, naming `what`, if it is no such value.
 Argument pixel_argument(std::string_view what, double value, PixelType type);

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "clvox/filters/diffusion.hpp"
+#include "filters/blocks.hpp"
 #include "filters/neighbourhood.hpp"
 #include "filters/pointwise.hpp"
 #include "filters/reals.hpp"
@@ -64,7 +65,16 @@ Plan total_variation_plan(const TotalVariationOptions& options, const ImageInfo&
           .needs = needs_whole(input.grid),
           .widen = widen_to_whole(input.grid),
           .scratch = [=](const Region&) { return reals.bytes() * (reals.grid.axes() + (type == reals.type ? 0 : 1)); },
-          .enqueue = [=](Step& step) { enqueue_projections(options, reals, step); }};
+          .enqueue = [=](Step& step) { enqueue_projections(options, reals, step); },
+          .passes =
+              [=](const std::vector<AnyImage>& inputs, const Call&) {
+                // Each iteration reads one pixel further.
+                const Index reach{options.iterations, options.iterations, options.iterations};
+                const auto on_block = [=](const ImageInfo& block) {
+                  return total_variation_plan(options, block, type);
+                };
+                return Recipe(in_blocks(input, reach, on_block), {inputs[0]});
+              }};
 }
 
 }  // namespace

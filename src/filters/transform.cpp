@@ -17,10 +17,6 @@ double cofactor(const Matrix& m, int row, int column) {
   return at(1, 1) * at(2, 2) - at(1, 2) * at(2, 1);
 }
 
-double determinant(const Matrix& m) {
-  return m[0][0] * cofactor(m, 0, 0) + m[0][1] * cofactor(m, 0, 1) + m[0][2] * cofactor(m, 0, 2);
-}
-
 Vector3 finite_values(std::string_view name, const std::vector<double>& values, std::size_t axes) {
   if (!values.empty() && values.size() != axes) {
     throw InvalidArgument(
@@ -66,6 +62,10 @@ AffineMap AffineMap::inverse() const {
 }
 
 namespace detail {
+
+double determinant(const Matrix& m) {
+  return m[0][0] * cofactor(m, 0, 0) + m[0][1] * cofactor(m, 0, 1) + m[0][2] * cofactor(m, 0, 2);
+}
 
 AffineMap operator*(const AffineMap& second, const AffineMap& first) {
   AffineMap both{.matrix = {}, .offset = second(first.offset)};

@@ -9,6 +9,8 @@ namespace clvox::detail {
 
 using Vector3 = std::array<double, 3>;
 
+double determinant(const std::array<Vector3, 3>& m);
+
 /// matrix · x + offset. With fewer than three axes the others map to themselves.
 struct AffineMap {
   std::array<Vector3, 3> matrix{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "plan/plan.hpp"
+#include "plan/recipe.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -41,6 +41,16 @@ void enqueue_in_turn(const std::vector<Plan>& plans, Step& step) {
   }
 }
 
+// As a tree, which is run stage by stage if it must be.
+Passes passes_for(const std::shared_ptr<const std::vector<Plan>>& plans) {
+  if (std::none_of(plans->begin(), plans->end(), [](const Plan& plan) { return plan.passes != nullptr; })) return {};
+  return [plans](const std::vector<AnyImage>& inputs, const Call&) {
+    Recipe made(plans->front(), {inputs.begin(), inputs.end()});
+    for (std::size_t i = 1; i < plans->size(); ++i) made = Recipe((*plans)[i], {made});
+    return made;
+  };
+}
+
 }  // namespace
 
 Plan chain(std::string name, std::vector<Plan> plans) {
@@ -54,7 +64,8 @@ Plan chain(std::string name, std::vector<Plan> plans) {
           .scratch = [all](const Region& out) { return scratch_for(*all, out); },
           .in_place = all->size() > 1 || all->front().in_place,
           .notices = std::move(notices),
-          .enqueue = [all](Step& step) { enqueue_in_turn(*all, step); }};
+          .enqueue = [all](Step& step) { enqueue_in_turn(*all, step); },
+          .passes = passes_for(all)};
 }
 
 }  // namespace clvox::detail

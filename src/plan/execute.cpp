@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "image/checks.hpp"
+#include "plan/passes.hpp"
 #include "plan/pipeline.hpp"
 #include "runtime/buffer_state.hpp"
 #include "runtime/internal.hpp"
@@ -68,10 +69,14 @@ class Execution {
       if (resident && !shared && make_room_for_whole() && try_whole()) return;
       if (run_in_tiles(resident)) return;
       // A plan's scratch is only a bound, so the work may fit after all.
-      if (!holdable || !try_whole()) refuse();
+      const bool in_passes = has_passes(work_, region());
+      if (holdable && (!in_passes || trying_costs_little()) && try_whole()) return;
+      if (!in_passes) refuse();
     } catch (const OutOfMemory& error) {
       throw OutOfMemory(fmt::format("{}: {}", name_, error.what()));
     }
+    const LastPass last = run_earlier_passes(work_, region(), context_, call_);
+    Execution({last.plan, last.inputs}, context_, outputs_, last.call).run();
   }
 
  private:
@@ -118,14 +123,22 @@ class Execution {
     return more <= free_memory(*state, false);
   }
 
+  bool spoils_inputs() const {
+    const auto spoilt = [&](const Piece& output) { return work_.plan.in_place && is_input(output); };
+    return std::any_of(outputs_.begin(), outputs_.end(), spoilt);
+  }
+
+  bool trying_costs_little() const {
+    return !stored_ && !spoils_inputs() && image_bytes_ <= context_.buffers().stats().budget;
+  }
+
   /// False if memory ran out after all, and the inputs are as they were.
   bool try_whole() const {
     try {
       run_whole();
       return true;
     } catch (const OutOfMemory&) {
-      const auto spoilt = [&](const Piece& output) { return work_.plan.in_place && is_input(output); };
-      if (std::any_of(outputs_.begin(), outputs_.end(), spoilt)) throw;
+      if (spoils_inputs()) throw;
       return false;
     }
   }
@@ -187,6 +200,7 @@ class Execution {
     make_room(state, state->device_pool.stats().budget, {});
     const auto tiling = best_tiling(work_, region(), limits_of(all));
     if (!tiling || (tiling->count() == 1 && tiling->sum_parts == 1 && may_run_whole)) return false;
+    if (passes_are_better(work_, *tiling)) return false;
 
     // A tile may replace its own pixels, but not those that another tile has yet to read.
     const std::vector<Piece> targets =

@@ -10,6 +10,12 @@
 
 namespace clvox::detail {
 
+class Recipe;
+
+/// An operation in several passes. It executes all but the last, each into an image of its own and with `call`, and
+/// returns the last, which is a plan.
+using Passes = std::function<Recipe(const std::vector<AnyImage>& inputs, const Call& call)>;
+
 /// Made from options and ImageInfo alone. Making it is where an operation checks its arguments.
 struct Plan {
   std::string name{};  ///< Begins its errors.
@@ -30,6 +36,8 @@ struct Plan {
   std::vector<Notice> notices{};
   /// Launches the kernels. Their results must not depend on the regions that the pieces hold.
   std::function<void(Step&)> enqueue{};
+  /// What to do instead if the plan does not fit, and has no tiles or only such as repeat much of the work.
+  Passes passes{};
 };
 
 /// A `needs` for an output on the input's grid that reads `radius` pixels around each of its own.
@@ -55,7 +63,8 @@ PixelType result_type(const Call& call, PixelType usual);
 void require_float_result(std::string_view caller, const Call& call);
 
 /// Runs a plan of one output, and returns it. If the images and the scratch do not fit on the device, or an image is in
-/// a file, it runs in tiles and returns when it is done. @throws OutOfMemory with what it needs, if no tile fits.
+/// a file, it runs in tiles or passes and returns when it is done. @throws OutOfMemory with what it needs, if it has
+/// neither.
 AnyImage execute(const Plan& plan, const Context& context, const std::vector<AnyImage>& inputs, const Call& call);
 
 /// Runs a plan into the given images, one per output. `call.out` is not used.

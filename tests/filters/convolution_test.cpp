@@ -113,7 +113,7 @@ TEST_CASE("gaussian_derivative has ITK's sign, per pixel") {
 TEST_CASE("convolutions refuse what has no meaning") {
   const AnyImage plane = noise(test_context(), {Grid({9, 9})}, 1);
   const AnyImage balanced = image_of(test_context(), {Grid({2})}, {1, -1});
-  CHECK_REFUSED(InvalidArgument, "sum of the kernel is 0", convolve(plane, balanced, {.normalize = true}));
+  CHECK_REFUSED(InvalidArgument, "kernel's sum is 0", convolve(plane, balanced, {.normalize = true}));
   CHECK_REFUSED(InvalidArgument, "3 x 3 x 3 but the image is 9 x 9",
                 convolve(plane, noise(test_context(), {Grid({3, 3, 3})}, 1)));
   CHECK_REFUSED(InvalidArgument, "another", convolve(plane, noise(Context(), {Grid({3})}, 1)));

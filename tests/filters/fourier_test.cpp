@@ -178,7 +178,6 @@ TEST_CASE("a transform that does not fit is refused with both amounts, and one t
   const AnyImage kernel = positive({5, 4, 3}, 2, PixelType::float32, context);
   context.buffers().set_budget(32 << 10);
   context.buffers().reset_stats();
-  CHECK_REFUSED(OutOfMemory, "fft_convolve: needs ", fft_convolve(image, kernel));
   CHECK_REFUSED(OutOfMemory, "is 32.0 KiB; raise it or crop the image", richardson_lucy(image, kernel));
   CHECK(context.buffers().stats().allocations == 0);
 

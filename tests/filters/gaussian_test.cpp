@@ -121,9 +121,10 @@ TEST_CASE("a refused call names the cause and leaves the output as it was") {
   CHECK(values_of(out) == before);
 }
 
-TEST_CASE("work beyond the budget is refused, and the context goes on") {
+TEST_CASE("a Gaussian whose one pixel needs more than the budget is refused, and the context goes on") {
   const Context context({.memory_budget = 100'000});
-  CHECK_REFUSED(OutOfMemory, "budget is 97.7 KiB", gaussian(noise(context, {Grid({24, 24, 24})}, 10)));
+  const AnyImage large = noise(context, {Grid({36, 36, 36})}, 10);
+  CHECK_REFUSED(OutOfMemory, "budget on ", gaussian(large, {.sigma = 20.0, .max_radius = 36}));
   const AnyImage small = noise(context, {Grid({12, 12, 12})}, 11);
   CHECK(relative_difference(values_of(gaussian(small)), gaussian_by_loops(small, {})) < 1e-6);
 }

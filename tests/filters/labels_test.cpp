@@ -196,22 +196,8 @@ TEST_CASE("bad input to the filters of objects is refused") {
   CHECK_REFUSED(InvalidArgument, "256, which is no value of uint8", fill_holes(dots, {256}));
   CHECK_REFUSED(InvalidArgument, "nan, which is no value", regional_maxima(dots, {.background_value = NAN}));
   CHECK_REFUSED(InvalidArgument, "component", fill_holes(noise(test_context(), {grid, PixelType::uint8, 2}, 1)));
-  CHECK_REFUSED(InvalidArgument, "2048 x 2048 x 1024; it must have fewer than 2^32",
-                connected_components_plan({}, {Grid({2048, 2048, 1024})}, {}, {}));
+  CHECK_REFUSED(InvalidArgument, "2147483648 x 2; it must have at most 2^30 pixels in a row",
+                connected_components_plan({}, {Grid({std::int64_t{1} << 31, 2})}, {}, {}));
   CHECK_REFUSED(InvalidArgument, "no whole number from 0 to 4294967295",
                 relabel(image_of(test_context(), {Grid({2}), PixelType::int64}, {1, 0x1p32})));
-}
-
-TEST_CASE("labelling beyond the budget is refused with the bytes needed, and leaves the pool as it was") {
-  const ImageInfo info{Grid({2000, 3000})};
-  const Context context({.memory_budget = 2 * info.bytes()});
-  const AnyImage image = noise(context, info, 1);
-  image.buffer().upload();
-  const std::uint64_t before = context.buffers().stats().in_use;
-  // 8 bytes per pixel for the images, and 19 masks of 63 words a row.
-  CHECK_REFUSED(OutOfMemory, "connected_components: cannot be split, and needs up to 59.5 MiB",
-                connected_components(image));
-  CHECK(context.buffers().stats().in_use == before);
-  CHECK(values_of(gaussian(image_of(context, {Grid({8, 8}), PixelType::uint8}, Values(64, 100)))) == Values(64, 100));
-  CHECK(context.buffers().stats().in_use == before);
 }

@@ -1,27 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "clvox/filters/gaussian.hpp"
 #include "filters/row.hpp"
 
 using namespace clvox;
 using namespace clvox::test;
-
-namespace {
-
-// At its defaults, with the further images that it requires.
-Row usual_row(const detail::Operation& operation, const AnyImage& image) {
-  Row row(operation.name);
-  for (const detail::Field& field : operation.settings().fields) {
-    if (!field.required || !std::holds_alternative<std::optional<AnyImage>*>(field.value)) continue;
-    const AnyImage small = image_of(image.context(), {Grid({3, 2, 1})}, {1, 2, 3, 4, 5, 6});
-    row.set(field.name, std::optional(field.name == "kernel" ? small : gaussian(image)));
-  }
-  if (operation.name == "bilateral") row.set("domain_sigma", PerAxis(1.0));
-  return row;
-}
-
-}  // namespace
 
 TEST_CASE("every operation gives a region, bit for bit, from only the input that it needs") {
   const AnyImage image = noise(test_context(), {Grid({41, 37, 29})}, 1);

@@ -51,7 +51,7 @@ void check_recursive_shapes(const AnyImage& image, const Recursive& filter, cons
 
 Recursive triangle(const AnyImage& image, double sigma, Combination combination) {
   const Scale scale("sigma", sigma, image.grid());
-  Recursive filter{image.info(), Recursive::real_type_of(image.info()), {}, std::move(combination)};
+  Recursive filter{image.info(), detail::reals_for(image.type()), {}, std::move(combination)};
   for (const auto& axes : std::vector<std::vector<int>>{{0, 0}, {0, 1}, {0, 2}, {1, 1}, {1, 2}, {2, 2}}) {
     filter.terms.push_back(scale.derivative(axes));
   }

@@ -2,11 +2,35 @@
 
 #include <algorithm>
 
+#include "clvox/filters/gaussian.hpp"
+#include "plan/recipe.hpp"
+#include "runtime/pool.hpp"
 #include "support/pieces.hpp"
 
 namespace clvox::test {
 
 using detail::Index;
+
+namespace {
+
+/// While it lives, the context has no more memory left than the planner would count on for a region.
+class PlannedBudget {
+ public:
+  PlannedBudget(const detail::Plan& plan, const std::vector<AnyImage>& inputs, const detail::Region& region)
+      : buffers_(inputs[0].context().buffers()) {
+    const std::vector<detail::Recipe> recipes(inputs.begin(), inputs.end());
+    const std::uint64_t bytes = buffers_.stats().in_use + detail::demand_of({plan, recipes}, region, 1).peak;
+    buffers_.set_budget(bytes + bytes / (detail::Pool::budget_per_spare - 1) + 1);
+  }
+  PlannedBudget(const PlannedBudget&) = delete;
+  PlannedBudget& operator=(const PlannedBudget&) = delete;
+  ~PlannedBudget() { buffers_.set_budget(0); }
+
+ private:
+  BufferManager buffers_;
+};
+
+}  // namespace
 
 std::vector<DeviceInfo> device_kinds() {
   std::vector<DeviceInfo> kinds;
@@ -48,6 +72,7 @@ std::vector<double> Row::run(const AnyImage& image, const DeviceInfo& kind, std:
   const detail::Plan plan = settings_.plan(image.info(), type);
   const ImageInfo& info = plan.outputs.at(0);
   const auto compute = [&](const detail::Region& region) {
+    const PlannedBudget budget(plan, settings_.inputs(image), region);
     return compute_region(plan, image.context(), settings_.inputs(image), region, &kind);
   };
   std::vector<double> all = compute(detail::whole(info.grid));
@@ -61,6 +86,17 @@ std::vector<double> Row::run(const AnyImage& image, const DeviceInfo& kind, std:
     if (region.count() == info.grid.count()) break;
   }
   return all;
+}
+
+Row usual_row(const detail::Operation& operation, const AnyImage& image) {
+  Row row(operation.name);
+  for (const detail::Field& field : operation.settings().fields) {
+    if (!field.required || !std::holds_alternative<std::optional<AnyImage>*>(field.value)) continue;
+    const AnyImage small = image_of(image.context(), {Grid({3, 2, 1})}, {1, 2, 3, 4, 5, 6});
+    row.set(field.name, std::optional(field.name == "kernel" ? small : gaussian(image)));
+  }
+  if (operation.name == "bilateral") row.set("domain_sigma", PerAxis(1.0));
+  return row;
 }
 
 double Pixels::at(Index p, int component) const {

@@ -25,13 +25,19 @@ class Row {
   }
   Row& choose(std::string_view field, std::size_t index);
 
-  /// The result in the shapes that `kind` gets. It checks that a random region comes out the same by itself.
+  /// The result in the shapes that `kind` gets. It checks that a random region comes out the same by itself, and
+  /// that the memory which the plan asks for is enough.
   std::vector<double> run(const AnyImage& image, const DeviceInfo& kind, std::optional<PixelType> type = {}) const;
+
+  const detail::Settings& settings() const { return settings_; }
 
  private:
   const detail::Field& find(std::string_view field) const;
   detail::Settings settings_;
 };
+
+/// At its defaults, with the further images that it requires.
+Row usual_row(const detail::Operation& operation, const AnyImage& image);
 
 /// Pixels by their indices, for plain loops. Beyond the edges the edge pixels repeat.
 class Pixels {

@@ -1,0 +1,81 @@
+#include "plan/passes.hpp"
+
+#include <algorithm>
+
+namespace clvox::detail {
+namespace {
+
+constexpr double most_repeated_loads = 4;
+
+// A plan may ask the one before it for pixels beyond the image, which an image cannot hold.
+bool can_be_made(const Work& work, std::size_t input, const Region& out) {
+  const Recipe& recipe = work.inputs[input];
+  return recipe.plan() != nullptr && whole(recipe.info().grid).contains(work.plan.needs(static_cast<int>(input), out));
+}
+
+bool has_inputs_to_make(const Work& work, const Region& out) {
+  for (std::size_t i = 0; i < work.inputs.size(); ++i) {
+    if (can_be_made(work, i, out)) return true;
+  }
+  return false;
+}
+
+/// Nobody knows how many passes will follow, so each gets a third of what is left, and the last all of it.
+class ProgressOfPasses {
+ public:
+  explicit ProgressOfPasses(std::function<bool(double)> report) : report_(std::move(report)) {}
+
+  bool of_earlier(double fraction) {
+    if (fraction < last_) begin_ = told_;
+    last_ = fraction;
+    return report_(told_ = begin_ + fraction * (1 - begin_) / 3);
+  }
+  bool of_last(double fraction) const { return report_(fraction < 1 ? told_ + fraction * (1 - told_) : 1); }
+
+ private:
+  std::function<bool(double)> report_;
+  double begin_{};
+  double last_{};
+  double told_{};
+};
+
+}  // namespace
+
+bool has_passes(const Work& work, const Region& out) {
+  const auto is_whole = [](const Piece* leaf) { return leaf->region() == whole(leaf->info().grid); };
+  return std::ranges::all_of(work.leaves(), is_whole) &&
+         (has_inputs_to_make(work, out) || (work.plan.passes && work.plans().size() == 1));
+}
+
+bool passes_are_better(const Work& work, const Tiling& tiling) {
+  const auto offers_them = [](const Plan* plan) { return plan->passes != nullptr; };
+  if (std::ranges::none_of(work.plans(), offers_them) || !has_passes(work, tiling.region)) return false;
+  double loaded = 0;
+  for (std::int64_t number = 0; number < tiling.count(); ++number)
+    loaded += demand_of(work, tiling.at(number), tiling.sum_parts).loaded;
+  return loaded > most_repeated_loads * demand_of(work, tiling.region, 1).loaded;
+}
+
+LastPass run_earlier_passes(const Work& work, const Region& out, const Context& context, const Call& call) {
+  Call earlier{.queue = call.queue, .after = call.after, .notify = [](const Notice&) {}};
+  Call last = earlier;
+  if (call.progress) {
+    const auto progress = std::make_shared<ProgressOfPasses>(call.progress);
+    earlier.progress = [progress](double fraction) { return progress->of_earlier(fraction); };
+    last.progress = [progress](double fraction) { return progress->of_last(fraction); };
+  }
+
+  if (has_inputs_to_make(work, out)) {
+    std::vector<Recipe> inputs = work.inputs;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (can_be_made(work, i, out)) inputs[i] = execute(work.inputs[i], context, earlier);
+    }
+    return {work.plan, std::move(inputs), last};
+  }
+  std::vector<AnyImage> images;
+  for (const Piece* leaf : work.leaves()) images.emplace_back(leaf->buffer(), leaf->info());
+  const Recipe rest = work.plan.passes(images, earlier);
+  return {*rest.plan(), rest.inputs(), last};
+}
+
+}  // namespace clvox::detail
