@@ -6,14 +6,14 @@
 namespace clvox::detail {
 namespace {
 
-ImageInfo resized(const ImageInfo& image, const Index& size) {
+ImageInfo with_size(const ImageInfo& image, const Index& size) {
   GridParts parts(image.grid);
   parts.size = size;
   return {parts.grid(), image.type, image.components};
 }
 
 Piece as_image(const Piece& piece) {
-  return Piece(AnyImage(piece.buffer(), resized(piece.info(), piece.region().size)));
+  return Piece(AnyImage(piece.buffer(), with_size(piece.info(), piece.region().size)));
 }
 
 void copy_region(Step& step, const Piece& from, const Piece& to, double done) {
@@ -35,7 +35,7 @@ Plan in_blocks(const ImageInfo& input, const Index& margin, const PlanFor& plan_
   const auto block_for = halo(margin, input.grid);
   const auto scratch = [=, output = all.outputs.at(0)](const Region& out) {
     const Region block = block_for(0, out);
-    const Plan plan = plan_for(resized(input, block.size));
+    const Plan plan = plan_for(with_size(input, block.size));
     return (block == out ? 0 : bytes_of(output, block)) + (plan.scratch ? plan.scratch({.size = block.size}) : 0);
   };
   const auto enqueue = [plan_for](Step& step) {
@@ -63,7 +63,7 @@ Recipe unwrapped(std::vector<AnyImage> inputs, const Index& margin, const PlanFo
     pad.first.at(axis) = -margin.at(axis);
     size.at(axis) += 2 * margin.at(axis);
   }
-  const ImageInfo padded = resized(input, size);
+  const ImageInfo padded = with_size(input, size);
   const Plan plan = plan_for(padded);
   inputs[0] = execute(moves_plan(plan.name, pad, input, padded.grid), inputs[0].context(), {inputs[0]}, call);
   return {moves_plan(plan.name, {.first = margin}, plan.outputs.at(0), input.grid),

@@ -49,7 +49,9 @@ Plan dense_plan(const Dense& dense, const ImageInfo& input, std::optional<PixelT
   };
   if (dense.options.boundary != Boundary::periodic) return plan;
   plan.passes = [divisor = dense.divisor, type](const std::vector<AnyImage>& inputs, const Call& call) {
-    const auto on_padded = [&](const ImageInfo& padded) { return dense_plan({{}, inputs[1], divisor}, padded, type); };
+    const auto on_padded = [&](const ImageInfo& padded) {
+      return dense_plan({{Boundary::constant}, inputs[1], divisor}, padded, type);
+    };
     return unwrapped(inputs, reach_of_weights(inputs[1].grid()), on_padded, call);
   };
   return plan;
@@ -111,7 +113,16 @@ Plan separable_convolve_plan(const SeparableOptions& options, const ImageInfo& i
         [=](Step& step) { return real_table(step, real, taps); }, 1, {options.boundary, options.constant},
         passes.empty() ? input : passes.back().outputs[0], axis == order.back() ? type : real));
   }
-  return chain(name, std::move(passes));
+  Plan plan = chain(name, std::move(passes));
+  if (options.boundary != Boundary::periodic) return plan;
+  plan.passes = [options, type](const std::vector<AnyImage>& inputs, const Call& call) {
+    SeparableOptions plain = options;
+    plain.boundary = Boundary::constant;
+    const Index reach{std::ssize(options.x) / 2, std::ssize(options.y) / 2, std::ssize(options.z) / 2};
+    const auto on_padded = [&](const ImageInfo& padded) { return separable_convolve_plan(plain, padded, type); };
+    return unwrapped(inputs, reach, on_padded, call);
+  };
+  return plan;
 }
 
 std::vector<Field> separable_fields(SeparableOptions& options) {

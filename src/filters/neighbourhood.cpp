@@ -21,7 +21,7 @@ struct Blocks {
   int boundary, in_components, out_components, component;
 };
 
-struct Shape {
+struct BlockShape {
   int lanes;
   int items;
   Index cell;
@@ -36,7 +36,7 @@ double neighbours(const Index& radius) {
 }
 
 // Per pixel: filling the tile, whose short rows are dear, and computing, with some work-items perhaps left idle.
-double cost_of(const Neighbourhood& filter, const Shape& shape) {
+double cost_of(const Neighbourhood& filter, const BlockShape& shape) {
   const Index& side = shape.side;
   const Index& r = filter.radius;
   const std::int64_t pixels = side[0] * side[1] * side[2];
@@ -47,7 +47,7 @@ double cost_of(const Neighbourhood& filter, const Shape& shape) {
          filter.work * neighbours(r) * static_cast<double>(round_up(cells, shape.items)) / static_cast<double>(cells);
 }
 
-Shape shape_for(const Neighbourhood& filter, const ImageInfo& input, PixelType value, const DeviceInfo& device) {
+BlockShape shape_for(const Neighbourhood& filter, const ImageInfo& input, PixelType value, const DeviceInfo& device) {
   const bool cpu = device.type == DeviceType::cpu;
   const int axes = input.grid.axes();
   const Index cell{1, axes == 2 ? filter.cell : 1, axes == 3 ? filter.cell : 1};
@@ -56,13 +56,13 @@ Shape shape_for(const Neighbourhood& filter, const ImageInfo& input, PixelType v
   const auto most_bytes =
       static_cast<std::int64_t>(std::min<std::uint64_t>(device.local_memory, cpu ? 1 << 19 : 1 << 15));
 
-  Shape best{1, items, cell, {axes == 1 ? 256 : 32, axes == 1 ? 1 : 8 * cell[1], cell[2]}, 0};
+  BlockShape best{1, items, cell, {axes == 1 ? 256 : 32, axes == 1 ? 1 : 8 * cell[1], cell[2]}, 0};
   double least = INFINITY;
   for (std::int64_t x = 16; x <= most_pixels; x *= 2) {
     for (std::int64_t y = cell[1]; y <= (axes > 1 ? 64 : 1); y *= 2) {
       for (std::int64_t z = cell[2]; z <= (axes > 2 ? 64 : 1) && x * y * z <= most_pixels; z *= 2) {
         const Index& r = filter.radius;
-        const Shape shape{cpu ? 16 : 1, items, cell, {x, y, z}, (x + 2 * r[0]) * (y + 2 * r[1]) * (z + 2 * r[2])};
+        const BlockShape shape{cpu ? 16 : 1, items, cell, {x, y, z}, (x + 2 * r[0]) * (y + 2 * r[1]) * (z + 2 * r[2])};
         // Filters may have a kilobyte of their own.
         if (shape.tile * static_cast<std::int64_t>(size_of(value)) + 1024 > most_bytes) continue;
         if (const double cost = cost_of(filter, shape); cost < least) least = cost, best = shape;
@@ -72,7 +72,7 @@ Shape shape_for(const Neighbourhood& filter, const ImageInfo& input, PixelType v
   return best;
 }
 
-Index blocks_along(const Shape& shape, const Region& out) {
+Index blocks_along(const BlockShape& shape, const Region& out) {
   Index counts{};
   for (int axis = 0; axis < 3; ++axis) {
     counts.at(axis) = divide_up(out.start.at(axis) % shape.cell.at(axis) + out.size.at(axis), shape.side.at(axis));
@@ -80,7 +80,7 @@ Index blocks_along(const Shape& shape, const Region& out) {
   return counts;
 }
 
-Kernel neighbourhood_kernel(const Neighbourhood& filter, const Shape& shape, const Step& step, PixelType real) {
+Kernel neighbourhood_kernel(const Neighbourhood& filter, const BlockShape& shape, const Step& step, PixelType real) {
   const Piece& in = step.inputs()[0];
   Defines defines = pixel_defines(in.type(), real, step.outputs()[0].type());
   defines.insert(defines.end(), {{"AXES", in.info().grid.axes()},
@@ -108,7 +108,7 @@ void enqueue(const Neighbourhood& filter, Step& step) {
   const Piece& out = step.outputs()[0];
   const PixelType real = reals_for(in.type(), out.type());
   const PixelType value = filter.value.value_or(real);
-  const Shape shape = shape_for(filter, in.info(), value, step.device());
+  const BlockShape shape = shape_for(filter, in.info(), value, step.device());
   const Kernel kernel = neighbourhood_kernel(filter, shape, step, real);
   const Arguments own = filter.arguments ? filter.arguments(step, real) : Arguments();
   const std::uint64_t zero = 0;
@@ -167,7 +167,7 @@ Plan neighbourhood_plan(std::string name, Neighbourhood filter, const ImageInfo&
 
 std::int64_t count_blocks(const Neighbourhood& filter, const ImageInfo& input, const ImageInfo& output,
                           const DeviceInfo& device) {
-  const Shape shape = shape_for(filter, input, filter.value.value_or(reals_for(input.type, output.type)), device);
+  const BlockShape shape = shape_for(filter, input, filter.value.value_or(reals_for(input.type, output.type)), device);
   const Index counts = blocks_along(shape, whole(output.grid));
   return counts[0] * counts[1] * counts[2];
 }

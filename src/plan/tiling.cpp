@@ -38,6 +38,16 @@ class Planner {
   }
 
   std::optional<Tiling> best() {
+    const auto tiling = best_found();
+    if (tiling || found_.empty()) return tiling;
+    // Tiles at the edges need more than those in the middle, so the dearer shapes must be looked at too.
+    found_.clear();
+    thorough_ = true;
+    return best_found();
+  }
+
+ private:
+  std::optional<Tiling> best_found() {
     for (const bool overlapped : {true, false}) {
       for (std::int64_t parts = 1; parts <= (sums_ ? 4096 : 1); parts *= 4) {
         search({out_, out_.size, parts, overlapped}, 0);
@@ -51,7 +61,6 @@ class Planner {
     return std::nullopt;
   }
 
- private:
   bool computable(const Region& tile) const {
     return tile == out_ || (!uncut_ && (!work_.plan.widen || work_.plan.widen(tile) == tile));
   }
@@ -115,7 +124,7 @@ class Planner {
       const double cost = search(tiling, axis + 1);
       worse = cost < least || std::isinf(least) ? 0 : worse + 1;
       least = std::min(least, cost);
-      if (worse > (axis == 0 ? 0 : 2)) break;
+      if (!thorough_ && worse > (axis == 0 ? 0 : 2)) break;
     }
     return least;
   }
@@ -127,6 +136,7 @@ class Planner {
   std::uint64_t bytes_per_pixel_;
   bool sums_;
   bool uncut_;
+  bool thorough_{};
   std::vector<std::pair<double, Tiling>> found_;
 };
 

@@ -65,6 +65,7 @@ Options with_choice(std::string_view field, std::size_t index) {
 // Rows that are not listed run at their defaults.
 std::multimap<std::string_view, std::vector<Options>> split_options() {
   const Options periodic = with_choice("boundary", 2);
+  const Numbers taps{1, 2, 4};
   const Options corners = with("fully_connected", true);
   const Options labeled = with("labeled", true);
   const Options turned = with("transform", Transform::affine({0.8, -0.6, 0, 0.6, 0.8, 0, 0, 0.1, 1}, {9, -5, 0}));
@@ -73,7 +74,10 @@ std::multimap<std::string_view, std::vector<Options>> split_options() {
   const Options displaced = [](Row& row, const Context& context) {
     row.set("transform", Transform::displacement_field(vectors_within(context, split_grid(), 2, 3)));
   };
-  return {{"convolve", {}},
+  return {{"binary-threshold", {with("lower", 1.0)}},
+          {"convolve", {}},
+          {"separable-convolve", {}},
+          {"separable-convolve", {periodic, with("x", taps), with("y", taps), with("z", taps)}},
           {"convolve", {periodic}},
           {"fft-convolve", {}},
           {"fft-convolve", {periodic}},
@@ -93,9 +97,9 @@ std::multimap<std::string_view, std::vector<Options>> split_options() {
           {"bin-shrink", {with("factor", PerAxis(2))}},
           {"label", {}},
           {"label", {corners}},
-          {"relabel", {with("minimum_size", 33)}},
+          {"relabel", {with("minimum_size", 7)}},
           {"remove-small-objects", {}},
-          {"remove-small-objects", {labeled, with("minimum_size", 33)}},
+          {"remove-small-objects", {labeled, with("minimum_size", 7)}},
           {"remove-border-objects", {}},
           {"remove-border-objects", {labeled}},
           {"fill-holes", {with("foreground_value", std::optional(0.0))}},
@@ -112,8 +116,13 @@ Numbers pixels_for_row(std::string_view name, bool with_corners) {
   if (name == "distance") return speckle(split_grid(), 0.002, 1, 1);
   if (name == "regional-maxima") return with_corners ? speckle(split_grid(), 0.1, 2, 1) : hills(split_grid());
   if (name == "label" && with_corners) return speckle(split_grid(), 0.09, 1, 1);
-  if (is_among(name, {"label", "objects", "holes"})) return speckle(split_grid(), 0.3, with_corners ? 2000 : 400, 1);
+  if (name.starts_with("binary")) return hills(split_grid());
+  if (is_among(name, {"label", "objects", "holes"})) return speckle(split_grid(), 0.3, 2000, 1);
   return values_of(noise(test_context(), {split_grid()}, 1));
+}
+
+bool is_binary_morphology(const detail::Operation& operation) {
+  return operation.name.starts_with("binary") && operation.name != "binary-threshold";
 }
 
 bool is_uncut(std::string_view name) { return name == "richardson-lucy" || name == "demons"; }
@@ -129,8 +138,9 @@ std::vector<SplitCase> cases_of_rows() {
     for (auto [each, end] = options.equal_range(operation.name); each != end; ++each, ++variant) {
       const auto run = [&operation, all = each->second](const AnyImage& image) {
         Row row = usual_row(operation, image);
+        if (is_binary_morphology(operation)) row.set("foreground_value", std::optional(1.0));
         for (const Options& set : all) set(row, image.context());
-        image.context().buffers().reset_stats();
+        image.context().buffers().reset_stats();  // The further images are made.
         return values_of(row.settings().apply(image, {}));
       };
       cases.push_back({fmt::format("{} {}", operation.name, variant), pixels_for_row(operation.name, variant > 0), run,
@@ -208,7 +218,14 @@ void check_splitting(const std::vector<SplitCase>& cases, int devices) {
 
 TEST_CASE("every operation gives the same pixels when it is split") { check_splitting(cases_of_rows(), 1); }
 
-TEST_CASE("every operation gives the same pixels on two devices") { check_splitting(cases_of_rows(), 2); }
+TEST_CASE("operations give the same pixels on two devices") {
+  // Each device builds its own kernels, so only a full run takes all.
+  std::vector<SplitCase> cases = cases_of_rows();
+  std::erase_if(cases, [](const SplitCase& each) {
+    return !full_run() && !is_among(each.name, {"median", "label", "holes", "distance", "unsharp", "fft-convolve 0"});
+  });
+  check_splitting(cases, 2);
+}
 
 TEST_CASE("reductions give the same numbers when they are split") {
   for (const int devices : {1, 2}) check_splitting(cases_of_reductions(), devices);

@@ -15,8 +15,8 @@ struct DistanceMapOptions {
 /// itk::SignedMaurerDistanceMapImageFilter. The contour is the inside pixels that meet the background at a face, an
 /// edge or a corner; the image's border is no background. Without a contour the distance is 1.8e19.
 /// It is computed in float32, which is the result's type by default.
-/// @throws InvalidArgument for an image of several components or of 2^32 pixels and more, a background value that its
-/// type cannot hold, or spacings that differ by a factor above 10^9.
+/// @throws InvalidArgument for an image of several components or with rows above 2^30 pixels, a background value that
+/// its type cannot hold, or spacings that differ by a factor above 10^9.
 CLVOX_API AnyImage distance_map(const AnyImage& image, const DistanceMapOptions& options = {}, const Call& call = {});
 
 }  // namespace clvox

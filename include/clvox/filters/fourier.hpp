@@ -7,7 +7,8 @@
 // at size / 2, rounded down. It may be larger than the image, and have fewer axes.
 //
 // The result has the image's grid, and is float32, or float64 if the image is. Integers round to the nearest and
-// saturate. One NaN or infinity spoils all of it. They throw OutOfMemory if the padded image does not fit the device.
+// saturate. One NaN or infinity may spoil all of it. Richardson-Lucy cannot be split, and throws OutOfMemory if the
+// padded image does not fit the device.
 namespace clvox {
 
 struct FftConvolveOptions {

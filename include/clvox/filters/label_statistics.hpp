@@ -34,7 +34,7 @@ struct LabelTable {
 /// Measures each label, as itk::LabelImageToShapeLabelMapFilter and itk::LabelStatisticsImageFilter. Labels may be
 /// sparse and large. Sums are exact for integers, and for reals to 2^-46 of the label's largest magnitude per pixel,
 /// also without doubles. It waits for the device, and uses neither `call.out` nor `call.type`.
-/// @throws InvalidArgument if the grids differ, an image has several components or 2^32 pixels and more, a label is no
+/// @throws InvalidArgument if the grids differ, an image has several components or rows above 2^30, a label is no
 /// whole number or in a 64-bit type not from 0 to 2^32 - 1, or the intensities are 64-bit integers.
 CLVOX_API LabelTable label_statistics(const AnyImage& labels, const LabelStatisticsOptions& options = {},
                                       const Call& call = {});

@@ -3,7 +3,7 @@
 #include "clvox/image/call.hpp"
 
 // Both give uint32 labels by default, with 0 for the background. They throw InvalidArgument for an image of several
-// components or of 2^32 pixels and more, and if the result's type cannot hold the greatest label.
+// components or with rows above 2^30 pixels, and if the result's type cannot hold the greatest label.
 namespace clvox {
 
 struct ConnectedComponentsOptions {

@@ -6,7 +6,7 @@
 
 // Filters that keep or change whole connected objects. With `fully_connected`, pixels that meet at an edge or a corner
 // are neighbours too. The border is the first and last pixel along each axis of the grid, even one of length 1.
-// All throw InvalidArgument for an image of several components or of 2^32 pixels and more, and for a foreground or
+// All throw InvalidArgument for an image of several components or with rows above 2^30 pixels, and for a foreground or
 // background value that the type cannot hold.
 namespace clvox {
 
