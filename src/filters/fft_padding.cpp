@@ -83,15 +83,21 @@ void PaddedRun::crop(const Buffer& values, const Index& first) const {
                  arguments(reads(values), cyclic_.layout(), as_int4(first), overwrites(out), out.window()));
 }
 
+Index period_of(const PaddedFilter& filter, const FourierInputs& inputs) {
+  Index period{1, 1, 1};
+  for (int axis = 0; axis < inputs.image.grid.axes(); ++axis)
+    period.at(axis) = filter.length(inputs.image.grid.size(axis), inputs.kernel.grid.size(axis));
+  period[0] = std::max<std::int64_t>(period[0], 2);
+  return period;
+}
+
 Plan padded_plan(const PaddedFilter& filter, const FourierInputs& inputs) {
   check(filter, inputs);
   const Grid& grid = inputs.image.grid;
   const PixelType type = inputs.type.value_or(reals_for(inputs.image.type));
   const PixelType real = reals_for(inputs.image.type, type);
   const Index kernel_size = whole(inputs.kernel.grid).size;
-  Index period{1, 1, 1};
-  for (int axis = 0; axis < grid.axes(); ++axis) period.at(axis) = filter.length(grid.size(axis), kernel_size.at(axis));
-  period[0] = std::max<std::int64_t>(period[0], 2);
+  const Index period = period_of(filter, inputs);
 
   std::uint64_t scratch = 0;
   for (const FftShape shape : {FftShape::vkfft, FftShape::lanes}) {

@@ -42,6 +42,9 @@ struct PaddedFilter {
   std::function<void(Step&, const PaddedRun&)> enqueue;
 };
 
+/// The size of the padded image.
+Index period_of(const PaddedFilter& filter, const FourierInputs& inputs);
+
 /// Checks the inputs, and when it runs that everything fits the device.
 Plan padded_plan(const PaddedFilter& filter, const FourierInputs& inputs);
 

@@ -107,13 +107,15 @@ Plan detail::richardson_lucy_plan(const RichardsonLucyOptions& options, const Fo
   const int factor = options.greatest_prime_factor;
   require(iterations >= 0, "richardson_lucy: iterations", iterations, "at least 0");
   require(factor >= 2 && factor <= 13, "richardson_lucy: greatest_prime_factor", factor, "from 2 to 13");
-  return padded_plan(
-      {.name = "richardson_lucy",
-       .options = {options.boundary, options.constant, options.normalize},
-       .length = [factor](std::int64_t image, std::int64_t kernel) { return next_smooth(image + kernel, factor); },
-       .volumes = 3,
-       .enqueue = [iterations](Step& step, const PaddedRun& run) { enqueue_deconvolution(step, run, iterations); }},
-      inputs);
+  const PaddedFilter filter{
+      .name = "richardson_lucy",
+      .options = {options.boundary, options.constant, options.normalize},
+      .length = [factor](std::int64_t image, std::int64_t kernel) { return next_smooth(image + kernel, factor); },
+      .volumes = 3,
+      .enqueue = [iterations](Step& step, const PaddedRun& run) { enqueue_deconvolution(step, run, iterations); }};
+  Plan plan = padded_plan(filter, inputs);
+  plan.passes = std::bind_front(deconvolve_in_passes, options, inputs, period_of(filter, inputs));
+  return plan;
 }
 
 AnyImage fft_convolve(const AnyImage& image, const AnyImage& kernel, const FftConvolveOptions& options,

@@ -18,4 +18,8 @@ struct FourierInputs {
 Plan fft_convolve_plan(const FftConvolveOptions& options, const FourierInputs& inputs);
 Plan richardson_lucy_plan(const RichardsonLucyOptions& options, const FourierInputs& inputs);
 
+/// The passes of the latter, which pads the image to `period`.
+Recipe deconvolve_in_passes(const RichardsonLucyOptions& options, const FourierInputs& inputs, const Index& period,
+                            const std::vector<AnyImage>& images, const Call& call);
+
 }  // namespace clvox::detail

@@ -172,14 +172,13 @@ TEST_CASE("the result is float unless the image is double or another type is ask
   if (full_run()) check_convolution(doubles, kernel, Boundary::mirror, FftShape::vkfft, 1e-13);
 }
 
-TEST_CASE("a transform that does not fit is refused with both amounts, and one that fits stays within its scratch") {
+TEST_CASE(
+    "a transform of which no block fits is refused with both amounts, and one that fits stays within its scratch") {
   const Context context;
   const AnyImage image = positive({35, 9, 7}, 1, PixelType::float32, context);
   const AnyImage kernel = positive({5, 4, 3}, 2, PixelType::float32, context);
-  context.buffers().set_budget(32 << 10);
-  context.buffers().reset_stats();
-  CHECK_REFUSED(OutOfMemory, "is 32.0 KiB; raise it or crop the image", richardson_lucy(image, kernel));
-  CHECK(context.buffers().stats().allocations == 0);
+  context.buffers().set_budget(1 << 10);
+  CHECK_REFUSED(OutOfMemory, "is 1.0 KiB; raise it or crop the image", fft_convolve(image, kernel));
 
   const detail::Plan plan = detail::fft_convolve_plan({}, {image.info(), kernel.info()});
   constexpr std::uint64_t rounding = 8 << 10;  // Of the pool's blocks.

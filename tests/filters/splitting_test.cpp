@@ -82,6 +82,7 @@ std::multimap<std::string_view, std::vector<Options>> split_options() {
           {"fft-convolve", {}},
           {"fft-convolve", {periodic}},
           {"fft-convolve", {with_choice("boundary", 3)}},
+          {"richardson-lucy", {with("iterations", 2), with("normalize", true)}},
           {"recursive-gaussian", {with("axis", std::optional(2))}},
           {"smoothing-recursive-gaussian", {with("sigma", PerAxis(6.0))}},
           {"total-variation", {with("iterations", 2), with("weight", 1e5)}},
@@ -113,6 +114,7 @@ bool is_among(std::string_view name, std::initializer_list<std::string_view> par
 
 // Objects of a speckle near the share at which they begin to span the image wind through many slabs.
 Numbers pixels_for_row(std::string_view name, bool with_corners) {
+  if (name == "richardson-lucy") return speckle(split_grid(), 1, 100, 1);
   if (name == "distance") return speckle(split_grid(), 0.002, 1, 1);
   if (name == "regional-maxima") return with_corners ? speckle(split_grid(), 0.1, 2, 1) : hills(split_grid());
   if (name == "label" && with_corners) return speckle(split_grid(), 0.09, 1, 1);
@@ -125,7 +127,7 @@ bool is_binary_morphology(const detail::Operation& operation) {
   return operation.name.starts_with("binary") && operation.name != "binary-threshold";
 }
 
-bool is_uncut(std::string_view name) { return name == "richardson-lucy" || name == "demons"; }
+bool is_uncut(std::string_view name) { return name == "demons"; }
 
 std::vector<SplitCase> cases_of_rows() {
   auto options = split_options();
@@ -133,7 +135,7 @@ std::vector<SplitCase> cases_of_rows() {
   for (const detail::Operation& operation : detail::operations()) {
     if (is_uncut(operation.name)) continue;
     if (!options.contains(operation.name)) options.insert({operation.name, {}});
-    const bool finite = !is_among(operation.name, {"fft", "-diffusion"});
+    const bool finite = !is_among(operation.name, {"fft", "lucy", "-diffusion"});
     int variant = 0;
     for (auto [each, end] = options.equal_range(operation.name); each != end; ++each, ++variant) {
       const auto run = [&operation, all = each->second](const AnyImage& image) {

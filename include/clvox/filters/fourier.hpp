@@ -7,8 +7,7 @@
 // at size / 2, rounded down. It may be larger than the image, and have fewer axes.
 //
 // The result has the image's grid, and is float32, or float64 if the image is. Integers round to the nearest and
-// saturate. One NaN or infinity may spoil all of it. Richardson-Lucy cannot be split, and throws OutOfMemory if the
-// padded image does not fit the device.
+// saturate. One NaN or infinity may spoil all of it.
 namespace clvox {
 
 struct FftConvolveOptions {
@@ -18,7 +17,8 @@ struct FftConvolveOptions {
 };
 
 /// Convolves through Fourier transforms, as itk::FFTConvolutionImageFilter does.
-/// @throws InvalidArgument if the kernel has more axes than the image, or is to be normalized and its sum is 0.
+/// @throws InvalidArgument if the kernel extends along an axis that the image lacks, or is to be normalized and its sum
+/// is 0.
 CLVOX_API AnyImage fft_convolve(const AnyImage& image, const AnyImage& kernel, const FftConvolveOptions& options = {},
                                 const Call& call = {});
 
