@@ -4,6 +4,7 @@
 
 #include "filters/row_groups.hpp"
 #include "filters/separable.hpp"
+#include "filters/weights.hpp"
 #include "image/checks.hpp"
 #include "runtime/library_kernels.hpp"
 #include "runtime/text.hpp"
@@ -20,16 +21,8 @@ cl_int4 as_int4(const Index& index) {
 void check(const PaddedFilter& filter, const FourierInputs& inputs) {
   const std::string& name = filter.name;
   require_scalar(name, inputs.image);
-  require(inputs.kernel.components == 1, name + ": the kernel's number of components", inputs.kernel.components, "1");
-  if (inputs.kernel.grid.axes() > inputs.image.grid.axes()) {
-    throw InvalidArgument(fmt::format("{}: the kernel is {} but the image is {}; a kernel cannot have more axes", name,
-                                      describe_size(inputs.kernel.grid), describe_size(inputs.image.grid)));
-  }
+  check_weights(name, inputs.image, inputs.kernel, filter.options.normalize ? inputs.kernel_sum : 1);
   require(std::isfinite(filter.options.constant), name + ": constant", filter.options.constant, "finite");
-  if (filter.options.normalize) {
-    require(std::isfinite(inputs.kernel_sum) && inputs.kernel_sum != 0, name + ": the kernel's sum", inputs.kernel_sum,
-            "finite and not 0 to normalize by it");
-  }
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t both = inputs.image.grid.size(axis) + inputs.kernel.grid.size(axis);
     require(both <= longest_axis, fmt::format("{}: the length of image and kernel along {}", name, axis_name(axis)),
@@ -90,15 +83,21 @@ void PaddedRun::crop(const Buffer& values, const Index& first) const {
                  arguments(reads(values), cyclic_.layout(), as_int4(first), overwrites(out), out.window()));
 }
 
+Index period_of(const PaddedFilter& filter, const FourierInputs& inputs) {
+  Index period{1, 1, 1};
+  for (int axis = 0; axis < inputs.image.grid.axes(); ++axis)
+    period.at(axis) = filter.length(inputs.image.grid.size(axis), inputs.kernel.grid.size(axis));
+  period[0] = std::max<std::int64_t>(period[0], 2);
+  return period;
+}
+
 Plan padded_plan(const PaddedFilter& filter, const FourierInputs& inputs) {
   check(filter, inputs);
   const Grid& grid = inputs.image.grid;
   const PixelType type = inputs.type.value_or(reals_for(inputs.image.type));
   const PixelType real = reals_for(inputs.image.type, type);
   const Index kernel_size = whole(inputs.kernel.grid).size;
-  Index period{1, 1, 1};
-  for (int axis = 0; axis < grid.axes(); ++axis) period.at(axis) = filter.length(grid.size(axis), kernel_size.at(axis));
-  period[0] = std::max<std::int64_t>(period[0], 2);
+  const Index period = period_of(filter, inputs);
 
   std::uint64_t scratch = 0;
   for (const FftShape shape : {FftShape::vkfft, FftShape::lanes}) {
