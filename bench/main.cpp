@@ -20,6 +20,8 @@ int main(int argc, char** argv) try {
     if (group == "filters") filter_rows(run);
     if (group == "tomo") tomo_rows(context);
     if (group == "runtime") runtime_rows(context);
+    if (group == "scaling") scaling_rows(context);
+    if (group == "disk") disk_rows(context);
     context.buffers().trim();
   }
   return 0;

@@ -28,6 +28,8 @@ double copy_ms(const Context& context, std::uint64_t bytes);
 // The groups of rows. Each picks its workload by the kind of device.
 void tomo_rows(const Context& context);
 void runtime_rows(const Context& context);
+void scaling_rows(const Context& context);
+void disk_rows(const Context& context);
 
 /// Times the workloads that the standard input lists.
 void filter_rows(cli::Run& run);

@@ -18,7 +18,7 @@ from filter_workloads import Workload, workloads
 from timing import Timings
 from tomo_peers import astra_tomo, rtk_tomo
 
-GROUPS = ("filters", "tomo", "runtime")
+GROUPS = ("filters", "tomo", "runtime", "scaling", "disk")
 
 
 @dataclass

@@ -52,4 +52,7 @@ set_property(TEST tomo/solvers_shapes APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=
 if(CLVOX_BUILD_CLI)
   clvox_add_tests(cli clvox::io)
   add_dependencies(test_cli clvox_cli)
+  if(MPI_C_FOUND AND MPIEXEC_EXECUTABLE)
+    target_compile_definitions(test_cli PRIVATE CLVOX_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+  endif()
 endif()

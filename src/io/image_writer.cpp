@@ -28,6 +28,10 @@ Draft draft_of(const ImageInfo& info, const fs::path& path, std::string comment 
   return {{Grid(grid.sizes(), options), info.type, info.components}, path, std::move(comment)};
 }
 
+}  // namespace
+
+namespace detail {
+
 /// Puts pixels at their places in files that have been laid out.
 class FileSink : public Store {
  public:
@@ -107,6 +111,10 @@ class FileSink : public Store {
   std::mutex mutex_;
   std::set<std::size_t> unsynced_;
 };
+
+}  // namespace detail
+
+namespace {
 
 std::shared_ptr<FileSink> sink_for(const Draft& draft, const ImageWriterOptions& options) {
   return naming_file("write", draft.path, [&] {

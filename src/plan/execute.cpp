@@ -12,7 +12,7 @@
 namespace clvox::detail {
 namespace {
 
-// Less is not worth a trip through the host to other devices.
+// Less is not worth a trip through the host to other devices. Nor is work that would take several passes there.
 constexpr std::uint64_t least_shared_bytes = 1 << 20;
 
 BufferState& state_of(const Piece& piece) { return *Internal::state(piece.buffer()); }
@@ -54,7 +54,8 @@ class Execution {
       for (const Notice& notice : plan->notices) announce(notice, call_);
     }
     try {
-      const bool shared = !Internal::state(context_)->partners.empty() && image_bytes_ >= least_shared_bytes;
+      const bool shared =
+          !Internal::state(context_)->partners.empty() && image_bytes_ >= least_shared_bytes && !work_.plan.passes;
       const bool holdable = largest_image_ <= context_.device().largest_buffer;
       const bool resident = holdable && !stored_;
       if (resident && !shared && make_room_for_whole() && try_whole()) return;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,7 +42,7 @@ Words environment_with(Words variables) {
   return variables;
 }
 
-pid_t start(const Words& arguments, const Words& environment, const fs::path& folder, const fs::path& out,
+pid_t start(const Words& arguments, const Setting& setting, const fs::path& folder, const fs::path& out,
             const fs::path& err) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -56,11 +57,11 @@ pid_t start(const Words& arguments, const Words& environment, const fs::path& fo
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
 
-  Words words = Words{fs::read_symlink("/proc/self/exe").replace_filename("clvox")} + arguments;
-  Words variables = environment_with(environment);
+  Words words = setting.launcher + Words{fs::read_symlink("/proc/self/exe").replace_filename("clvox")} + arguments;
+  Words variables = environment_with(setting.environment);
   pid_t process = 0;
-  const int error = posix_spawn(&process, words[0].c_str(), &actions, &attributes, pointers_to(words).data(),
-                                pointers_to(variables).data());
+  const int error = posix_spawnp(&process, words[0].c_str(), &actions, &attributes, pointers_to(words).data(),
+                                 pointers_to(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   REQUIRE(error == 0);
@@ -69,7 +70,9 @@ pid_t start(const Words& arguments, const Words& environment, const fs::path& fo
 
 std::map<fs::path, std::string> contents_of(const fs::path& folder) {
   std::map<fs::path, std::string> files;
-  for (const auto& entry : fs::directory_iterator(folder)) files[entry.path()] = detail::read_file(entry.path());
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    files[entry.path()] = entry.is_directory() ? "" : detail::read_file(entry.path());
+  }
   return files;
 }
 
@@ -85,7 +88,7 @@ Outcome Workspace::run(const Words& arguments, const Setting& setting) const {
   const int terminal = setting.terminal ? posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC) : -1;
   if (setting.terminal) REQUIRE((terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0));
   const fs::path err = setting.terminal ? fs::path(ptsname(terminal)) : streams / "err";
-  const pid_t process = start(arguments, setting.environment, path(), streams / "out", err);
+  const pid_t process = start(arguments, setting, path(), streams / "out", err);
   if (setting.meanwhile) setting.meanwhile(process);
 
   Outcome outcome;
@@ -96,15 +99,17 @@ Outcome Workspace::run(const Words& arguments, const Setting& setting) const {
     close(terminal);
   }
   int status = 0;
-  REQUIRE(waitpid(process, &status, 0) == process);
+  rusage usage{};
+  REQUIRE(wait4(process, &status, 0, &usage) == process);
+  outcome.peak_memory = static_cast<std::uint64_t>(usage.ru_maxrss) << 10U;
   outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
   outcome.out = detail::read_file(streams / "out");
   if (!setting.terminal) outcome.err = detail::read_file(err);
   return outcome;
 }
 
-Outcome Workspace::succeeds(const Words& arguments) const {
-  Outcome outcome = run(arguments);
+Outcome Workspace::succeeds(const Words& arguments, const Setting& setting) const {
+  Outcome outcome = run(arguments, setting);
   REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
   return outcome;
 }

@@ -20,12 +20,14 @@ struct Outcome {
   int status{};  ///< The exit code, or minus the number of the signal that ended the program.
   std::string out{};
   std::string err{};
+  std::uint64_t peak_memory{};  ///< Resident bytes.
 };
 
 struct Setting {
   Words environment{};                     ///< Such as "NAME=value", beside or in place of the test's own.
   bool terminal{};                         ///< The standard error stream is a terminal.
   std::function<void(pid_t)> meanwhile{};  ///< Called once the program has started.
+  Words launcher{};                        ///< Such as mpirun and its flags.
 };
 
 /// An empty folder, which is the program's working directory.
@@ -34,7 +36,7 @@ class Workspace : public ScratchFolder {
   Outcome run(const Words& arguments, const Setting& setting = {}) const;
 
   /// Runs a command that must succeed.
-  Outcome succeeds(const Words& arguments) const;
+  Outcome succeeds(const Words& arguments, const Setting& setting = {}) const;
 
   /// Checks that the command exits with `status` and one line that has `cause`, and that no file has changed.
   void fails(int status, const std::string& cause, const Words& arguments, const Setting& setting = {}) const;

@@ -114,7 +114,7 @@ TEST_CASE("fdk's refusals are one line, even for a scan with notices") {
   work.fails(1, "spacing along x is -1", reconstruct + Words{"--spacing", "-1"});
   work.fails(1, "size along x is 0", reconstruct + Words{"--size", "0"});
   work.succeeds(orbit + Words{"--views", "40"});
-  work.fails(1, "fdk: scan.mha holds 20 views but orbit.xml describes 40", reconstruct);
+  work.fails(1, "scan.mha holds 20 views but orbit.xml describes 40", reconstruct);
 }
 
 TEST_CASE("the real scan reconstructs to RTK's volume" * doctest::skip(!has_data())) {

@@ -23,10 +23,19 @@ SCANS = {
     "parallel": [(300, 0, a, 1.5) for a in TURN],
     "parallel, half a turn": [(300, 0, a / 2) for a in TURN],
 }
+# Flags, and the settings of RTK's ramp filter for them. The padded detector is narrower than the head.
+RAMPS = {
+    "--filter hann --cutoff 0.8": {"HannCutFrequency": 0.8},
+    "--filter hamming": {"HammingFrequency": 1.0},
+    "--filter cosine --cutoff 0.7": {"CosineCutFrequency": 0.7},
+    "--filter shepp-logan": {"SheppLoganCutFrequency": 1.0},
+    "--cutoff 0.5": {"RamLakCutFrequency": 0.5},
+    "--pad 0.3": {"TruncationCorrection": 0.3},
+}
 TOLERANCE = 1e-3
 
 
-def rtk_fdk(projections, geometry, like, parallel):
+def rtk_fdk(projections, geometry, like, parallel, ramp):
     rtk, image_type = itk.RTK, type(projections)
     weightings = [] if parallel else [rtk.DisplacedDetectorImageFilter, rtk.ParkerShortScanImageFilter]
     for weighting in weightings:
@@ -39,11 +48,13 @@ def rtk_fdk(projections, geometry, like, parallel):
     fdk = rtk.FDKConeBeamReconstructionFilter[image_type].New(Geometry=geometry)
     fdk.SetInput(0, zeros)
     fdk.SetInput(1, projections)
+    for name, value in ramp.items():
+        getattr(fdk.GetRampFilter(), "Set" + name)(value)
     fdk.Update()
     return itk.array_from_image(fdk.GetOutput())
 
 
-def difference(clvox, views, folder):
+def difference(clvox, views, folder, flags=""):
     geometry = itk.RTK.ThreeDCircularProjectionGeometry.New()
     for view in views:
         geometry.AddProjection(*map(float, view))
@@ -54,24 +65,25 @@ def difference(clvox, views, folder):
 
     # Every voxel of the volume is in the field of view.
     for command in (
-        "phantom --size 64 --spacing 1 --geometry g.xml --projections p.mha --detector 96,80 --pixel 1.5",
-        "fdk p.mha v.mha --geometry g.xml --size 48 --spacing 1.1",
+        f"phantom --size {130 if 'pad' in flags else 64} --spacing 1 --geometry g.xml --projections p.mha --detector 96,80 --pixel 1.5",
+        f"fdk p.mha v.mha --geometry g.xml --size 48 --spacing 1.1 {flags}",
     ):
         subprocess.run([clvox, *command.split(), "--quiet"], cwd=folder, check=True)
     ours = itk.imread(folder / "v.mha")
-    expected = rtk_fdk(itk.imread(folder / "p.mha"), geometry, ours, parallel=views[0][1] == 0)
+    expected = rtk_fdk(itk.imread(folder / "p.mha"), geometry, ours, views[0][1] == 0, RAMPS.get(flags, {}))
     return np.abs(itk.array_from_image(ours) - expected).max() / np.ptp(expected)
 
 
 def main():
     clvox = Path(sys.argv[1]).resolve()
     failed = 0
-    for name, views in SCANS.items():
+    cases = [(name, views, "") for name, views in SCANS.items()] + [(flags, SCANS["full"], flags) for flags in RAMPS]
+    for name, views, flags in cases:
         with tempfile.TemporaryDirectory() as folder:
-            found = difference(clvox, views, Path(folder))
+            found = difference(clvox, views, Path(folder), flags)
         print(f"{name}: {found:.1e} of RTK's range")
         failed += not found <= TOLERANCE
-    print(f"{len(SCANS) - failed} passed, {failed} failed")
+    print(f"{len(cases) - failed} passed, {failed} failed")
     return 1 if failed else 0
 
 

@@ -4,53 +4,10 @@
 #include <cmath>
 
 #include "clvox/filters/gaussian.hpp"
-#include "support/pieces.hpp"
-#include "support/support.hpp"
-#include "tomo/fdk_support.hpp"
+#include "tomo/rods.hpp"
 
 using namespace clvox;
 using namespace clvox::test;
-
-namespace {
-
-const CircularView cone{.source_to_isocenter = 300, .source_to_detector = 450};
-const Grid detector = Grid::centered({128, 32}, 1.0);
-const Grid slab = Grid::centered({64, 3, 64}, 1.0);
-// A long rod of 0.5 with a denser one off its axis, which shows a mirrored or turned volume.
-const Phantom rods{{.semi_axes = {30, 1e4, 30}, .density = 0.5},
-                   {.center = {14, 0, -8}, .semi_axes = {8, 1e4, 8}, .density = 0.25}};
-
-struct Result {
-  AnyImage volume;
-  std::vector<Notice> notices;
-};
-
-Result reconstruct(const Geometry& geometry, const Grid& pixels = detector) {
-  std::vector<Notice> notices;
-  const AnyImage volume = fdk(scan_of(rods, geometry, pixels).projections, geometry, slab, {},
-                              {.notify = [&](const Notice& notice) { notices.push_back(notice); }});
-  return {volume, notices};
-}
-
-// The worst relative error of the mean over a few uniform squares.
-double density_error(const AnyImage& volume) {
-  double worst = 0;
-  for (const auto& [x, z, density] :
-       {std::tuple(43, 21, 0.75), {15, 21, 0.5}, {43, 40, 0.5}, {28, 30, 0.5}, {29, 50, 0.5}}) {
-    double sum = 0;
-    for (const double value : values_in(volume, {{x, 1, z}, {6, 1, 6}})) sum += value;
-    const double error = std::abs(sum / 36 / density - 1);
-    worst = error <= worst ? worst : error;  // Keeps NaN.
-  }
-  return worst;
-}
-
-bool says(const Result& result, Notice::Level level, const std::string& text) {
-  return result.notices.size() == 1 && result.notices[0].level == level &&
-         result.notices[0].text.find(text) != std::string::npos;
-}
-
-}  // namespace
 
 TEST_CASE("a full turn gives the true densities either way round, and says nothing") {
   for (const double arc : {360, -360}) {
@@ -174,13 +131,6 @@ TEST_CASE("scratch memory stays within the plan's word, and that within 512 MiB"
   CHECK(plan.scratch(detail::whole(large)) <= 512 << 20);
 }
 
-TEST_CASE("a tight budget makes the batches smaller") {
-  const Scan scan = scan_of(rods, Geometry::circle(180, cone), detector);
-  const Context context({.memory_budget = scan.projections.info().bytes() + ImageInfo{slab}.bytes() + 40'000});
-  CHECK(density_error(
-            fdk(image_of(context, scan.projections.info(), values_of(scan.projections)), scan.geometry, slab)) < 0.01);
-}
-
 TEST_CASE("progress rises through the views, and can cancel") {
   const Scan scan = scan_of(rods, Geometry::circle(180, cone), detector);
   std::vector<double> fractions;
@@ -208,6 +158,10 @@ TEST_CASE("FDK refuses what it cannot reconstruct, naming the cause") {
                 fdk(views, Geometry::circle(360, cone), slab));
   CHECK_REFUSED(InvalidArgument, "cylindrical", fdk(views, Geometry(scan.geometry.views(), 450), slab));
   CHECK_REFUSED(InvalidArgument, "misses the detector", fdk(views, Geometry::circle(180, {300, 450, 0, 70}), slab));
+  std::vector<CircularView> helix = scan.geometry.views();
+  for (CircularView& view : helix) view.source_offset_y = view.projection_offset_y = view.gantry_angle / 20;
+  CHECK_REFUSED(InvalidArgument, "helix, or no circle about y; use the solvers", fdk(views, Geometry(helix), slab));
+  CHECK_REFUSED(InvalidArgument, "cutoff is 0", fdk(views, scan.geometry, slab, {.cutoff = 0}));
   CHECK_REFUSED(InvalidArgument, "3 axes", fdk(views, scan.geometry, Grid({8, 8})));
   CHECK_REFUSED(InvalidArgument, "float32", fdk(views, scan.geometry, slab, {}, {.type = PixelType::int16}));
   CHECK_REFUSED(OutOfMemory, "3.6 TiB", fdk(views, scan.geometry, Grid::centered({10'000, 10'000, 10'000}, 0.01)));

@@ -1,0 +1,84 @@
+#include <itkHDF5ImageIO.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "clvox/io/scan_file.hpp"
+#include "io/hdf5_file.hpp"
+#include "io/io_support.hpp"
+#include "io/itk_image_io.hpp"
+
+using namespace clvox;
+using namespace clvox::test;
+using detail::hdf5_owned;
+
+TEST_CASE("HDF5 keeps every image, and ITK reads it and is read") {
+  check_round_trips("a.h5", 0);
+  const ScratchFolder folder;
+  const AnyImage image = noise(test_context(), {oblique_grid(), PixelType::int16}, 1);
+  ImageWriter writer(test_context(), image.info(), folder / "ours.h5", {.comment = "a remark"});
+  writer.image().buffer().copy_from(image.buffer());
+  writer.commit();
+  {
+    const auto in = itk::HDF5ImageIO::New();
+    const AnyImage seen(test_context(), detail::info_of(detail::read_header(*in, folder / "ours.h5")));
+    detail::select_all(*in);
+    in->Read(seen.buffer().overwrite().data());
+    CHECK(values_of(seen) == values_of(image));
+    CHECK(geometry_of(seen.grid()) == geometry_of(image.grid()));
+
+    const auto out = itk::HDF5ImageIO::New();
+    detail::describe(*out, image.info());
+    out->SetFileName((folder / "theirs.h5").string());
+    out->Write(image.buffer().read().data());
+  }
+  CHECK(values_of(load(folder / "theirs.h5")) == values_of(image));
+  CHECK(geometry_of(load(folder / "theirs.h5").grid()) == geometry_of(image.grid()));
+  check_cuts(folder / "ours.h5", folder / "ours.h5");
+}
+
+TEST_CASE("Data Exchange gives its flats and angles, and any dataset can be named") {
+  const ScratchFolder folder;
+  {
+    const auto file = hdf5_owned(H5Fcreate((folder / "scan.h5").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
+    hdf5_owned(H5Gcreate2(*file, "exchange", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    const auto put = [&](const char* name, hid_t type, const std::vector<hsize_t>& lengths,
+                         const std::vector<double>& values) {
+      const auto space = hdf5_owned(H5Screate_simple(static_cast<int>(lengths.size()), lengths.data(), nullptr));
+      auto data = hdf5_owned(H5Dcreate2(*file, name, type, *space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+      REQUIRE(H5Dwrite(*data, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) >= 0);
+      return data;
+    };
+    put("exchange/data", H5T_STD_U16BE, {2, 1, 3}, {1, 2, 3, 4, 5, 300});
+    put("exchange/data_white", H5T_IEEE_F32LE, {1, 1, 3}, {7, 8, 9});
+    const auto theta = put("exchange/theta", H5T_IEEE_F64LE, {2}, {0, std::numbers::pi / 2});
+    const auto text = hdf5_owned(H5Tcopy(H5T_C_S1));
+    H5Tset_size(*text, 7);
+    H5Awrite(
+        *hdf5_owned(H5Acreate2(*theta, "units", *text, *hdf5_owned(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT)),
+        *text, "radians");
+  }
+  const ScanFiles scan = open_scan(test_context(), folder / "scan.h5");
+  CHECK(values_of(scan.projections) == std::vector<double>{1, 2, 3, 4, 5, 300});
+  CHECK(values_of(scan.flats.value()) == std::vector<double>{7, 8, 9});
+  CHECK(!scan.darks);
+  CHECK(largest_difference(scan.angles, {0, 90}) < 1e-12);
+  CHECK(values_of(load(folder / "scan.h5:/exchange/data_white")) == std::vector<double>{7, 8, 9});
+  check_unreadable(folder / "scan.h5:/gone", "no dataset /gone");
+}
+
+TEST_CASE("DICOM files are frames in natural order, and one that is cut off is refused" * doctest::skip(!has_data())) {
+  const std::filesystem::path series = data_file("volumes/ct-dicom");
+  const ScanFiles scan = open_scan(test_context(), series);
+  REQUIRE(scan.files.size() == 5);
+  CHECK(scan.files[1].filename() == "I90");
+  const std::vector<double> all = values_of(scan.projections);
+  const std::vector<double> last = values_of(load(series / "I120"));
+  CHECK(std::equal(last.rbegin(), last.rend(), all.rbegin()));
+  CHECK(*std::min_element(last.begin(), last.end()) == -1024);  // The intercept, in air.
+  check_unreadable(series, "frames of a scan");
+
+  const ScratchFolder folder;
+  write_file(folder / "cut.dcm", read_file(series / "I80").substr(0, 300'000));
+  check_unreadable(folder / "cut.dcm", "cut off");
+}
