@@ -64,7 +64,9 @@ std::vector<float> VoxelProjection::table() const {
   for (const ProjectionMatrix& matrix : matrices_) {
     for (const auto& row : matrix) table.insert(table.end(), row.begin(), row.end());
     // In RTK an upright view counts from the first pixel's centre to the last's, and any other to their outer edges.
-    const bool upright = tilt_along(matrix, 1) == Tilt::none && height_ > 1;
+    // With one row or parallel rays a slice lands on the last row's very centre, and would be lost.
+    const bool parallel = matrix[2][0] == 0 && matrix[2][1] == 0 && matrix[2][2] == 0;
+    const bool upright = tilt_along(matrix, 1) == Tilt::none && height_ > 1 && !parallel;
     const float margin = upright ? 0 : 0.5F;
     table.insert(table.end(),
                  {-margin, -margin, static_cast<float>(width_ - 1) + margin, static_cast<float>(height_ - 1) + margin});

@@ -61,6 +61,12 @@ TEST_CASE("short and displaced scans keep their densities on a mirrored detector
   CHECK(density_error(reconstruct(half, Grid({128, 32})).volume) < 0.01);
 }
 
+TEST_CASE("parallel rays give every row its slice") {
+  const Geometry geometry = Geometry::circle(90, {}, 180);
+  const AnyImage views = scan_of(rods, geometry, Grid::centered({128, 2})).projections;
+  for (const double value : values_of(fdk(views, geometry, Grid::centered({1, 2, 1})))) CHECK(std::abs(value - 0.5) < 0.005);
+}
+
 TEST_CASE("the Elekta half-fan geometry gives the true densities" * doctest::skip(!has_data())) {
   const Geometry geometry = read_geometry(data_file("geometry/rtk-elekta-halffan.xml"));
   const Phantom body{{.semi_axes = {190, 1e4, 150}, .density = 0.02}, {{120, 0, -40}, {30, 1e4, 30}, 0, 0.01}};
