@@ -9,7 +9,7 @@ endfunction()
 
 # These check their own results.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/count_cells\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(count_cells|itk_[a-z_]+)\\.cpp$")
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   clvox_add_example(${name} clvox::clvox)
@@ -21,4 +21,15 @@ set_tests_properties(examples/count_cells PROPERTIES PASS_REGULAR_EXPRESSION "Fo
                                                      SKIP_REGULAR_EXPRESSION "there is no stack at")
 if(NOT CLVOX_HAVE_ITK)
   set_tests_properties(examples/count_cells PROPERTIES DISABLED ON)
+endif()
+
+if(CLVOX_HAVE_ITK)
+  clvox_add_example(itk_custom_filter clvox::itk_classes)
+  # The test itk/streaming runs it. An application links clvox::itk, of which this library is a sample.
+  add_executable(example_itk_pipeline itk_pipeline.cpp)
+  clvox_configure(example_itk_pipeline)
+  target_link_libraries(example_itk_pipeline PRIVATE clvox_itk_sample)
+  foreach(target example_itk_custom_filter example_itk_pipeline)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)  # ITK is slow to optimise.
+  endforeach()
 endif()

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "filters/objectness.hpp"
 #include "filters/recursive_rows.hpp"
 #include "image/checks.hpp"
 
@@ -66,25 +67,7 @@ Plan eigenvalues_plan(const HessianEigenvaluesOptions& options, const ImageInfo&
 }
 
 Plan objectness_plan(const ObjectnessOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
-  const int axes = input.grid.axes();
-  require(options.object_dimension >= 0 && options.object_dimension < axes, "objectness: object_dimension",
-          options.object_dimension, fmt::format("at least 0 and below the image's {}", axes));
-  require(std::isfinite(options.alpha) && options.alpha >= 0, "objectness: alpha", options.alpha,
-          "finite and at least 0");
-  require(std::isfinite(options.beta) && options.beta > 0, "objectness: beta", options.beta, "finite and above 0");
-  require(std::isfinite(options.gamma) && options.gamma >= 0, "objectness: gamma", options.gamma,
-          "finite and at least 0");
-  // The kernel takes 0 for a factor that is left out, and would make NaN of infinity.
-  const auto inverse = [](double width, int power) {
-    return width == 0 ? 0 : std::clamp(std::pow(std::numbers::sqrt2 * width, -power), 1e-37, 1e37);
-  };
-  const std::vector<double> numbers{static_cast<double>(options.object_dimension),
-                                    inverse(options.alpha, 2),
-                                    inverse(options.beta, 2),
-                                    inverse(options.gamma, 1),
-                                    options.bright_object ? 1.0 : -1.0,
-                                    options.scale_by_eigenvalue ? 1.0 : 0.0};
-  return triangle_plan("objectness", options, input, type, {Combination::objectness, 1, numbers});
+  return triangle_plan("objectness", options, input, type, objectness_combination(options, input.grid.axes()));
 }
 
 Settings difference_settings() {
@@ -126,6 +109,27 @@ Settings objectness_settings() {
 }
 
 }  // namespace
+
+Combination detail::objectness_combination(const ObjectnessOptions& options, int axes) {
+  require(options.object_dimension >= 0 && options.object_dimension < axes, "objectness: object_dimension",
+          options.object_dimension, fmt::format("at least 0 and below the image's {}", axes));
+  require(std::isfinite(options.alpha) && options.alpha >= 0, "objectness: alpha", options.alpha,
+          "finite and at least 0");
+  require(std::isfinite(options.beta) && options.beta > 0, "objectness: beta", options.beta, "finite and above 0");
+  require(std::isfinite(options.gamma) && options.gamma >= 0, "objectness: gamma", options.gamma,
+          "finite and at least 0");
+  // The kernel takes 0 for a factor that is left out, and would make NaN of infinity.
+  const auto inverse = [](double width, int power) {
+    return width == 0 ? 0 : std::clamp(std::pow(std::numbers::sqrt2 * width, -power), 1e-37, 1e37);
+  };
+  const std::vector<double> numbers{static_cast<double>(options.object_dimension),
+                                    inverse(options.alpha, 2),
+                                    inverse(options.beta, 2),
+                                    inverse(options.gamma, 1),
+                                    options.bright_object ? 1.0 : -1.0,
+                                    options.scale_by_eigenvalue ? 1.0 : 0.0};
+  return {Combination::objectness, 1, numbers};
+}
 
 AnyImage difference_of_gaussians(const AnyImage& image, const DifferenceOfGaussiansOptions& options, const Call& call) {
   return apply_plan(difference_plan, image, options, call);

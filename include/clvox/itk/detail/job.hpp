@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "clvox/error.hpp"
+#include "clvox/image/call.hpp"
+#include "clvox/itk/detail/pixels.hpp"
+
+namespace clvox_itk::detail {
+
+using Numbers = std::vector<double>;
+using Images = std::vector<clvox::AnyImage>;
+
+/// Throws the clvox::InvalidArgument that leaves a run to ITK's own code. `reason` goes into the report.
+CLVOX_API void require(bool supported, const char* reason);
+
+template <class T, class = void>
+inline constexpr bool is_range = false;
+template <class T>
+inline constexpr bool is_range<T, std::void_t<decltype(std::declval<const T&>().begin())>> = true;
+
+template <class T>
+double number([[maybe_unused]] const T& value) {
+  require(std::is_arithmetic_v<T>, "a setting is no single number");
+  if constexpr (std::is_arithmetic_v<T>) {
+    const auto result = static_cast<double>(value);
+    require(!std::is_integral_v<T> || std::abs(result) < 0x1p53 || value == std::numeric_limits<T>::max() ||
+                value == std::numeric_limits<T>::lowest(),
+            "a setting is an integer above 2^53");
+    return result;
+  } else {
+    return 0;
+  }
+}
+
+template <class T>
+Numbers numbers(const T& value) {
+  if constexpr (is_range<T>) {
+    return Numbers(value.begin(), value.end());
+  } else {
+    return {number(value)};
+  }
+}
+
+/// What a filter asks of the device, in clvox's terms. Any method may throw as require() does.
+class CLVOX_API Job {
+ public:
+  struct State;
+  using Function = std::function<void(const Images& inputs, const Images& outputs, const clvox::Call& call)>;
+  using Inspection = std::function<void(const clvox::AnyImage& input, const clvox::Call& call)>;
+
+  explicit Job(const clvox::Queue& queue);
+  State& state() const { return *state_; }
+
+  /// The filter's primary input, if it has one, and its outputs are there from the start. `field` is as for set().
+  Job& input(const Pixels& image, const char* field = nullptr);
+  Job& output(const Pixels& image);
+
+  /// The work is the operation with this subcommand, on the primary input.
+  Job& run(const char* operation);
+  /// Sets one of its options, by the name that it has in C++, to a number or an array of them.
+  template <class T>
+  Job& set(const char* field, const T& value) {
+    return set_numbers(field, numbers(value));
+  }
+  Job& choose(const char* field, const char* enumerator);
+  /// Shows `inspection` the part of the primary input that the run reads.
+  Job& inspect(Inspection inspection);
+
+  /// Or the work is a function of the whole images. `call.out` is the first output.
+  Job& compute(Function function);
+
+  /// The inputs may have several components.
+  Job& vectors();
+  /// Pixels are copied to the output, so its type must hold the input's: ITK wraps where clvox saturates.
+  Job& copies();
+  /// ITK computes in the output's type, so that must be real.
+  Job& reals();
+  /// The filter's output may be a part of the operation's.
+  Job& cropped();
+
+ private:
+  Job& set_numbers(const char* field, const Numbers& values);
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace clvox_itk::detail

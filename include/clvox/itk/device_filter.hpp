@@ -1,0 +1,39 @@
+#pragma once
+
+#include <itkProcessObject.h>
+
+#include <optional>
+
+#include "clvox/runtime/context.hpp"
+
+namespace clvox_itk {
+
+/// What every clvox filter has beside the methods of ITK's class. A dynamic_cast finds it in a filter from a factory.
+class CLVOX_API DeviceFilter {
+ public:
+  DeviceFilter(const DeviceFilter&) = delete;
+  DeviceFilter& operator=(const DeviceFilter&) = delete;
+
+  /// Runs on the context's default queue. Between contexts an image passes through the host.
+  void SetContext(const clvox::Context& context) { SetQueue(context.queue()); }
+  /// Runs on this queue, in its context.
+  void SetQueue(const clvox::Queue& queue);
+  /// Unless one was set, those of default_context().
+  clvox::Context GetContext() const { return GetQueue().context(); }
+  clvox::Queue GetQueue() const;
+
+  /// False before the first run, and if the last was left to ITK's own code.
+  bool RanOnDevice() const { return ran_on_device_; }
+
+ protected:
+  explicit DeviceFilter(itk::ProcessObject& process) : process_(process) {}
+  virtual ~DeviceFilter() = default;
+
+  itk::ProcessObject& process_;
+  bool ran_on_device_{};
+
+ private:
+  std::optional<clvox::Queue> queue_;
+};
+
+}  // namespace clvox_itk

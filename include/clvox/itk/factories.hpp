@@ -1,0 +1,34 @@
+#pragma once
+
+// Makes the New() of ITK's own classes give clvox's.
+
+#include <typeinfo>
+
+#include "clvox/itk/report.hpp"
+#include "clvox/itk/settings.hpp"
+
+namespace itk {
+class LightObject;
+}  // namespace itk
+
+namespace clvox_itk {
+
+namespace detail {
+/// `create` gives a new object with one reference.
+CLVOX_API void add_override(const std::type_info& stock, const std::type_info& ours, itk::LightObject* (*create)());
+}  // namespace detail
+
+/// Registers the classes that were built into clvox::itk: see docs/itk.md. Filters that exist already stay as they are.
+/// @throws itk::ExceptionObject, having registered nothing, if there is no device.
+CLVOX_API void register_factories();
+
+/// Registers further classes, such as `clvox_itk::MedianImageFilter<itk::Image<int, 3>, itk::Image<int, 3>>`.
+template <class... Filters>
+void register_filters() {
+  (detail::add_override(typeid(typename Filters::Superclass), typeid(Filters), &Filters::CreateOverride), ...);
+}
+
+/// Undoes every registration.
+CLVOX_API void unregister_factories();
+
+}  // namespace clvox_itk

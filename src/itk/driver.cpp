@@ -1,0 +1,254 @@
+#include "clvox/itk/detail/driver.hpp"
+
+#include <fmt/core.h>
+#include <itkOutputWindow.h>
+
+#include "clvox/itk/settings.hpp"
+#include "itk/execution.hpp"
+#include "runtime/varying_sizes.hpp"
+
+namespace clvox_itk::detail {
+namespace {
+
+// A filter of ITK's does not say how much more it will request once its chunks have a margin on both sides.
+constexpr double unknown_growth = 1.25;
+
+/// A chunk in the middle of the image, as large as those that will follow the first.
+Region later_chunk(const Operand& output, const Region& first) {
+  const auto told = std::exchange(residence_of(output.image())->later_request, std::nullopt);
+  Region later = first;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t all = output.info.grid.size(axis);
+    const auto guess = static_cast<std::int64_t>(std::ceil(unknown_growth * static_cast<double>(first.size.at(axis))));
+    const std::int64_t size = std::clamp(told ? told->at(axis) : guess, first.size.at(axis), all);
+    later = later.with(axis, (all - size) / 2, size);
+  }
+  return later;
+}
+
+double ratio(const Region& a, const Region& b) {
+  return static_cast<double>(a.count()) / static_cast<double>(b.count());
+}
+
+clvox::Call call_for(itk::ProcessObject& process, const clvox::Queue& queue) {
+  const auto progress = [&process, last = std::make_shared<double>(-1)](double fraction) {
+    if (fraction > *last) process.UpdateProgress(static_cast<float>(*last = fraction));
+    return !process.GetAbortGenerateData();
+  };
+  const auto notify = [&process](const clvox::Notice& notice) {
+    if (notice.level != clvox::Notice::Level::warning || !itk::Object::GetGlobalWarningDisplay()) return;
+    itk::OutputWindowDisplayWarningText(
+        fmt::format("WARNING: {}: {}\n", process.GetNameOfClass(), notice.text).c_str());
+  };
+  return {.queue = queue, .progress = progress, .notify = notify};
+}
+
+std::vector<itk::DataObject*> inputs_of(itk::ProcessObject& process) {
+  std::vector<itk::DataObject*> inputs;
+  for (const itk::DataObject::Pointer& input : process.GetInputs()) {
+    if (input) inputs.push_back(input);
+  }
+  return inputs;
+}
+
+}  // namespace
+
+Job Driver::described() {
+  Job job(GetQueue());
+  AddImages(job);
+  Describe(job);
+  job.state().complete();
+  return job;
+}
+
+void Driver::request_for_device(const Job& job) {
+  const Job::State& state = job.state();
+  Region out;
+  std::optional<Region> later;
+  if (!state.outputs.empty()) {
+    const Operand& output = state.outputs[0];
+    const Region asked = state.function ? output.whole() : requested_region(output.image());
+    require(asked.count() > 0 && output.whole().contains(asked), "its requested region is empty, or outside the image");
+    out = state.widened(asked);
+    for (const Operand& each : state.outputs) set_requested_region(each.image(), state.function ? each.whole() : out);
+    if (out.start == Region().start && out != output.whole()) later = state.widened(later_chunk(output, out));
+  }
+  growth_ = later ? ratio(*later, out) : 1;
+  for (std::size_t i = 0; i < state.inputs.size(); ++i) {
+    itk::DataObject& input = state.inputs[i].image();
+    set_requested_region(input, state.needs(i, out));
+    if (!later) continue;
+    growth_ = std::max(growth_, ratio(state.needs(i, *later), state.needs(i, out)));
+    if (Residence* residence = residence_of(input)) residence->later_request = state.needs(i, *later).size;
+  }
+  if (later) chunk_room_ = growth_ * static_cast<double>(out.count());
+}
+
+// ITK's own request is not made as well: that of ResampleImageFilter already runs a B-spline's prefilter.
+void Driver::request_regions() {
+  with_itk_errors(process_.GetNameOfClass(), [&] {
+    try {
+      request_for_device(described());
+      requested_for_device_ = true;
+    } catch (const clvox::InvalidArgument&) {
+      if (kind_ == Kind::own) throw;
+      requested_for_device_ = false;
+      ItkRequest();
+    }
+  });
+}
+
+bool Driver::wants_on_device(const itk::DataObject& input) const {
+  if (!requested_for_device_) return false;
+  if (resident()) return true;
+  // These observers run while the image exists, and may read it in any way.
+  const auto source = input.GetSource();
+  if ((source && source->HasObserver(itk::EndEvent())) || process_.HasObserver(itk::StartEvent()) ||
+      process_.HasObserver(itk::EndEvent())) {
+    return false;
+  }
+  return input.ShouldIReleaseData() || (MayRunInPlace() && process_.GetIndexedInputs().at(0) == &input &&
+                                        can_take_over(input, *process_.GetIndexedOutputs().at(0), false));
+}
+
+// One input at a time is marked: the pipeline of the next may have a CPU filter that reads this one.
+void Driver::update_inputs(bool propagate) {
+  for (itk::DataObject* input : inputs_of(process_)) {
+    if (propagate) input->PropagateRequestedRegion();
+    const StayMark mark(residence_of(*input), wants_on_device(*input));
+    input->UpdateOutputData();
+  }
+}
+
+void Driver::settle_inputs(bool failed) {
+  if (std::exchange(ran_in_place_, false) && !failed) process_.GetIndexedInputs().at(0)->ReleaseData();
+  if (resident()) return;
+  // In the default mode nothing is left on the device, even if the input was not released after all.
+  for (itk::DataObject* input : inputs_of(process_)) {
+    try {
+      if (const Residence* residence = residence_of(*input)) residence->fetch();
+    } catch (const itk::ExceptionObject&) {
+      input->ReleaseData();
+    }
+  }
+}
+
+void Driver::update_outputs(itk::DataObject* output) {
+  if (std::exchange(updating_, true)) return;  // A loop in the pipeline.
+  try {
+    // The old results go first, so that the filters upstream find the pool as they did for the previous chunk.
+    for (const itk::DataObject::Pointer& old : process_.GetOutputs()) {
+      const Residence* residence = old ? residence_of(*old) : nullptr;
+      if (residence != nullptr && residence->on_device()) old->Initialize();
+    }
+    if (kind_ == Kind::sink) request_regions();
+    if (requested_for_device_) update_inputs(kind_ == Kind::sink || inputs_of(process_).size() > 1);
+    // ITK now asks for the inputs again, and finds them up to date.
+    std::vector<StayMark> marks;
+    for (itk::DataObject* input : inputs_of(process_))
+      marks.emplace_back(residence_of(*input), wants_on_device(*input));
+    ItkUpdate(output);
+  } catch (...) {
+    updating_ = false;
+    settle_inputs(true);
+    throw;
+  }
+  updating_ = false;
+  settle_inputs(false);
+}
+
+void Driver::run_on_device(bool& overwrites_input) {
+  const Stopwatch watch;
+  const Job job = described();
+  Job::State& state = job.state();
+  const Region out = state.outputs.empty() ? Region() : state.widened(requested_region(state.outputs[0].image()));
+  for (std::size_t i = 0; i < state.inputs.size(); ++i) {
+    if (buffered_region(state.inputs[i].image()).contains(state.needs(i, out))) continue;
+    // A setting that is itself an input, such as a transform, has changed since the regions were requested.
+    request_for_device(job);
+    requested_for_device_ = true;
+    update_inputs(true);
+    break;
+  }
+
+  ReportRow row{.filter = process_.GetNameOfClass(), .device = state.queue.context().device().name, .runs = 1};
+  Execution execution(state, out, row);
+  std::vector<bool> stay;
+  for (const Operand& output : state.outputs) {
+    const Residence& residence = *residence_of(output.image());
+    stay.push_back(residence.stay && residence.may_stay() && execution.fits());
+  }
+  if (MayRunInPlace()) {
+    itk::DataObject& input = *process_.GetIndexedInputs().at(0);
+    itk::DataObject& output = state.outputs[0].image();
+    const Residence* residence = residence_of(input);
+    ran_in_place_ = can_take_over(input, output, true);
+    overwrites_input = ran_in_place_ && (residence == nullptr || !residence->on_device()) && !stay[0];
+    if (overwrites_input) output.Graft(&input);
+  }
+
+  const bool is_chunk = !state.outputs.empty() && out != state.outputs[0].whole() && chunk_room_ > 0;
+  const double growth = is_chunk && execution.fits(growth_) ? growth_ : 1;
+  const clvox::detail::VaryingSizes sizes(
+      {.growth = growth, .slack = is_chunk ? 2 * chunk_room_ / static_cast<double>(out.count()) : 1});
+  const clvox::Call call = call_for(process_, state.queue);
+  if (!call.progress(0)) throw clvox::Cancelled("aborted");
+  execution.run(stay, growth, process_.GetNameOfClass(), call);
+  call.progress(1);
+  row.seconds = watch.seconds();
+  record(row);
+}
+
+void Driver::run_on_host(const std::string& reason) {
+  const Stopwatch watch;
+  ran_in_place_ = false;
+  if (std::exchange(requested_for_device_, false) && kind_ == Kind::stock) {
+    ItkRequest();
+    update_inputs(true);
+  }
+  for (const itk::DataObject* input : inputs_of(process_)) {
+    if (const Residence* residence = residence_of(*input)) residence->fetch();
+  }
+  for (const itk::DataObject::Pointer& output : process_.GetOutputs()) {
+    if (Residence* residence = output ? residence_of(*output) : nullptr) residence->drop();
+  }
+  ItkGenerate();
+  record({.filter = process_.GetNameOfClass(), .reason = reason, .runs = 1, .seconds = watch.seconds()});
+}
+
+void Driver::generate_outputs() {
+  for (const itk::DataObject* input : inputs_of(process_)) {
+    if (Residence* residence = residence_of(*input)) residence->stay = false;
+  }
+  ran_on_device_ = false;
+  std::string reason;
+  with_itk_errors(process_.GetNameOfClass(), [&] {
+    bool overwrites_input = false;
+    try {
+      run_on_device(overwrites_input);
+      ran_on_device_ = true;
+    } catch (const clvox::InvalidArgument& refusal) {
+      if (kind_ == Kind::own) throw;
+      reason = refusal.what();
+    } catch (const clvox::OutOfMemory& lack) {
+      if (kind_ == Kind::own || overwrites_input) throw;
+      reason = lack.what();
+    }
+  });
+  if (!ran_on_device_) run_on_host(reason);
+}
+
+void Driver::leave_outputs() noexcept {
+  for (const itk::DataObject::Pointer& output : process_.GetOutputs()) {
+    Residence* residence = output ? residence_of(*output) : nullptr;
+    if (residence == nullptr || !residence->on_device()) continue;
+    try {
+      if (output->GetReferenceCount() > 2) residence->fetch();  // The filter and this loop hold one each.
+    } catch (const std::exception&) {
+      // A destructor cannot throw. Whoever reads the image finds its buffered region empty.
+    }
+    if (residence->on_device()) output->ReleaseData();
+  }
+}
+
+}  // namespace clvox_itk::detail

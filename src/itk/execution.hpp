@@ -1,0 +1,48 @@
+#pragma once
+
+// One run of a job: from ITK's images to pieces on the device, and back.
+
+#include <map>
+
+#include "itk/job_state.hpp"
+#include "itk/ledger.hpp"
+
+namespace clvox_itk::detail {
+
+/// As images of their own.
+clvox::AnyImage image_of(const Piece& piece);
+Images images_of(const std::vector<Piece>& pieces);
+
+/// Run on pieces, it copies a part of one.
+Plan identity_plan(const clvox::ImageInfo& image);
+
+class Execution {
+ public:
+  /// `out` is what is computed of the first output. `row` receives the transfers.
+  Execution(Job::State& job, const Region& out, ReportRow& row);
+
+  /// Whether the device has room for `growth` times the images and the scratch. If not, the images stay on the host and
+  /// the operation splits them.
+  bool fits(double growth = 1) const;
+
+  /// `stay` says of each output whether it may remain on the device. Containers get room for `growth` times as much.
+  void run(const std::vector<bool>& stay, double growth, const char* maker, const clvox::Call& call);
+
+ private:
+  template <class Pointer>
+  clvox::Buffer wrapped(Pointer pixels, std::uint64_t bytes);
+  Piece host_slab(const Operand& input, const Region& needed);
+  Piece input_piece(const Operand& input, const Region& needed);
+  Piece cut(const Piece& piece, const Region& region) const;
+  void compute(std::vector<Piece> inputs, const std::vector<Piece>& outputs, const clvox::Call& call);
+
+  Job::State& job_;
+  const clvox::Context context_;
+  const Region out_;
+  ReportRow& row_;
+  const bool fits_;
+  /// Memory that is both input and output, or twice an input, must be one buffer.
+  std::map<std::pair<const void*, std::uint64_t>, clvox::Buffer> wrapped_;
+};
+
+}  // namespace clvox_itk::detail

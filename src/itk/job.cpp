@@ -1,0 +1,177 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "clvox/itk/detail/translations.hpp"
+#include "filters/pixel_moves.hpp"
+#include "filters/pixel_range.hpp"
+#include "image/checks.hpp"
+#include "itk/job_state.hpp"
+
+namespace clvox_itk::detail {
+namespace {
+
+double only_number(const Numbers& values) {
+  require(values.size() == 1, "a setting is no single number");
+  return values[0];
+}
+
+void assign_option(bool& option, const Numbers& values) { option = only_number(values) != 0; }
+void assign_option(int& option, const Numbers& values) { option = to_int(only_number(values)); }
+void assign_option(double& option, const Numbers& values) { option = only_number(values); }
+
+template <class T>
+void assign_option(std::vector<T>& option, const Numbers& values) {
+  option.clear();
+  for (const double value : values) assign_option(option.emplace_back(), {value});
+}
+
+template <class T>
+void assign_option(clvox::PerAxis<T>& option, const Numbers& values) {
+  std::vector<T> each;
+  assign_option(each, values);
+  option = each;
+}
+
+template <class T>
+concept Numeric = requires(T& option, const Numbers& values) {
+  assign_option(option, values);
+};
+
+template <Numeric T>
+void assign_option(std::optional<T>& option, const Numbers& values) {
+  assign_option(option.emplace(0), values);
+}
+
+/// `plan`, and then the part of its result that has the indices of `grid`.
+Plan cropped_to(const Plan& plan, const clvox::Grid& grid) {
+  const clvox::ImageInfo& all = plan.outputs[0];
+  clvox::detail::PixelMoves moves;
+  for (int axis = 0; axis < 3; ++axis) moves.first.at(axis) = grid.start(axis) - all.grid.start(axis);
+  return clvox::detail::chain(plan.name, {plan, moves_plan(plan.name, moves, all, grid)});
+}
+
+}  // namespace
+
+void require(bool supported, const char* reason) {
+  if (!supported) throw clvox::InvalidArgument(reason);
+}
+
+int to_int(double value) {
+  require(std::abs(value) <= std::numeric_limits<int>::max(), "a setting is above 2^31");
+  return static_cast<int>(value);
+}
+
+Job::Job(const clvox::Queue& queue) : state_(std::make_shared<State>(State{queue})) {}
+
+Job& Job::input(const Pixels& image, const char* field) {
+  Operand& added = state_->inputs.emplace_back(Operand{image, info_of(image)});
+  if (field != nullptr) {
+    // An image takes memory only when it is used, so this one can stand in while there are no pixels.
+    added.field = std::get<std::optional<clvox::AnyImage>*>(state_->field(field).value);
+    added.field->emplace(state_->queue.context(), added.info);
+  }
+  return *this;
+}
+
+Job& Job::output(const Pixels& image) {
+  state_->outputs.push_back({image, info_of(image)});
+  return *this;
+}
+
+Job& Job::run(const char* operation) {
+  require(!state_->inputs.empty(), "its first input is a constant");
+  for (const clvox::detail::Operation& row : clvox::detail::operations()) {
+    if (row.name == operation) state_->settings = row.settings();
+  }
+  if (!state_->settings) throw clvox::Error(fmt::format("there is no operation {}", operation));
+  return *this;
+}
+
+Job& Job::set_numbers(const char* field, const Numbers& values) {
+  const auto assign = [&](const auto& option) {
+    if constexpr (requires { assign_option(*option, values); }) {
+      assign_option(*option, values);
+    } else {
+      throw clvox::Error(fmt::format("the option {} takes no numbers", field));
+    }
+  };
+  std::visit(assign, state_->field(field).value);
+  return *this;
+}
+
+Job& Job::choose(const char* field, const char* enumerator) {
+  const auto& choice = std::get<clvox::detail::Choice>(state_->field(field).value);
+  const auto found = std::find(choice.names.begin(), choice.names.end(), enumerator);
+  if (found == choice.names.end()) throw clvox::Error(fmt::format("the option {} cannot be {}", field, enumerator));
+  choice.set(found - choice.names.begin());
+  return *this;
+}
+
+Job& Job::inspect(Inspection inspection) {
+  state_->inspection = std::move(inspection);
+  return *this;
+}
+
+Job& Job::compute(Function function) {
+  state_->function = std::move(function);
+  return *this;
+}
+
+Job& Job::vectors() {
+  state_->vectors = true;
+  return *this;
+}
+
+Job& Job::copies() {
+  const clvox::PixelType from = state_->inputs.at(0).info.type;
+  const clvox::PixelType to = state_->outputs.at(0).info.type;
+  const auto [lowest, highest] = clvox::detail::range_of(from);
+  const auto [least, most] = clvox::detail::range_of(to);
+  require(is_floating(from) || (least <= lowest && highest <= most), "its output's type cannot hold its input's");
+  return *this;
+}
+
+Job& Job::reals() {
+  require(is_floating(state_->outputs.at(0).info.type), "its output's type is an integer");
+  return *this;
+}
+
+Job& Job::cropped() {
+  state_->cropped = true;
+  return *this;
+}
+
+const clvox::detail::Field& Job::State::field(std::string_view name) const {
+  for (const clvox::detail::Field& candidate : settings.value().fields) {
+    if (candidate.name == name) return candidate;
+  }
+  throw clvox::Error(fmt::format("the operation has no option {}", name));
+}
+
+void Job::State::complete() {
+  for (const std::vector<Operand>* side : {&inputs, &outputs}) {
+    for (const Operand& operand : *side) clvox::detail::require_support("clvox", queue.context(), operand.info.type);
+  }
+  for (const Operand& input : inputs) require(vectors || input.info.components == 1, "its pixels are no scalars");
+  if (function) return;
+
+  const Operand& output = outputs.at(0);
+  if (settings) plan = settings->plan(inputs.at(0).info, output.info.type);
+  const auto has_size = [&] { return clvox::detail::whole(plan->outputs[0].grid) == output.whole(); };
+  if (cropped && !has_size()) plan = cropped_to(*plan, output.info.grid);
+  const clvox::ImageInfo& made = plan->outputs[0];
+  require(has_size() && made.type == output.info.type && made.components == output.info.components,
+          "its output has another shape than clvox's");
+}
+
+Region Job::State::widened(const Region& requested) const {
+  if (function) return outputs.at(0).whole();
+  return plan->widen ? plan->widen(requested) : requested;
+}
+
+Region Job::State::needs(std::size_t input, const Region& out) const {
+  return function ? inputs[input].whole() : plan->needs(static_cast<int>(input), out);
+}
+
+}  // namespace clvox_itk::detail

@@ -1,0 +1,64 @@
+#include "clvox/itk/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <mutex>
+
+#include "clvox/error.hpp"
+#include "clvox/itk/detail/pixels.hpp"
+#include "clvox/itk/device_filter.hpp"
+
+namespace clvox_itk {
+namespace {
+
+struct Defaults {
+  std::mutex mutex;
+  std::optional<clvox::Context> context;
+  std::atomic<bool> resident;
+};
+
+// Never destroyed: the driver may be gone by the time that statics are.
+Defaults& defaults() {
+  static auto* const one = new Defaults();
+  return *one;
+}
+
+}  // namespace
+
+clvox::Context default_context() {
+  const std::scoped_lock lock(defaults().mutex);
+  if (!defaults().context) detail::with_itk_errors("clvox", [] { defaults().context = clvox::Context::shared(); });
+  return *defaults().context;
+}
+
+void set_default_context(const clvox::Context& context) {
+  const std::scoped_lock lock(defaults().mutex);
+  defaults().context = context;
+}
+
+void set_resident(bool resident) { defaults().resident = resident; }
+
+bool resident() { return defaults().resident; }
+
+void DeviceFilter::SetQueue(const clvox::Queue& queue) {
+  if (queue_ && queue_->context() == queue.context() && queue_->native() == queue.native()) return;
+  queue_ = queue;
+  process_.Modified();
+}
+
+clvox::Queue DeviceFilter::GetQueue() const { return queue_ ? *queue_ : default_context().queue(); }
+
+void detail::with_itk_errors(const char* caller, const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const clvox::Cancelled&) {
+    throw itk::ProcessAborted(__FILE__, __LINE__);
+  } catch (const clvox::OutOfMemory& error) {
+    throw itk::MemoryAllocationError(__FILE__, __LINE__, fmt::format("{}: {}", caller, error.what()), caller);
+  } catch (const clvox::Error& error) {
+    throw itk::ExceptionObject(__FILE__, __LINE__, fmt::format("{}: {}", caller, error.what()), caller);
+  }
+}
+
+}  // namespace clvox_itk
