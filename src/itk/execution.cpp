@@ -95,7 +95,7 @@ Piece Execution::input_piece(const Operand& input, const Region& needed) {
   const Piece slab = host_slab(input, needed);
   if (slab.buffer().current() == clvox::Current::host) {
     const Stopwatch watch;
-    if (fits_) slab.buffer().upload(job_.queue).wait();
+    if (fits_ && context_.devices().size() == 1) slab.buffer().upload(job_.queue).wait();
     row_.transfer_seconds += watch.seconds();
     ++row_.uploads;
   }

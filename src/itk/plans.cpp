@@ -165,7 +165,8 @@ void describe_custom(Job& job, const std::optional<Numbers>& reach, Enqueue enqu
     const Piece& out = step.outputs()[0];
     const Region& held = step.inputs()[0].region();
     const Piece all = held == out.region() ? out : step.scratch(out.info(), held);
-    enqueue(images_of(step.inputs()), image_of(all), queue);
+    enqueue(images_of(step.inputs()), image_of(all),
+            step.context() == queue.context() ? queue : step.context().queue());
     if (held != out.region()) step.run(identity_plan(out.info()), {all}, {out}, 0, 1);
   };
   state.plan = {.name = "Enqueue", .outputs = {output.info}, .needs = needs, .scratch = scratch, .enqueue = on_chunk};

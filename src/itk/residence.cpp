@@ -23,16 +23,6 @@ void download_into(const clvox::Buffer& source, void* target) {
   std::memcpy(target, source.read().data(), source.bytes());
 }
 
-clvox::AnyImage copy_of(const clvox::Context& context, const void* pixels, const clvox::ImageInfo& info) {
-  try {
-    return clvox::AnyImage(context.buffers().wrap(pixels, info.bytes()), info).clone();
-  } catch (const clvox::OutOfMemory&) {
-    clvox::AnyImage image(context, info);
-    std::memcpy(image.buffer().overwrite().data(), pixels, info.bytes());
-    return image;
-  }
-}
-
 }  // namespace
 
 void Residence::keep(const clvox::Buffer& buffer, const char* maker) {
@@ -88,7 +78,8 @@ clvox::AnyImage copy_to_clvox(const Pixels& image, const std::optional<clvox::Co
     if (held && context.value_or(held->context()) == held->context()) {
       copy = clvox::AnyImage(*held, info).clone();
     } else {
-      copy = copy_of(context ? *context : default_context(), image.data(object), info);
+      const clvox::Context target = context ? *context : default_context();
+      copy = clvox::AnyImage(target.buffers().wrap(image.data(object), info.bytes()), info).clone();
     }
   });
   return *copy;

@@ -90,10 +90,15 @@ TEST_CASE("each filter runs in the context and on the queue that it is given") {
   CHECK(kernels > 0);
 }
 
-TEST_CASE("a device with no room for the image still leaves the right result") {
-  const Session session(true, Context({.memory_budget = 1000, .zero_copy = false}));
-  const auto image = sample<Volume>();
-  CHECK(close_to(updated(OurChain(image).last), updated(ItkChain(image).last)));
+TEST_CASE("an image too large for the device is split, and if no part fits ITK's code runs") {
+  const auto image = sample<Volume>(1, {40, 40, 60});
+  const auto expected = updated(ItkChain(image).last);
+  for (const std::uint64_t budget : {300'000, 8}) {
+    const Session session(true, Context({.memory_budget = budget, .zero_copy = false}));
+    const OurChain chain(image);
+    CHECK(close_to(updated(chain.last), expected));
+    CHECK(chain.first->RanOnDevice() == (budget > 8));
+  }
 }
 
 TEST_CASE("the factories give an unchanged program our classes, and the report says what ran where") {
