@@ -12,6 +12,8 @@ namespace {
 
 // A filter of ITK's does not say how much more it will request once its chunks have a margin on both sides.
 constexpr double unknown_growth = 1.25;
+// The filters of a pipeline pass their blocks on to each other, and their margins and pixels differ in size.
+constexpr double block_variety = 16;
 
 /// A chunk in the middle of the image, as large as those that will follow the first.
 Region later_chunk(const Operand& output, const Region& first) {
@@ -190,7 +192,7 @@ void Driver::run_on_device(bool& overwrites_input) {
   const bool is_chunk = !state.outputs.empty() && out != state.outputs[0].whole() && chunk_room_ > 0;
   const double growth = is_chunk && execution.fits(growth_) ? growth_ : 1;
   const clvox::detail::VaryingSizes sizes(
-      {.growth = growth, .slack = is_chunk ? 2 * chunk_room_ / static_cast<double>(out.count()) : 1});
+      {.growth = growth, .slack = is_chunk ? block_variety * chunk_room_ / static_cast<double>(out.count()) : 1});
   const clvox::Call call = call_for(process_, state.queue);
   if (!call.progress(0)) throw clvox::Cancelled("aborted");
   execution.run(stay, growth, process_.GetNameOfClass(), call);
