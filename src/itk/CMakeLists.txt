@@ -26,7 +26,7 @@ function(clvox_add_itk_factories target pixel_types dimensions families)
   math(EXPR last "${count} - 1")
   foreach(pixel IN LISTS pixel_types)
     foreach(dimension IN LISTS dimensions)
-      # Families that share a source share the image's instantiations, but five already take a gigabyte to compile.
+      # Families that share a source share the image's instantiations, but the compiler's memory grows with each.
       foreach(first RANGE 0 ${last} 5)
         list(SUBLIST families ${first} 5 some)
         string(MAKE_C_IDENTIFIER "register_${pixel}_${dimension}_${first}" function)
@@ -51,4 +51,6 @@ namespace clvox_itk::detail {\n@declarations@}\nvoid clvox_itk::register_factori
 endfunction()
 
 clvox_add_itk_factories(clvox_itk "${CLVOX_ITK_PIXEL_TYPES}" "${CLVOX_ITK_DIMENSIONS}" "${CLVOX_ITK_FAMILIES}")
+# No less than this: the linker may prefer these copies of ITK's templates to the application's.
+target_compile_options(clvox_itk PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
 add_library(clvox::itk ALIAS clvox_itk)

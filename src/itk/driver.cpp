@@ -28,6 +28,15 @@ Region later_chunk(const Operand& output, const Region& first) {
   return later;
 }
 
+/// The margin of one chunk may cover all of a thin last one. Cutting that out would take a block that no earlier chunk
+/// took, so it is computed like the others.
+void drop_earlier_chunk(const Operand& input, const Region& needed) {
+  const Residence* residence = residence_of(input.image());
+  if (residence == nullptr || !residence->on_device()) return;
+  if (const Region held = buffered_region(input.image()); held != needed && held != input.whole())
+    input.image().Initialize();
+}
+
 double ratio(const Region& a, const Region& b) {
   return static_cast<double>(a.count()) / static_cast<double>(b.count());
 }
@@ -79,6 +88,7 @@ void Driver::request_for_device(const Job& job) {
   for (std::size_t i = 0; i < state.inputs.size(); ++i) {
     itk::DataObject& input = state.inputs[i].image();
     set_requested_region(input, state.needs(i, out));
+    drop_earlier_chunk(state.inputs[i], state.needs(i, out));
     if (!later) continue;
     growth_ = std::max(growth_, ratio(state.needs(i, *later), state.needs(i, out)));
     if (Residence* residence = residence_of(input)) residence->later_request = state.needs(i, *later).size;

@@ -9,9 +9,11 @@ using Node = itk::ImageToImageFilter<Volume, Volume>;
 template <class Inner>
 class Grafting : public Node {
  public:
-  using Self = Grafting;
-  using Pointer = itk::SmartPointer<Self>;
-  itkFactorylessNewMacro(Self);
+  static Node::Pointer Make() {
+    Node::Pointer node = new Grafting;
+    node->UnRegister();
+    return node;
+  }
 
  protected:
   void GenerateData() override {
@@ -148,8 +150,7 @@ class RandomPipeline {
       case NodeKind::stream: return Streamer::New().GetPointer();
       case NodeKind::graft: break;
     }
-    if (ours) return Grafting<Sum>::New().GetPointer();
-    return Grafting<Sum::Superclass>::New().GetPointer();
+    return ours ? Grafting<Sum>::Make() : Grafting<Sum::Superclass>::Make();
   }
 
   Volume::Pointer image_;
