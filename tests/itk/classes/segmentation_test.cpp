@@ -48,8 +48,7 @@ TEST_CASE("the segmentation filters equal ITK's classes, also in what they repor
       .with(fully)
       .SETTINGS(f.SetForegroundValue(3), f.SetBackgroundValue(8), f.SetFlatIsMaxima(false))
       .on_device();
-  mask->SetSpacing(
-      std::array{0.5, 1.25}.data());  // ITK rounds positions to float, and these are exact.
+  mask->SetSpacing(std::array{0.5, 1.25}.data());  // ITK rounds positions to float, and these are exact.
   Twins<SignedMaurerDistanceMapImageFilter<Bytes, Plane>>(mask)
       .on_device(1e-6)
       .SETTINGS(f.SetBackgroundValue(255), f.SetInsideIsPositive(true), f.SetSquaredDistance(true),
