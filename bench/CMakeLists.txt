@@ -2,3 +2,9 @@ add_executable(clvox_bench EXCLUDE_FROM_ALL main.cpp measure.cpp filters.cpp run
 clvox_use_internals(clvox_bench)
 target_include_directories(clvox_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(clvox_bench PRIVATE clvox_commands nlohmann_json::nlohmann_json)
+
+if(CLVOX_HAVE_ITK)
+  add_executable(clvox_bench_itk EXCLUDE_FROM_ALL itk_overhead.cpp)
+  clvox_configure(clvox_bench_itk)
+  target_link_libraries(clvox_bench_itk PRIVATE clvox::itk_classes fmt::fmt)
+endif()

@@ -7,6 +7,7 @@
 
 #include "clvox/error.hpp"
 #include "runtime/text.hpp"
+#include "runtime/varying_sizes.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -33,6 +34,7 @@ Pool::Pool(Timeline& timeline, std::string place, std::uint64_t budget, Source s
     : timeline_(timeline), place_(std::move(place)), source_(std::move(source)), stats_{.budget = budget} {}
 
 BlockPtr Pool::take(std::uint64_t bytes, const Shape& shape, const Source& source) {
+  if (shape == Shape{}) bytes = VaryingSizes::grown(bytes);
   if (BlockPtr block = reuse(bytes, shape, 0)) return block;
   BlockPtr block = allocate(bytes, source);
   block->shape = shape;
@@ -40,6 +42,7 @@ BlockPtr Pool::take(std::uint64_t bytes, const Shape& shape, const Source& sourc
 }
 
 BlockPtr Pool::borrow(std::uint64_t bytes) {
+  bytes = VaryingSizes::grown(bytes);
   BlockPtr block = reuse(bytes, {}, bytes);
   return block ? std::move(block) : allocate(bytes, source_);
 }
@@ -49,6 +52,7 @@ BlockPtr Pool::reuse(std::uint64_t bytes, const Shape& shape, std::uint64_t most
   const std::scoped_lock lock(mutex_);
   const std::uint64_t allowed = stats_.budget / budget_per_spare;
   std::uint64_t most = bytes + std::min(most_spare, allowed - std::min(allowed, spare_));
+  if (shape == Shape{}) most = std::max(most, VaryingSizes::largest_for(bytes));
   auto found = cache_.end();
   for (auto it = cache_.begin(); it != cache_.end() && most >= bytes; ++it) {
     const Block& cached = **it;
