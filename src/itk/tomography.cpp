@@ -3,6 +3,7 @@
 #include "filters/pointwise.hpp"
 #include "itk/job_state.hpp"
 #include "tomo/fdk.hpp"
+#include "tomo/joseph.hpp"
 
 namespace clvox_itk::detail {
 namespace {
@@ -18,7 +19,9 @@ void set_projection_plan(Job::State& state, const Plan& plan) {
   const Plan sum = clvox::detail::pointwise_plan(plan.name, {state.inputs[0].info, made}, type,
                                                  [](const auto& in) { return in[0] + in[1]; });
   const auto scratch = [=](const Region& out) {
-    return clvox::detail::bytes_of(made, out) + (plan.scratch ? plan.scratch(out) : 0);
+    return clvox::detail::bytes_of(made, out) + (plan.part_scratch ? plan.part_scratch(out, plan.needs(0, out))
+                                                 : plan.scratch    ? plan.scratch(out)
+                                                                   : 0);
   };
   const auto enqueue = [=](clvox::detail::Step& step) {
     const Piece part = step.scratch(made, step.outputs()[0].region());
@@ -38,8 +41,16 @@ void set_projection_plan(Job::State& state, const Plan& plan) {
 
 void describe_fdk(Job& job, const clvox::Geometry& geometry, const clvox::FdkOptions& options) {
   Job::State& state = job.state();
-  set_projection_plan(state,
-                      clvox::detail::fdk_plan(state.inputs.back().info, geometry, state.outputs[0].info.grid, options));
+  set_projection_plan(state, clvox::detail::fdk_plan(state.inputs.back().info, geometry, state.outputs[0].info.grid,
+                                                     options, clvox::detail::fdk_tuning_for(state.queue.context())));
+}
+
+void describe_joseph(Job& job, const clvox::Geometry& geometry) {
+  Job::State& state = job.state();
+  const clvox::ImageInfo& volume = state.inputs.back().info;
+  const auto scan =
+      std::make_shared<clvox::detail::JosephScan>("forward_project", geometry, state.outputs[0].info.grid, volume.grid);
+  set_projection_plan(state, clvox::detail::forward_plan(scan, volume.type));
 }
 
 }  // namespace clvox_itk::detail

@@ -132,7 +132,7 @@ TEST_CASE("a volume of 4 GiB is smoothed within its caps" * doctest::skip(!full_
   const Outcome outcome =
       work.succeeds({"gaussian", "in.mha", "out.mha", "--sigma", "1", "--memory", "512M", "--host-memory", "512M"});
   MESSAGE("peak resident memory: ", outcome.peak_memory >> 20U, " MiB");
-  CHECK(outcome.peak_memory >> 20U < (test_context().device().shares_host_memory ? 1024 : 512) + 300);
+  CHECK((outcome.peak_memory >> 20U) < (test_context().device().shares_host_memory ? 1024 : 512) + 300);
   std::ifstream file(work / "out.mha", std::ios::binary);
   for (std::int64_t z = 3; z < side - 3; ++z) {
     float value = 0;

@@ -140,6 +140,25 @@ TEST_CASE("the factories give an unchanged program our classes, and the report s
   CHECK_FALSE(is_ours(Smooth::Superclass::New()));
 }
 
+TEST_CASE("the Joseph class gives a box's chords, whole or streamed, onto its first input or a grid") {
+  const Session session;
+  const auto box =
+      test::to_itk<Volume>(image_of(test_context(), {Grid::centered({11, 9, 7})}, std::vector<double>(693, 1)));
+  const auto joseph = clvox_itk::JosephForwardProjectionImageFilter<Volume>::New();
+  joseph->SetInput(1, box);
+  joseph->SetGeometry(Geometry::circle(2, {}, 180));
+  CHECK_REFUSED(itk::ExceptionObject, "it has no detector", joseph->Update());
+  const Grid views = Grid::centered({2, 1, 2});
+  joseph->SetOutputGrid(views);
+  CHECK(largest_difference(updated(joseph), {6, 6, 10, 10}) < 1e-5);
+
+  const auto before = test::to_itk<Volume>(image_of(test_context(), {views}, {1, 2, 3, 4}));
+  joseph->SetInput(0, before);
+  const auto streamer = after<Streamer>(joseph);
+  streamer->SetNumberOfStreamDivisions(2);
+  CHECK(largest_difference(updated(streamer), {7, 8, 13, 14}) < 1e-5);
+}
+
 TEST_CASE("the FDK class reconstructs a ball, whole or streamed, onto its first input or a grid") {
   const Session session;
   const Geometry orbit = Geometry::circle(90, {.source_to_isocenter = 300, .source_to_detector = 450});

@@ -100,7 +100,7 @@ TEST_CASE("a list of angles reads the same however it was saved, and an unclear 
        "1\0.\0"
        "5\0\n\0"
        "3\0"s}) {
-    CHECK(angles_in(text) == std::vector{0, 1.5, 3.0});
+    CHECK(angles_in(text) == std::vector{0.0, 1.5, 3.0});
   }
   CHECK_REFUSED(IoError, "line 2", angles_in("0\n1,5\n3\n"));
   CHECK_REFUSED(IoError, "line 2", angles_in("0,0\n0,5\n1,0\n"));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clvox/error.hpp"
 #include "clvox/itk/detail/filter.hpp"
 #include "clvox/tomo/fdk.hpp"
 
@@ -57,6 +58,7 @@ class TomographyFilter : public Filter<Derived, itk::ImageToImageFilter<In, Out>
 };
 
 CLVOX_API void describe_fdk(Job& job, const clvox::Geometry& geometry, const clvox::FdkOptions& options);
+CLVOX_API void describe_joseph(Job& job, const clvox::Geometry& geometry);
 
 }  // namespace detail
 
@@ -83,6 +85,21 @@ class FDKConeBeamReconstructionFilter
 
  private:
   clvox::FdkOptions options_;
+};
+
+/// clvox::forward_project() with the inputs of rtk::JosephForwardProjectionImageFilter: 1 is the volume, and 0 the
+/// projections that the result is added to. In place of input 0, SetOutputGrid() may give their grid.
+template <class In, class Out = In>
+class JosephForwardProjectionImageFilter
+    : public detail::TomographyFilter<JosephForwardProjectionImageFilter<In, Out>, In, Out> {
+ public:
+  const char* GetNameOfClass() const override { return "JosephForwardProjectionImageFilter"; }
+
+ protected:
+  clvox::Grid DefaultGrid(const clvox::Grid& /*volume*/) const override {
+    throw clvox::InvalidArgument("it has no detector; give input 0 or SetOutputGrid()");
+  }
+  void Describe(detail::Job& job) override { detail::describe_joseph(job, this->GetGeometry()); }
 };
 
 }  // namespace clvox_itk
