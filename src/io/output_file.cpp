@@ -53,7 +53,12 @@ void OutputFile::commit() {
 void abandon_output_files() {
   unfinished().mutex.lock();
   std::error_code ignored;
-  for (const fs::path& path : unfinished().paths) fs::remove_all(path, ignored);
+  for (const fs::path& path : unfinished().paths) {
+    // Under another name, a folder gets no more files from the threads that are still running.
+    const fs::path aside = fs::path(path) += "-abandoned";
+    fs::rename(path, aside, ignored);
+    fs::remove_all(aside, ignored);
+  }
 }
 
 void uninterrupted(const std::function<void()>& work) {

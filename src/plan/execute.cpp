@@ -59,7 +59,7 @@ class Execution {
       const bool holdable = largest_image_ <= context_.device().largest_buffer;
       const bool resident = holdable && !stored_;
       if (resident && !shared && make_room_for_whole() && try_whole()) return;
-      if (run_in_tiles(resident)) return;
+      if (run_in_tiles()) return;
       // A plan's scratch is only a bound, so the work may fit after all.
       const bool in_passes = has_passes(work_, region());
       if (holdable && (!in_passes || trying_costs_little()) && try_whole()) return;
@@ -186,13 +186,12 @@ class Execution {
     return limits;
   }
 
-  bool run_in_tiles(bool may_run_whole) const {
+  bool run_in_tiles() const {
     const std::vector<Context> all = devices();
     const ContextPtr& state = Internal::state(context_);
     make_room(state, state->device_pool.stats().budget, {});
     const auto tiling = best_tiling(work_, region(), limits_of(all));
-    if (!tiling || (tiling->count() == 1 && tiling->sum_parts == 1 && may_run_whole)) return false;
-    if (passes_are_better(work_, *tiling)) return false;
+    if (!tiling || passes_are_better(work_, *tiling)) return false;
 
     // A tile may replace its own pixels, but not those that another tile has yet to read.
     const std::vector<Piece> targets =

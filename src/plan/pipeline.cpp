@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <deque>
 #include <future>
 #include <list>
 
 #include "clvox/error.hpp"
+#include "runtime/errand_thread.hpp"
 #include "runtime/host_access.hpp"
 #include "runtime/internal.hpp"
 
@@ -51,11 +51,17 @@ class Job {
     return std::nullopt;
   }
 
-  void save(std::int64_t tile, const std::vector<Piece>& pieces) const {
+  /// Starts to save a tile, and returns the rest of that work.
+  std::function<void()> save(std::int64_t tile, const std::vector<Piece>& pieces) const {
+    std::vector<std::function<void()>> rest;
+    rest.reserve(pieces.size());
     for (std::size_t i = 0; i < pieces.size(); ++i) {
-      host(outputs[i].buffer()).save(pieces[i].buffer(), box_of(outputs[i], pieces[i].region()));
+      rest.push_back(host(outputs[i].buffer()).save(pieces[i].buffer(), box_of(outputs[i], pieces[i].region())));
     }
-    if (shared_ != nullptr) shared_->finished(tile);
+    return [this, tile, rest] {
+      for (const auto& finish : rest) finish();
+      if (shared_ != nullptr) shared_->finished(tile);
+    };
   }
 
   const Work& work;
@@ -93,12 +99,12 @@ class Worker {
           pieces.push_back(new_piece(output.info(), region == job_.tiling.region ? output.region() : region));
         }
         kitchen.make(job_.work, pieces);
-        // The pieces go as soon as they are saved, and not with the future.
-        const auto save = [this, tile](std::vector<Piece> made) { job_.save(*tile, std::exchange(made, {})); };
-        saving_.push_back(std::async(std::launch::async, save, std::move(pieces)));
-        if (!job_.tiling.overlapped) await_saves(0);
+        auto rest = job_.save(*tile, pieces);
+        pieces.clear();
+        saver_.add(std::move(rest));
+        if (!job_.tiling.overlapped) saver_.await(0);
       }
-      await_saves(0);
+      saver_.await(0);
     } catch (...) {
       job_.stopped = true;
       throw;
@@ -118,7 +124,7 @@ class Worker {
   }
 
   void run(const Plan& plan, std::vector<Piece> inputs, const std::vector<Piece>& outputs, bool adds) {
-    await_saves(1);
+    saver_.await(1);
     // The loads of one step are kept until those of the next have memory, or these would wait for the kernels.
     if (!loaded_.empty()) in_use_ = std::exchange(loaded_, {});
     if (!job_.tiling.overlapped) in_use_.clear();
@@ -132,10 +138,6 @@ class Worker {
     if (progress_ && !progress_(std::min(done, 1.0))) throw Cancelled("cancelled by the progress callback");
   }
 
-  void await_saves(std::size_t leaving) {
-    for (; saving_.size() > leaving; saving_.pop_front()) saving_.front().get();
-  }
-
   Job& job_;
   Queue queue_;
   Context context_;
@@ -144,7 +146,7 @@ class Worker {
   std::vector<Buffer> loaded_;
   std::vector<Buffer> in_use_;
   EventList running_;
-  std::deque<std::future<void>> saving_;
+  ErrandThread saver_;
 };
 
 }  // namespace

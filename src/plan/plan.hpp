@@ -33,6 +33,8 @@ struct Plan {
   std::optional<int> sum_axis{};
   /// With a `sum_axis`: the scratch when the first input's piece is `part`. Unset: it is as for all of it.
   std::function<std::uint64_t(const Region& out, const Region& part)> part_scratch{};
+  /// For a plan that computes far longer than it moves: what a region takes, as bytes over the bus in the same time.
+  std::function<double(const Region& out)> effort{};
   /// Whether an output may share its buffer with an input.
   bool in_place{};
   std::vector<Notice> notices{};

@@ -8,6 +8,8 @@
 namespace clvox::detail {
 namespace {
 
+constexpr double effort_per_byte_written = 0.03;
+
 Work work_of(const Recipe& recipe) { return {*recipe.plan(), recipe.inputs()}; }
 
 Region widened(const Plan& plan, const Region& region) { return plan.widen ? plan.widen(region) : region; }
@@ -116,11 +118,12 @@ Demand demand_of(const Work& work, const Region& out, std::int64_t sum_parts) {
     all.largest = std::max(all.largest, one.largest);
     all.scratch = std::max(all.scratch, one.scratch);
     all.largest_load = std::max({all.largest_load, one.largest_load, fetched});
-    for (double Demand::*sum : {&Demand::loaded, &Demand::runs, &Demand::made, &Demand::steps})
+    for (double Demand::*sum : {&Demand::loaded, &Demand::runs, &Demand::effort, &Demand::steps})
       all.*sum += rounds * one.*sum;
   }
   all.peak = std::max(all.peak, held + all.outputs + own_scratch);
-  all.made += rounds * static_cast<double>(all.outputs);
+  all.effort +=
+      effort_per_byte_written * rounds * static_cast<double>(all.outputs) + (plan.effort ? plan.effort(out) : 0);
   all.steps += rounds;
   return all;
 }

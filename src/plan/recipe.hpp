@@ -62,7 +62,7 @@ struct Demand {
   std::uint64_t largest_load{};  ///< The most that is fetched for one step.
   double loaded{};               ///< Bytes fetched in all.
   double runs{};                 ///< The stretches of memory that they and the outputs lie in.
-  double made{};                 ///< Bytes that steps write.
+  double effort{};               ///< Of the steps, as bytes over the bus in the same time.
   double steps{};
 };
 

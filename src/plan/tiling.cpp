@@ -9,7 +9,6 @@ namespace {
 // Costs are in bytes over the bus.
 constexpr double cost_per_step = 1 << 20;
 constexpr double cost_per_run = 1 << 10;
-constexpr double cost_per_byte_made = 0.03;
 constexpr double most_repeats = 500;
 constexpr std::int64_t most_tiles = 1 << 18;
 
@@ -19,7 +18,8 @@ std::vector<std::int64_t> lengths_within(std::int64_t whole_length, double shrin
   for (std::int64_t length = whole_length; length >= 1;) {
     lengths.push_back(length);
     length = static_cast<std::int64_t>(static_cast<double>(length) * shrink);
-    length -= length % (length >= 96 ? 32 : length >= 24 ? 8 : 1);
+    if (length < 32 && lengths.back() > 32) length = 32;
+    length -= length % (length >= 32 ? 32 : length >= 16 ? 8 : 1);
   }
   return lengths;
 }
@@ -100,7 +100,7 @@ class Planner {
     if (!fits(demand, tiling) || tiles * demand.loaded > most_loaded_) return INFINITY;
 
     const auto saved = static_cast<double>(demand.outputs);
-    const double moving = demand.loaded + saved + cost_per_run * demand.runs + cost_per_byte_made * demand.made;
+    const double moving = demand.loaded + saved + cost_per_run * demand.runs + demand.effort;
     // Nothing overlaps the first load and the last save. Several workers end up to a tile apart, and the tile of a slow
     // one takes longer.
     const double ends =

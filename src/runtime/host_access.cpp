@@ -33,6 +33,19 @@ class ReadAhead {
   std::uint64_t first_{};
 };
 
+/// Readies the device side of a piece, which the caller has locked.
+Transfer transfer_of(CommandKind direction, BufferState& piece) {
+  const bool up = direction == CommandKind::upload;
+  piece.prepare_device(up ? Access::overwrite : Access::read);
+  return {
+      direction, up ? *piece.context->upload_queue : *piece.context->download_queue, *piece.device, piece.bytes, {}};
+}
+
+void count_transfer(CommandKind direction, BufferState& piece) {
+  piece.count_crossing(direction);
+  piece.current = Current::device;  // The piece has no host side.
+}
+
 }  // namespace
 
 Box Box::merged() const {
@@ -110,52 +123,50 @@ void HostAccess::move_part(CommandKind direction, const Box& box, std::uint64_t 
   }
 }
 
-EventPtr HostAccess::move_pinned(const Transfer& transfer, const Box& box) const {
+// Null unless the bus can reach the box by itself.
+EventPtr HostAccess::move_pinned(CommandKind direction, const Box& box, BufferState& piece) const {
+  if (store_ || !buffer_->pinned || buffer_->context != piece.context) return nullptr;
   if (box.rows > 1 || (box.slices > 1 && box.run < least_direct_run)) return nullptr;
+  const std::scoped_lock lock(piece.mutex);
+  const Transfer transfer = transfer_of(direction, piece);
   EventPtr last;
   for (std::uint64_t slice = 0; slice < box.slices; ++slice) {
-    last = transfer_directly(buffer_->context->timeline, transfer, *buffer_->host,
+    last = transfer_directly(piece.context->timeline, transfer, *buffer_->host,
                              {box.offset + slice * box.slice_stride, slice * box.run, box.run});
   }
+  count_transfer(direction, piece);
   return last;
 }
 
 void HostAccess::move_box(CommandKind direction, const Box& box, const Buffer& piece) const {
-  const bool up = direction == CommandKind::upload;
   const ChunkMover mover = [&](std::uint64_t first, std::span<std::byte> chunk) {
     move_part(direction, box, first, chunk);
   };
   BufferState& state = *Internal::state(piece);
-  ContextState& context = *state.context;
   const std::scoped_lock lock(state.mutex);
-  state.prepare_device(up ? Access::overwrite : Access::read);
-  if (!state.shared) {
-    const Transfer transfer{
-        direction, up ? *context.upload_queue : *context.download_queue, *state.device, state.bytes, {}};
-    EventPtr last =
-        !store_ && buffer_->pinned && buffer_->context == state.context ? move_pinned(transfer, box) : nullptr;
-    if (!last) last = context.staging.stream(transfer, mover);
-    if (last) {
-      if (!up) context.timeline.wait({last});
-      state.count_crossing(direction);
-      state.current = Current::device;
-      return;
-    }
-  }
+  const Transfer transfer = transfer_of(direction, state);
+  if (!state.shared && state.context->staging.stream(transfer, mover)) return count_transfer(direction, state);
   const auto move_all = [&](const auto& view) {
     auto* const data = const_cast<std::byte*>(view.data());
     in_parallel_chunks(state.bytes, [&](std::uint64_t first, std::uint64_t count) {
       mover(first, {data + first, count});
     });
   };
-  up ? move_all(piece.overwrite()) : move_all(piece.read());
+  direction == CommandKind::upload ? move_all(piece.overwrite()) : move_all(piece.read());
 }
 
-void HostAccess::load(const Box& box, const Buffer& piece) const { move_box(CommandKind::upload, box.merged(), piece); }
+void HostAccess::load(const Box& box, const Buffer& piece) const {
+  if (!move_pinned(CommandKind::upload, box.merged(), *Internal::state(piece)))
+    move_box(CommandKind::upload, box.merged(), piece);
+}
 
-void HostAccess::save(const Buffer& piece, const Box& box) const {
-  piece.ready().wait();  // Before the piece is locked.
-  move_box(CommandKind::download, box.merged(), piece);
+std::function<void()> HostAccess::save(const Buffer& piece, const Box& box) const {
+  const EventPtr started = move_pinned(CommandKind::download, box.merged(), *Internal::state(piece));
+  return [=, this] {
+    if (started) return Internal::state(piece)->context->timeline.wait({started});
+    piece.ready().wait();  // Before the piece is locked.
+    move_box(CommandKind::download, box.merged(), piece);
+  };
 }
 
 void read_in_chunks(const Buffer& buffer, const std::function<void(std::uint64_t, std::span<const std::byte>)>& take) {

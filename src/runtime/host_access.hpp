@@ -38,13 +38,13 @@ class HostAccess {
 
   /// Fills the device side of `piece`, a new buffer of any context, with the box.
   void load(const Box& box, const Buffer& piece) const;
-  /// Waits for `piece`, and puts it into the box.
-  void save(const Buffer& piece, const Box& box) const;
+  /// Starts to put `piece` into the box, as far as that needs no waiting. The result does the rest, on any thread.
+  std::function<void()> save(const Buffer& piece, const Box& box) const;
 
  private:
   void move_box(CommandKind direction, const Box& box, const Buffer& piece) const;
   void move_part(CommandKind direction, const Box& box, std::uint64_t first, std::span<std::byte> bytes) const;
-  EventPtr move_pinned(const Transfer& transfer, const Box& box) const;
+  EventPtr move_pinned(CommandKind direction, const Box& box, BufferState& piece) const;
 
   std::shared_ptr<BufferState> buffer_;
   std::shared_ptr<Store> store_;

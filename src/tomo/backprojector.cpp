@@ -88,6 +88,17 @@ std::optional<BackprojectorShape> backprojector_shape(Kind kind, const VoxelProj
   return std::nullopt;
 }
 
+double backprojection_effort(const Region& out, std::size_t views) {
+  constexpr double bus_bytes_per_update = 0.02;
+  constexpr Index block{16, 32, 16};
+  double voxels = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::int64_t length = out.size[axis];
+    voxels *= static_cast<double>(length % block[axis] == 0 ? length : length + block[axis] - 1);
+  }
+  return voxels * static_cast<double>(views) * bus_bytes_per_update;
+}
+
 Backprojector::Backprojector(Step& step, const VoxelProjection& projection,
                              const std::optional<BackprojectorShape>& shape)
     : step_(step),

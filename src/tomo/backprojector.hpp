@@ -32,6 +32,9 @@ std::optional<BackprojectorShape> backprojector_shape(BackprojectorShape::Kind k
 std::optional<BackprojectorShape> tiled_shape(const Index& block, const VoxelProjection& projection,
                                               const DeviceInfo& device);
 
+/// For Plan::effort. A block that a region only touches costs as much as one that it fills.
+double backprojection_effort(const Region& out, std::size_t views);
+
 /// Backprojects batches of views into a step's output.
 class Backprojector {
  public:

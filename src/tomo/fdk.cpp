@@ -159,6 +159,7 @@ Plan detail::fdk_plan(const ImageInfo& projections, const Geometry& geometry, co
           },
       .scratch = [work](const Region& out) { return work->scratch(out); },
       .sum_axis = 2,
+      .effort = [views = geometry.size()](const Region& out) { return backprojection_effort(out, views); },
       .notices = weights.notices,
       .enqueue = [work](Step& step) { work->enqueue(step); },
   };

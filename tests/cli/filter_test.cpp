@@ -25,7 +25,7 @@ AnyImage put_input(const Workspace& work) {
 std::uintmax_t unfinished_bytes(const Workspace& work) {
   for (const auto& entry : fs::directory_iterator(work.path())) {
     std::error_code gone;
-    const std::uintmax_t bytes = entry.file_size(gone);
+    const std::uintmax_t bytes = fs::file_size(entry.path() / "new/out.mha", gone);
     if (entry.path().filename().string().starts_with('.') && !gone) return bytes;
   }
   return 0;

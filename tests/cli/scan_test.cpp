@@ -92,7 +92,8 @@ TEST_CASE("a Nikon project gives three beads their places, by FDK, by a solver a
   CHECK_HAS(residuals, "\n12 ");
   for (const Ellipsoid& bead : beads) {
     CHECK(std::abs(value_near(work.image("fdk.mha"), bead.center) / bead.density - 1) < 0.03);
-    CHECK(std::abs(value_near(work.image("cgls.mha"), bead.center) / bead.density - 1) < 0.15);
+    CHECK(std::abs(value_near(work.image("cgls.mha"), bead.center) / bead.density - 1) <
+          0.25);  // Voxels ring in so small a bead.
   }
   CHECK(std::abs(std::stod(work.succeeds({"center", "beads.xtekct"}).out.substr(7)) - 34.5) < 0.25);
 

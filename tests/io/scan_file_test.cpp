@@ -50,7 +50,7 @@ TEST_CASE("a missing, differently sized or cut-off frame is named") {
   CHECK_REFUSED(IoError, "p010.mha is missing", open_scan(test_context(), folder.path(), {.views = 5}));
   CHECK(open_scan(test_context(), folder.path(), {.views = 4}).projections.grid().size(2) == 4);
   put_frame(folder, "p010.mha", 1, 3);
-  CHECK_REFUSED(IoError, "p010.mha: it has 3 x 1 x 1 pixels of uint16, but p008.mha has 2 x 1",
+  CHECK_REFUSED(IoError, "p010.mha: it has 3 x 1 pixels of uint16, but p008.mha has 2 x 1",
                 open_scan(test_context(), folder.path()));
   write_file(folder / "p010.mha", read_file(folder / "p009.mha").substr(0, read_file(folder / "p009.mha").size() - 1));
   CHECK_REFUSED(IoError, "p010.mha: it is cut off", open_scan(test_context(), folder.path()));

@@ -80,6 +80,15 @@ TEST_CASE("a plan that needs all along an axis and cannot be cut elsewhere adds 
   CHECK(values_of(image) == values);
 }
 
+TEST_CASE("a small part of an image that does not fit is one tile") {
+  const ImageInfo info = tiled_volume();
+  const Context context({.memory_budget = 1000});
+  const auto values = small_numbers(info.grid, 4);
+  Plan plan = window_sum_plan(info, {0, 0, 0});
+  plan.outputs = {{Grid({2, 1, 1}), info.type}};
+  CHECK(values_of(execute(plan, context, {image_of(context, info, values)}, {})) == std::vector{values[0], values[1]});
+}
+
 TEST_CASE("images that crowd the device make way, and expressions and clones work beyond it") {
   const ImageInfo info = tiled_volume();
   const auto values = small_numbers(info.grid, 5);

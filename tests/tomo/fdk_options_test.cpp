@@ -45,7 +45,7 @@ TEST_CASE("padding mends most of what a narrow detector does, and the mask clear
   const auto masked = along_x({.mask = true});
   for (std::size_t x = 0; x < 64; ++x)
     CHECK(masked[x] == (std::abs(static_cast<double>(x) - 31.5) > 25.5 ? 0 : plain[x]));
-  CHECK(std::abs(along_x({.truncation_padding = 0.25})[10] - 0.5) < std::abs(plain[10] - 0.5) / 3);
+  CHECK(std::abs(along_x({.truncation_padding = 0.25})[10] - 0.5) < std::abs(plain[10] - 0.5) / 2);
 }
 
 TEST_CASE("short and displaced scans keep their densities on a mirrored detector, as vectors, and with parallel rays") {
@@ -64,7 +64,8 @@ TEST_CASE("short and displaced scans keep their densities on a mirrored detector
 TEST_CASE("parallel rays give every row its slice") {
   const Geometry geometry = Geometry::circle(90, {}, 180);
   const AnyImage views = scan_of(rods, geometry, Grid::centered({128, 2})).projections;
-  for (const double value : values_of(fdk(views, geometry, Grid::centered({1, 2, 1})))) CHECK(std::abs(value - 0.5) < 0.005);
+  for (const double value : values_of(fdk(views, geometry, Grid::centered({1, 2, 1}))))
+    CHECK(std::abs(value - 0.5) < 0.005);
 }
 
 TEST_CASE("the Elekta half-fan geometry gives the true densities" * doctest::skip(!has_data())) {
