@@ -93,7 +93,7 @@ class Worker {
     try {
       while (const auto tile = job_.next_tile()) {
         const Region region = job_.tiling.at(*tile);
-        share_per_step_ = 1 / demand_of(job_.work, region, job_.tiling.sum_parts).steps;
+        demand_ = demand_of(job_.work, region, job_.tiling.sum_parts);
         std::vector<Piece> pieces;
         for (const Piece& output : job_.outputs) {
           pieces.push_back(new_piece(output.info(), region == job_.tiling.region ? output.region() : region));
@@ -112,12 +112,13 @@ class Worker {
   }
 
  private:
-  Piece new_piece(const ImageInfo& info, const Region& region) const {
-    return {transient_buffer(context_, bytes_of(info, region)), info, region};
+  Piece new_piece(const ImageInfo& info, const Region& region, std::uint64_t room = 0) const {
+    return {transient_buffer(context_, bytes_of(info, region), room), info, region};
   }
 
   Piece load(const Piece& leaf, const Region& needed) {
-    Piece piece = new_piece(leaf.info(), needed);
+    const bool nearly_all = bytes_of(leaf.info(), needed) >= demand_.largest_load - demand_.largest_load / 32;
+    Piece piece = new_piece(leaf.info(), needed, nearly_all ? job_.tiling.load_room : 0);
     job_.host(leaf.buffer()).load(box_of(leaf, needed), piece.buffer());
     loaded_.push_back(piece.buffer());
     return piece;
@@ -134,7 +135,7 @@ class Worker {
 
     // Staying one step ahead and no more leaves the other tiles to faster devices.
     std::exchange(running_, outputs[0].buffer().ready()).wait();
-    const double done = job_.done.fetch_add(share_per_step_) / static_cast<double>(job_.tiling.count());
+    const double done = job_.done.fetch_add(1 / demand_.steps) / static_cast<double>(job_.tiling.count());
     if (progress_ && !progress_(std::min(done, 1.0))) throw Cancelled("cancelled by the progress callback");
   }
 
@@ -142,7 +143,7 @@ class Worker {
   Queue queue_;
   Context context_;
   std::function<bool(double)> progress_;
-  double share_per_step_{};
+  Demand demand_;  ///< Of the tile in hand.
   std::vector<Buffer> loaded_;
   std::vector<Buffer> in_use_;
   EventList running_;

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace clvox::detail {
 namespace {
 
 // Costs are in bytes over the bus.
 constexpr double cost_per_step = 1 << 20;
-constexpr double cost_per_run = 1 << 10;
+constexpr double cost_per_run = 16 << 10;
 constexpr double most_repeats = 500;
 constexpr std::int64_t most_tiles = 1 << 18;
 
@@ -29,6 +30,7 @@ class Planner {
   Planner(const Work& work, const Region& out, const Limits& limits) : work_(work), out_(out), limits_(limits) {
     const Demand all = demand_of(work, out, 1);
     most_loaded_ = most_repeats * (all.loaded + static_cast<double>(all.outputs));
+    whole_cost_ = all.loaded + static_cast<double>(all.outputs) + all.effort;
     bytes_per_pixel_ = all.outputs / out.count();
     const auto plans = work.plans();
     sums_ = std::any_of(plans.begin(), plans.end(), [](const Plan* plan) { return plan->sum_axis.has_value(); });
@@ -48,14 +50,19 @@ class Planner {
 
  private:
   std::optional<Tiling> best_found() {
+    double least = INFINITY;
     for (const bool overlapped : {true, false}) {
+      if (!thorough_ && least < 2 * whole_cost_) break;  // Without overlap nothing costs less than that.
+      double before = INFINITY;
       for (std::int64_t parts = 1; parts <= (sums_ ? 4096 : 1); parts *= 4) {
-        search({out_, out_.size, parts, overlapped}, 0);
+        const double cost = search({out_, out_.size, parts, overlapped}, 0);
+        least = std::min(least, cost);
+        if (!thorough_ && cost > std::exchange(before, cost)) break;
       }
     }
     // Costs come from one tile, but all must fit.
     std::stable_sort(found_.begin(), found_.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
-    for (const auto& [cost, tiling] : found_) {
+    for (auto& [cost, tiling] : found_) {
       if (all_fit(tiling)) return tiling;
     }
     return std::nullopt;
@@ -72,8 +79,9 @@ class Planner {
   }
 
   // What is in flight belongs to neighbouring tiles, so the largest of each counts.
-  bool all_fit(const Tiling& tiling) const {
+  bool all_fit(Tiling& tiling) const {
     Demand most;
+    std::uint64_t beside_loads = 0;
     for (std::int64_t number = 0; number < tiling.count(); ++number) {
       const Region tile = tiling.at(number);
       if (!computable(tile)) return false;
@@ -83,7 +91,12 @@ class Planner {
         most.*amount = std::max(most.*amount, demand.*amount);
       }
       if (!fits(most, tiling)) return false;
+      beside_loads = std::max(beside_loads, demand.peak - demand.largest_load);
     }
+    // Freeing a block makes some drivers wait for the running kernels, which ends the overlap.
+    most.peak = beside_loads + most.largest_load + most.largest_load / 16;
+    if (tiling.overlapped && fits(most, tiling) && most.largest_load <= limits_.largest_buffer)
+      tiling.load_room = most.largest_load;
     return true;
   }
 
@@ -133,6 +146,7 @@ class Planner {
   Region out_;
   Limits limits_;
   double most_loaded_;
+  double whole_cost_;
   std::uint64_t bytes_per_pixel_;
   bool sums_;
   bool uncut_;

@@ -20,6 +20,8 @@ struct Tiling {
   std::int64_t sum_parts{1};
   /// Whether there is room for the next step's inputs, and for the last tile on its way out.
   bool overlapped{true};
+  /// What any step may take for its inputs, so that all can use the same blocks. 0: only what it needs.
+  std::uint64_t load_room{};
 
   std::int64_t count() const;
   /// In the order of memory.

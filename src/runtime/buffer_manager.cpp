@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "clvox/error.hpp"
 #include "runtime/buffer_state.hpp"
 #include "runtime/internal.hpp"
@@ -32,9 +34,9 @@ Buffer BufferManager::allocate(std::uint64_t bytes, HostMemory host) const {
   return Internal::make_buffer(std::move(state));
 }
 
-Buffer detail::transient_buffer(const Context& context, std::uint64_t bytes) {
+Buffer detail::transient_buffer(const Context& context, std::uint64_t bytes, std::uint64_t room) {
   Buffer buffer = context.buffers().allocate(bytes);
-  Internal::state(buffer)->transient = true;
+  Internal::state(buffer)->borrowed_bytes = std::max(bytes, room);
   return buffer;
 }
 

@@ -85,7 +85,7 @@ void BufferState::allocate_device() {
       return;
     }
   }
-  device = transient ? context->device_pool.borrow(bytes) : context->device_pool.take(bytes);
+  device = borrowed_bytes != 0 ? context->device_pool.borrow(borrowed_bytes) : context->device_pool.take(bytes);
   shared = context->zero_copy && !host;
   const std::scoped_lock lock(context->residents.mutex);
   residence_ = context->residents.buffers.insert(context->residents.buffers.end(), weak_from_this());

@@ -63,9 +63,9 @@ struct BufferState : std::enable_shared_from_this<BufferState> {
   /// While it is set it stands for the host side, and is the only current one.
   std::shared_ptr<Store> source;
   std::shared_ptr<Store> sink;
-  bool transient{};  ///< See transient_buffer().
-  bool pinned{};     ///< The host block is.
-  bool shared{};     ///< The device block is the host's memory too, and views map it.
+  std::uint64_t borrowed_bytes{};  ///< See transient_buffer().
+  bool pinned{};                   ///< The host block is.
+  bool shared{};                   ///< The device block is the host's memory too, and views map it.
   Current current{Current::neither};
   std::uint64_t version{};  ///< Counts writes.
   int reading_views{};

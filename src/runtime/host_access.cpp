@@ -8,8 +8,7 @@
 namespace clvox::detail {
 namespace {
 
-// Shorter runs of pinned memory are faster gathered by the host than given a command each.
-constexpr std::uint64_t least_direct_run = 256 << 10;
+constexpr std::uint64_t longest_pitch = std::uint64_t{1} << 30;  // NVIDIA's limit is 2^31 - 1.
 constexpr std::uint64_t read_ahead_bytes = 1 << 20;
 
 /// Reads short runs of a store through a window, since each read may have to decode far more than it returns.
@@ -126,16 +125,13 @@ void HostAccess::move_part(CommandKind direction, const Box& box, std::uint64_t 
 // Null unless the bus can reach the box by itself.
 EventPtr HostAccess::move_pinned(CommandKind direction, const Box& box, BufferState& piece) const {
   if (store_ || !buffer_->pinned || buffer_->context != piece.context) return nullptr;
-  if (box.rows > 1 || (box.slices > 1 && box.run < least_direct_run)) return nullptr;
+  if (box.rows > 1 || (box.slices > 1 && box.slice_stride > longest_pitch)) return nullptr;
   const std::scoped_lock lock(piece.mutex);
   const Transfer transfer = transfer_of(direction, piece);
-  EventPtr last;
-  for (std::uint64_t slice = 0; slice < box.slices; ++slice) {
-    last = transfer_directly(piece.context->timeline, transfer, *buffer_->host,
-                             {box.offset + slice * box.slice_stride, slice * box.run, box.run});
-  }
+  EventPtr event = transfer_directly(piece.context->timeline, transfer, *buffer_->host,
+                                     {box.offset, 0, box.run, box.slices, box.slice_stride});
   count_transfer(direction, piece);
-  return last;
+  return event;
 }
 
 void HostAccess::move_box(CommandKind direction, const Box& box, const Buffer& piece) const {

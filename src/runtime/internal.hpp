@@ -41,8 +41,8 @@ struct Internal {
 };
 
 /// A buffer that will soon be let go. It may take a cached block that is somewhat too large, so that pieces of slightly
-/// different sizes share their memory.
-Buffer transient_buffer(const Context& context, std::uint64_t bytes);
+/// different sizes share their memory. For pieces that differ more, `room` is the size of the largest.
+Buffer transient_buffer(const Context& context, std::uint64_t bytes, std::uint64_t room = 0);
 
 /// `list` as events of `context`. Those of an unrelated OpenCL context cannot be in a wait list, and are waited for.
 Events events_in(const ContextPtr& context, const EventList& list);

@@ -1,6 +1,7 @@
 #include "runtime/transfers.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <future>
@@ -25,15 +26,26 @@ EventPtr transfer_directly(Timeline& timeline, const Transfer& transfer, Block& 
   const Access written = offset == 0 ? Access::overwrite : Access::update;
   const Command command{
       .name = up ? "upload" : "download",
-      .call = up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer",
+      .call = stretch.runs > 1 ? (up ? "clEnqueueWriteBufferRect" : "clEnqueueReadBufferRect")
+                               : (up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer"),
       .kind = transfer.direction,
-      .bytes = bytes,
+      .bytes = bytes * stretch.runs,
       .uses = {{&host.hazards, up ? Access::read : Access::overwrite},
                {&transfer.device.hazards, up ? written : Access::read}},
       .after = transfer.after,
   };
   return timeline.submit(transfer.queue, command, [&](cl_command_queue queue, WaitList list, cl_event* event) {
     cl_mem memory = transfer.device.memory;
+    if (stretch.runs > 1) {
+      const std::array<std::size_t, 3> on_device{offset};
+      const std::array<std::size_t, 3> on_host{};
+      const std::array<std::size_t, 3> size{bytes, stretch.runs, 1};
+      const auto call = [&](auto enqueue) {
+        return enqueue(queue, memory, CL_FALSE, on_device.data(), on_host.data(), size.data(), bytes, 0,
+                       stretch.host_pitch, 0, data, list.count, list.events, event);
+      };
+      return up ? call(clEnqueueWriteBufferRect) : call(clEnqueueReadBufferRect);
+    }
     return up ? clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, data, list.count, list.events, event)
               : clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, data, list.count, list.events, event);
   });

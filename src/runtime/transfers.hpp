@@ -23,11 +23,13 @@ struct Transfer {
   Events after;
 };
 
-/// Bytes that are side by side in a host block and in a device block.
+/// Runs of `bytes` that are `host_pitch` apart in a host block, and side by side in a device block.
 struct Stretch {
   std::uint64_t host_offset;
   std::uint64_t device_offset;
   std::uint64_t bytes;
+  std::uint64_t runs{1};
+  std::uint64_t host_pitch{};
 };
 
 /// One command that reads or writes the host memory where it is.

@@ -90,9 +90,10 @@ struct Reconstruction {
   }
 
   std::uint64_t scratch(const Region& out) const {
-    const std::uint64_t view = layout(out).bytes_per_view();
+    const ViewLayout rows = layout(out);
+    const std::uint64_t view = rows.bytes_per_view();
     const std::uint64_t line = ramp_line_bytes(weights.filtered_width, options);
-    const std::uint64_t lines = weights.views.size() * divide_up(layout(out).rows, 2);
+    const std::uint64_t lines = weights.views.size() * divide_up(rows.rows, 2);
     return std::max(view, std::min(view * weights.views.size(), tuning.batch_bytes)) +
            std::max(line, std::min(lines * line, tuning.fft_bytes));
   }
@@ -113,7 +114,9 @@ struct Reconstruction {
         divide_up(all, divide_up(all, std::clamp<std::int64_t>(fitting, 1, backprojector.most_views()))));
 
     const RampFilter filter(step, weights, options, rows, each, fft_bytes);
-    const Buffer filtered = step.scratch(rows.bytes_per_view() * each);
+    const bool same_block =
+        out.region() != whole(out.info().grid) && fitting < std::ssize(weights.views);  // For all tiles.
+    const Buffer filtered = step.scratch(std::max(rows.bytes_per_view() * each, same_block ? tuning.batch_bytes : 0));
     for (int first = 0; first < all; first += each) {
       const FilteredViews views{filtered, rows, start + first, std::min(each, all - first)};
       filter.enqueue(views);
