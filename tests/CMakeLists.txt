@@ -10,32 +10,44 @@ target_link_libraries(clvox_test_support PUBLIC clvox::clvox doctest::doctest ${
 
 set(CLVOX_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Real volumes and scans for the tests that use them")
 
-# Builds FOLDER/*.cpp into the program test_FOLDER. Each *_test.cpp is one CTest test, labelled with the folder's name.
-# Files with "itk" in their names are left out of a build without it. Further arguments are libraries to link.
+# These get the label "long", and scripts/test leaves them to scripts/test-long.
+set(long_tests "_shapes$|^filters/.*_itk$|^filters/(splitting|passes)$|^cli/(scaling|real_scans_itk)$")
+
+# Builds sources of FOLDER into a program. Each *_test.cpp is one CTest test, labelled with the folder's name.
+function(clvox_add_test_program program folder sources libraries)
+  add_executable(${program} ${ARGN} ${sources})
+  clvox_use_internals(${program})
+  target_link_libraries(${program} PRIVATE clvox_test_support ${libraries})
+  if(sources MATCHES "itk")
+    target_link_libraries(${program} PRIVATE clvox_itk_modules)
+  endif()
+  set(with_itk ${sources})
+  list(FILTER with_itk INCLUDE REGEX "itk")
+  clvox_batch(${program} itk 4 ${with_itk})
+  set(without_itk ${sources})
+  list(FILTER without_itk EXCLUDE REGEX "itk")
+  clvox_batch(${program} plain 16 ${without_itk})
+  list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+  foreach(source IN LISTS sources)
+    string(REGEX REPLACE "_test\\.cpp$" "" name ${source})
+    add_test(NAME ${name} COMMAND ${program} --source-file=*/${source})
+    set_tests_properties(${name} PROPERTIES LABELS ${folder} ENVIRONMENT "CLVOX_TEST_DATA=${CLVOX_TEST_DATA}"
+                                            SKIP_REGULAR_EXPRESSION "clvox: every test was skipped" TIMEOUT 1800
+                                            FIXTURES_REQUIRED ${program})
+    if(name MATCHES ${long_tests})
+      set_property(TEST ${name} APPEND PROPERTY LABELS long)
+    endif()
+  endforeach()
+endfunction()
+
+# FOLDER/*.cpp as the program test_FOLDER. Files with "itk" in their names are left out of a build without it. Further
+# arguments are libraries to link.
 function(clvox_add_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
   if(NOT CLVOX_HAVE_ITK)
     list(FILTER sources EXCLUDE REGEX "itk")
   endif()
-  add_executable(test_${folder} ${sources})
-  clvox_use_internals(test_${folder})
-  target_link_libraries(test_${folder} PRIVATE clvox_test_support ${ARGN})
-  if(sources MATCHES "itk")
-    target_link_libraries(test_${folder} PRIVATE clvox_itk_modules)
-  endif()
-  set(with_itk ${sources})
-  list(FILTER with_itk INCLUDE REGEX "itk")
-  clvox_batch(test_${folder} itk 4 ${with_itk})
-  set(without_itk ${sources})
-  list(FILTER without_itk EXCLUDE REGEX "itk")
-  clvox_batch(test_${folder} plain 16 ${without_itk})
-  list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
-  foreach(source IN LISTS sources)
-    string(REGEX REPLACE "_test\\.cpp$" "" name ${source})
-    add_test(NAME ${name} COMMAND test_${folder} --source-file=*/${source})
-    set_tests_properties(${name} PROPERTIES LABELS ${folder} ENVIRONMENT "CLVOX_TEST_DATA=${CLVOX_TEST_DATA}"
-                                            SKIP_REGULAR_EXPRESSION "clvox: every test was skipped" TIMEOUT 1800)
-  endforeach()
+  clvox_add_test_program(test_${folder} ${folder} "${sources}" "${ARGN}")
 endfunction()
 
 clvox_add_tests(expr)
@@ -45,7 +57,20 @@ add_subdirectory(runtime/programs)
 clvox_add_tests(image)
 clvox_add_tests(plan)
 set_property(TEST plan/devices APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread pthread")
-clvox_add_tests(filters clvox::io)
+
+# ITK's filters take minutes to compile, so the comparisons with them are a program that is built on demand.
+file(GLOB filter_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} filters/*.cpp)
+set(comparisons ${filter_tests})
+list(FILTER filter_tests EXCLUDE REGEX "itk")
+clvox_add_test_program(test_filters filters "${filter_tests}" clvox::io)
+if(CLVOX_HAVE_ITK)
+  list(FILTER filter_tests INCLUDE REGEX "_test\\.cpp$")
+  list(REMOVE_ITEM comparisons ${filter_tests})
+  clvox_add_test_program(test_filters_itk filters "${comparisons}" clvox::io EXCLUDE_FROM_ALL)
+  add_test(NAME filters/build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --config $<CONFIG> --target test_filters_itk)
+  set_tests_properties(filters/build PROPERTIES FIXTURES_SETUP test_filters_itk LABELS long TIMEOUT 3600)
+endif()
+
 clvox_add_tests(io clvox::io ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:TIFF::TIFF>)
 clvox_add_tests(tomo)
 set_property(TEST tomo/solvers_shapes APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread pthread")

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "cli/program.hpp"
+#include "support/two_devices.hpp"
 
 using namespace clvox;
 using namespace clvox::test;
@@ -51,11 +52,11 @@ TEST_CASE("a chain gives the same bytes from disk to disk, and on two devices") 
   put_volume(work, 60);
   work.succeeds(smooth_chain);
   const std::string whole = work.bytes("out.mha");
-  for (const Words& flags :
-       {Words{"--memory", "150K", "--host-memory", "100K"}, Words{"--memory", "300K", "--device", "0,0"}}) {
+  for (const Words& flags : {Words{"--memory", "150K", "--host-memory", "100K"},
+                             Words{"--memory", "300K", "--device", test_device_twice()}}) {
     fs::remove(work / "out.mha");
     work.succeeds(smooth_chain + flags);
-    CHECK(work.bytes("out.mha") == whole);
+    CHECK((work.bytes("out.mha") == whole));
   }
 }
 
@@ -93,7 +94,7 @@ TEST_CASE("a killed, interrupted or starved run leaves the old output, and resum
 TEST_CASE("three ranks write the file that one does") {
   const Workspace work;
   const Setting three{
-      .environment = {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+      .environment = {"HWLOC_COMPONENTS=-opencl", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                       "OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe"},
       .launcher = {CLVOX_MPIEXEC, "-n", "3"}};
   put_volume(work, 200);

@@ -11,6 +11,7 @@
 #include "filters/segmentation_support.hpp"
 #include "plan/recipe.hpp"
 #include "support/pieces.hpp"
+#include "support/two_devices.hpp"
 
 using namespace clvox;
 using namespace clvox::test;
@@ -32,9 +33,7 @@ Grid split_grid() { return Grid({41, 37, 29}); }
 
 // Two contexts on one device stand for two devices.
 Context devices_for_splitting(int count) {
-  const auto all = list_devices();
-  const auto index = std::ranges::find(all, test_context().device().name, &DeviceInfo::name) - all.begin();
-  return count == 1 ? test_context() : Context({.device = fmt::format("{0},{0}", index), .cache_directory = ""});
+  return count == 1 ? test_context() : Context({.device = test_device_twice(), .cache_directory = ""});
 }
 
 AnyImage vectors_within(const Context& context, const Grid& grid, double most, unsigned seed) {

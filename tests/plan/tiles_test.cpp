@@ -33,12 +33,14 @@ TEST_CASE("a plan gives the same pixels under any budget, which it keeps") {
       const auto budget = static_cast<std::uint64_t>(std::exp(std::uniform_real_distribution(7.5, 12.5)(random)));
       CAPTURE(budget);
       context.buffers().set_budget(0);
-      const AnyImage image(context, info, round % 3 == 0 ? HostMemory::pinned : HostMemory::ordinary);
+      const HostMemory host =
+          round % 3 == 0 && options.host_memory_budget == 0 ? HostMemory::pinned : HostMemory::ordinary;
+      const AnyImage image(context, info, host);
       std::ranges::transform(values, image.overwrite<int>().begin(),
                              [](double value) { return static_cast<int>(value); });
       if (round % 3 == 1) image.buffer().upload().wait();
       context.buffers().set_budget(budget);
-      const Call call{.out = AnyImage(context, info, round % 3 == 0 ? HostMemory::pinned : HostMemory::ordinary)};
+      const Call call{.out = AnyImage(context, info, host)};
       CHECK(values_of(execute(window_sum_plan(info, radius), context, {image}, call)) == expected);
       CHECK(values_of(image) == values);
       const MemoryStats memory = context.buffers().stats();

@@ -59,9 +59,9 @@ TEST_CASE("CGLS runs on both devices of an adopted context, and lets go of it") 
   CHECK(release_last_reference(native));
 }
 
-TEST_CASE("each solver gives the same under a budget that holds little more than its projections") {
+TEST_CASE("each solver gives the same under a budget that holds a third of its projections") {
   const Consistent scan(test_context());
-  const Context tight({.memory_budget = scan.views.info().bytes() * 5 / 4});
+  const Context tight({.memory_budget = scan.views.info().bytes() / 3});
   const AnyImage views = image_of(tight, scan.views.info(), values_of(scan.views));
   for (const Method& method : methods) {
     CAPTURE(method.name);
