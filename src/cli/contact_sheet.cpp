@@ -49,8 +49,8 @@ AnyImage contact_sheet(const Image<float>& slices, const std::vector<std::string
   const std::int64_t above = glyph_height * dot + 2 * margin;
   const auto across = static_cast<std::int64_t>(std::ceil(std::sqrt(static_cast<double>(grid.size(2)))));
   const std::int64_t pitch = across * (width + margin) + margin;
-  const Image<std::uint8_t> sheet(slices.context(),
-                                  Grid({pitch, ((grid.size(2) - 1) / across + 1) * (above + height) + margin}));
+  Image<std::uint8_t> sheet(slices.context(),
+                            Grid({pitch, ((grid.size(2) - 1) / across + 1) * (above + height) + margin}));
   const auto pixels = sheet.overwrite();
   std::fill(pixels.begin(), pixels.end(), 0);
   for (std::int64_t slice = 0; slice < grid.size(2); ++slice) {

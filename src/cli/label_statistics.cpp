@@ -21,9 +21,9 @@ struct Arguments {
 
 void write_table(const Arguments& arguments, Run& run) {
   detail::OutputFile file(arguments.output);  // First, so that a folder that cannot be written is met before the work.
-  const AnyImage labels = read_image(run.context(), arguments.labels);
+  const AnyImage labels = run.open(arguments.labels);
   LabelStatisticsOptions options;
-  if (arguments.intensity) options.intensity = read_image(run.context(), *arguments.intensity);
+  if (arguments.intensity) options.intensity = run.open(*arguments.intensity);
   LabelTable table;
   run.compute([&](const Call& call) {
     table = label_statistics(labels, options, call);

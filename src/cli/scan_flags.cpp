@@ -159,6 +159,7 @@ OpenScan ScanFlags::open(Run& run) {
   const bool measured =
       files.geometry && !orbit_.from_file() &&
       std::abs(axis_of(geometry, frames.grid()).center - static_cast<double>(frames.grid().size(0) - 1) / 2) > 1e-6;
+  scan.must_find = center_.automatic || tilt_.automatic;
   scan.unknown.center = center_.automatic || (!center_.value && !orbit_.places_axis() && !measured);
   scan.unknown.tilt = tilt_.automatic || (!tilt_.value && scan.unknown.center && !orbit_.tilts_axis());
   if (center_.value || tilt_.value) {
@@ -170,9 +171,14 @@ OpenScan ScanFlags::open(Run& run) {
 }
 
 detail::PreparedScan prepare(const OpenScan& scan, Run& run) {
-  const AnyImage frames = run.loaded_if_small(scan.frames.image);
+  AnyImage frames = run.loaded_if_small(scan.frames.image);
   detail::PreparedScan prepared{frames, scan.frames.geometry};
-  const bool searches = scan.unknown.center || scan.unknown.tilt;
+  bool searches = scan.unknown.center || scan.unknown.tilt;
+  if (searches && !scan.must_find && !detail::has_opposite_rays(prepared.geometry, frames.grid())) {
+    run.notify({Notice::Level::warning,
+                "the views span too little to find the axis, so it is taken to be in the middle; --center sets it"});
+    searches = false;
+  }
   if (!scan.needs_steps && !searches) return prepared;
   run.compute([&](const Call& call) {
     prepared = detail::prepare_scan(frames, prepared.geometry, scan.steps, call);

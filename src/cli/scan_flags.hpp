@@ -20,6 +20,7 @@ struct OpenScan {
   PreprocessOptions steps;
   bool needs_steps;
   FindAxisOptions unknown;
+  bool must_find{};  ///< The user has asked for the axis, so a scan that cannot give it is an error.
 };
 
 class ScanFlags {

@@ -5,14 +5,13 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "clvox/io/image_file.hpp"
 
 namespace clvox::cli {
 
 Command statistics_command() {
   const auto input = std::make_shared<std::filesystem::path>();
   const auto print = [input](Run& run) {
-    const Statistics found = statistics(read_image(run.context(), *input));
+    const Statistics found = statistics(run.open(*input));
     fmt::print("count,minimum,maximum,sum,mean,variance\n{},{},{},{},{},{}\n", found.count, found.minimum,
                found.maximum, found.sum, found.mean, found.variance);
   };
@@ -25,7 +24,7 @@ Command statistics_command() {
 Command histogram_command() {
   const auto given = std::make_shared<std::pair<std::filesystem::path, HistogramOptions>>();
   const auto print = [given](Run& run) {
-    const Histogram found = histogram(read_image(run.context(), given->first), given->second);
+    const Histogram found = histogram(run.open(given->first), given->second);
     fmt::print("lower,upper,count\n");
     for (std::size_t bin = 0; bin < found.counts.size(); ++bin) {
       fmt::print("{},{},{}\n", found.edges[bin], found.edges[bin + 1], found.counts[bin]);

@@ -76,6 +76,7 @@ void run_sweep(SweepArguments& arguments, Run& run) {
 void print_axis(ScanFlags& flags, Run& run) {
   OpenScan scan = flags.open(run);
   if (!scan.unknown.center && !scan.unknown.tilt) scan.unknown = {};
+  scan.must_find = true;
   const RotationAxis axis = axis_of(prepare(scan, run).geometry, scan.frames.image.grid());
   fmt::print("center {:.2f}\ntilt {:.3f}\n", axis.center, axis.tilt);
 }

@@ -136,6 +136,7 @@ Paths find_frames(const fs::path& path) {
   const auto series = find_series(path);
   if (series.size() == 1) return series.begin()->second;
   std::vector<std::string> names;
+  names.reserve(series.size());
   for (const auto& [key, files] : series)
     names.push_back(fmt::format("{} like {}", files.size(), files[0].filename().string()));
   names.resize(std::min<std::size_t>(names.size(), 5));
@@ -171,7 +172,7 @@ std::optional<fs::path> missing_frame(const Paths& frames) {
 }
 
 StoredImage stack_frames(const Paths& frames, const std::function<StoredImage(const fs::path&)>& open) {
-  const StoredImage first = open(frames.front());
+  StoredImage first = open(frames.front());
   if (frames.size() == 1) return first;
   const auto open_alike = [open, like = first.info, name = frames.front().filename().string()](const fs::path& file) {
     StoredImage frame = open(file);

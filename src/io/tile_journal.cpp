@@ -31,7 +31,7 @@ std::string first_difference(const std::string& earlier, const std::string& job)
   const auto old_lines = lines_in(before);
   const auto new_lines = lines_in(now);
   const auto [a, b] = std::mismatch(old_lines.begin(), old_lines.end() - 1, new_lines.begin(), new_lines.end() - 1);
-  return fmt::format("it had \"{}\" where this one has \"{}\"", *a, *b);
+  return fmt::format(R"(it had "{}" where this one has "{}")", *a, *b);
 }
 
 }  // namespace

@@ -5,6 +5,9 @@
 
 namespace clvox::detail {
 
+/// Whether the views span enough for find_axis().
+bool has_opposite_rays(const Geometry& geometry, const Grid& projections);
+
 /// find_axis() for projections that are yet to be made. Its columns are those of `frames`, which cropping and binning
 /// have not touched.
 AxisEstimate find_axis(const PreparedScan& scan, const Context& context, const Grid& frames,

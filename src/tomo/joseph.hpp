@@ -18,7 +18,7 @@ struct ForwardTuning {
 /// From a volume of any pixel type to the scan's projections.
 Plan forward_plan(std::shared_ptr<const JosephScan> scan, PixelType type, const ForwardTuning& tuning = {});
 /// Its exact adjoint, from projections of any pixel type.
-Plan adjoint_plan(std::shared_ptr<const JosephScan> scan, PixelType type);
+Plan adjoint_plan(const std::shared_ptr<const JosephScan>& scan, PixelType type);
 
 /// Voxel-driven backprojection of float32 views with FDK's distance weight. Unset for scans that it cannot take.
 std::optional<Plan> voxel_driven_plan(const Geometry& geometry, const Grid& projections, const Grid& volume);

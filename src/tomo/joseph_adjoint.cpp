@@ -99,7 +99,7 @@ struct AdjointProjection {
 
 }  // namespace
 
-Plan adjoint_plan(std::shared_ptr<const JosephScan> scan, PixelType type) {
+Plan adjoint_plan(const std::shared_ptr<const JosephScan>& scan, PixelType type) {
   const auto work = std::make_shared<const AdjointProjection>(
       AdjointProjection{scan, scan->rays().table(), scan->rays().shadow_table()});
   const Plan plan{.name = scan->name(),

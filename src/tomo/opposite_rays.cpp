@@ -1,11 +1,12 @@
 #include "tomo/opposite_rays.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "image/checks.hpp"
 #include "runtime/library_kernels.hpp"
 #include "tomo/angle_circle.hpp"
+#include "tomo/axis.hpp"
 #include "tomo/view_frame.hpp"
 
 namespace clvox::detail {
@@ -29,31 +30,41 @@ void smooth_rows(std::vector<float>& values, int columns) {
   }
 }
 
+AngleCircle gantry_angles(const Geometry& geometry) {
+  std::vector<double> angles;
+  angles.reserve(geometry.size());
+  for (const CircularView& view : geometry.views()) angles.push_back(radians(view.gantry_angle));
+  return {angles, 2 * half_turn};
+}
+
 }  // namespace
+
+bool has_opposite_rays(const Geometry& geometry, const Grid& projections) {
+  const double arc = 2 * half_turn - gantry_angles(geometry).largest_gap();
+  const double width = DetectorAxes(projections, geometry).across[0] * static_cast<double>(projections.size(0));
+  const double half_fan = geometry.parallel() ? 0 : std::abs(width / geometry.views()[0].source_to_detector) / 2;
+  return geometry.size() > 3 && half_turn - arc <= std::max(3 * arc / static_cast<double>(geometry.size()), half_fan);
+}
 
 OppositeRays::OppositeRays(const PreparedScan& scan, const Context& context, const Call& call) {
   choose_views(scan.geometry);
-  reduce(scan, context, call);
   const double arc = angles_.back();
-  const double step = arc / static_cast<double>(scan.geometry.size());
-  // Half a turn without its end has no opposite views, but the first and the last come within a step of it.
-  slack_ = std::max(half_turn - arc, 0.0) / 2 + step / 4;
-  if (scan.geometry.size() < 2 ||
-      (half_turn - arc > 3 * step && half_turn - arc > (last_u() - first_u()) * std::abs(per_distance_) / 2)) {
+  if (!has_opposite_rays(scan.geometry, scan.lines.info().grid)) {
     throw InvalidArgument(
         fmt::format("find_axis: the views span {:.4g} degrees, and finding the centre takes 180{}; give the centre",
                     degrees(arc), arc < radians(7) ? " (are the angles in radians?)" : ""));
   }
-  slack_ = std::min(slack_, 2 * step);
+  reduce(scan, context, call);
+  // Half a turn without its end has no opposite views, but the first and the last come within a step of it.
+  const double step = arc / static_cast<double>(scan.geometry.size());
+  slack_ = std::min(std::max(half_turn - arc, 0.0) / 2 + step / 4, 2 * step);
 }
 
 void OppositeRays::choose_views(const Geometry& geometry) {
   const CircularView& first = geometry.views().front();
   const double facing = std::cos(radians(first.in_plane_angle)) < 0 ? -1 : 1;
   per_distance_ = geometry.parallel() ? 0 : facing / first.source_to_detector;
-  std::vector<double> gantry;
-  for (const CircularView& view : geometry.views()) gantry.push_back(radians(view.gantry_angle));
-  const AngleCircle circle(gantry, 2 * half_turn);
+  const AngleCircle circle = gantry_angles(geometry);
   closed_ = circle.largest_gap() < radians(20);
   // The two at each end are kept, since they are extrapolated.
   const std::size_t count = circle.order.size();

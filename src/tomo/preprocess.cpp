@@ -72,7 +72,7 @@ AnyImage fields_of(const AnyImage& frames, const PreprocessOptions& options, con
   const auto flat = mean_frame("flats", options.flats, options.flat_level.value_or(0), grid, call);
   const auto bad = mean_frame("bad pixels", options.bad_pixels, 0, grid, call);
   const bool has_flat = options.flats || options.flat_level;
-  const Image<float> fields(frames.context(), Grid({grid.size(0), grid.size(1), 1}), 2);
+  Image<float> fields(frames.context(), Grid({grid.size(0), grid.size(1), 1}), 2);
   const auto pairs = fields.overwrite();
   std::int64_t useless = 0;
   for (std::size_t i = 0; i < dark.size(); ++i) {
@@ -94,7 +94,7 @@ AnyImage air_of(const AnyImage& frames, const AnyImage& fields, const std::optio
                 const Mending& how, const Call& call) {
   const Grid grid({1, 1, frames.grid().size(2)});
   if (!air) {
-    const Image<float> ones(frames.context(), grid);
+    Image<float> ones(frames.context(), grid);
     std::ranges::fill(ones.overwrite(), 1.0F);
     return ones;
   }
@@ -144,7 +144,7 @@ Plan mending_plan(const Grid& frames, const Region& kept, const Mending& how) {
 /// What each pixel adds to every view, beyond what its neighbours in the row do.
 AnyImage stripes_in(const Recipe& lines, const AnyImage& frames, int width, const Call& call) {
   const Grid& grid = lines.info().grid;
-  const Image<float> mean(frames.context(), Grid({grid.size(0), grid.size(1), 1}));
+  Image<float> mean(frames.context(), Grid({grid.size(0), grid.size(1), 1}));
   if (width == 0) {
     std::ranges::fill(mean.overwrite(), 0.0F);
     return mean;

@@ -11,7 +11,7 @@ struct PreparedScan {
 };
 
 /// preprocess() up to its last pass. It measures what needs all the views: the flats, the air and the stripes.
-PreparedScan prepare_scan(const AnyImage& frames, const Geometry& geometry, const PreprocessOptions& options,
+PreparedScan prepare_scan(const AnyImage& given, const Geometry& geometry, const PreprocessOptions& options,
                           const Call& call);
 
 /// The grid of its result, for frames that are on their own.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 #include <fstream>
+#include <numeric>
 #include <thread>
 
 #include "cli/program.hpp"
@@ -130,14 +131,16 @@ TEST_CASE("a volume of 4 GiB is smoothed within its caps" * doctest::skip(!full_
     }
     REQUIRE(file.flush());
   }
-  const Outcome outcome =
-      work.succeeds({"gaussian", "in.mha", "out.mha", "--sigma", "1", "--memory", "512M", "--host-memory", "512M"});
-  MESSAGE("peak resident memory: ", outcome.peak_memory >> 20U, " MiB");
-  CHECK((outcome.peak_memory >> 20U) < (test_context().device().shares_host_memory ? 1024 : 512) + 300);
-  std::ifstream file(work / "out.mha", std::ios::binary);
-  for (std::int64_t z = 3; z < side - 3; ++z) {
-    float value = 0;
-    file.seekg(((z - side) * side * side + z * (side + 1)) * 4, std::ios::end).read(reinterpret_cast<char*>(&value), 4);
-    REQUIRE(std::abs(value - static_cast<float>(z)) < 1e-3);
+  const Words caps{"--memory", "512M", "--host-memory", "512M"};
+  std::vector<double> expected(side - 6);
+  std::iota(expected.begin(), expected.end(), 3);
+  // As a TIFF it is too large for any but BigTIFF.
+  for (const std::string name : {"out.mha", "out.tif"}) {
+    const Outcome outcome = work.succeeds(Words{"gaussian", "in.mha", name, "--sigma", "1"} + caps);
+    MESSAGE(name, ": peak resident memory is ", outcome.peak_memory / 1024 / 1024, " MiB");
+    CHECK(outcome.peak_memory / 1024 / 1024 < (test_context().device().shares_host_memory ? 1024 : 512) + 300);
+    work.succeeds(Words{"crop", name, "line.mha", "--lower", "1000,700,3", "--upper", "23,323,3"} + caps);
+    CHECK(largest_difference(values_of(work.image("line.mha")), expected) < 1e-3);
+    fs::remove(work / name);
   }
 }

@@ -43,7 +43,7 @@ int level_at(int z) { return 10 * (z / upward.period + 1); }
 int huge_pixel(int x, int y, int z) { return across.has(x) && across.has(y) && upward.has(z) ? level_at(z) : 0; }
 
 Image<std::uint8_t> huge_image(const Context& context) {
-  const Image<std::uint8_t> image(context, Grid({across.size, across.size, upward.size}));
+  Image<std::uint8_t> image(context, Grid({across.size, across.size, upward.size}));
   const auto pixels = image.overwrite();
   std::uint8_t* row = pixels.data();
   for (int z = 0; z < upward.size; ++z) {

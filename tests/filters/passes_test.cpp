@@ -138,7 +138,7 @@ TEST_CASE("labelling under a budget of twice the image is split, and leaves the 
   {
     // Bars that run through every slab.
     const Image<float> image(context, info.grid);
-    std::ranges::generate(image.overwrite(), [i = 0]() mutable { return static_cast<float>(i++ % 10 / 7); });
+    std::ranges::generate(image.overwrite(), [i = 0]() mutable { return i++ % 10 >= 7 ? 1.0F : 0.0F; });
     const Image<std::uint32_t> labels = connected_components(image);
     const auto is_right = [i = 0U](std::uint32_t label) mutable {
       const unsigned x = i++ % 2000;
@@ -157,7 +157,7 @@ TEST_CASE("an image beyond the device's largest buffer gives the unsplit result"
   const Context narrow({.cache_directory = ""});
   const_cast<DeviceInfo&>(narrow.device()).largest_buffer = 16 << 20;
   const auto fill = [&](const Context& context) {
-    const Image<float> image(context, grid);
+    Image<float> image(context, grid);
     const auto pixels = image.overwrite();
     for (unsigned i = 0; float& pixel : pixels) pixel = static_cast<float>(++i * 2654435761U >> 16);
     return image;

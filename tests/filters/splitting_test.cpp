@@ -190,7 +190,7 @@ std::vector<SplitCase> cases_of_reductions() {
 void check_splitting(const std::vector<SplitCase>& cases, int devices) {
   const Context context = devices_for_splitting(devices);
   const ImageInfo info{split_grid()};
-  const auto slice = static_cast<double>(info.bytes() / info.grid.size(2));
+  const auto slice = static_cast<double>(info.bytes()) / static_cast<double>(info.grid.size(2));
   std::mt19937 random(devices);
   for (const SplitCase& each : cases) {
     context.buffers().set_budget(0);

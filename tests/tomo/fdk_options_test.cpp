@@ -96,7 +96,8 @@ TEST_CASE("tiles and batches of views give the volume that one call does") {
     CHECK(relative_difference(values_of(fdk(views, scan.geometry, volume, options)), expected) < 1e-5);
 
     FdkAccumulator sum(context, detector, scan.geometry, volume, options);
-    for (const auto& [first, count] : {std::pair(70, 50), {0, 1}, {1, 69}}) {
+    for (const int first : {70, 0, 1}) {
+      const int count = first == 70 ? 50 : first == 0 ? 1 : 69;
       const AnyImage batch =
           image_of(context, {Grid({128, 32, count})}, values_in(views, {{0, 0, first}, {128, 32, count}}));
       CHECK(sum.missing_views() >= count);

@@ -13,7 +13,7 @@ using namespace clvox::test;
 namespace {
 
 AnyImage ones_on(const Grid& grid) {
-  const AnyImage image(test_context(), {grid});
+  AnyImage image(test_context(), {grid});
   assign(image, 1.0);
   return image;
 }

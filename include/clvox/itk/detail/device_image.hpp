@@ -63,6 +63,10 @@ class DeviceImage final : public Image, public Residence {
     if (!std::exchange(stay, false)) fetch();
   }
 
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Winconsistent-missing-override"
+#endif
   // NOLINTBEGIN(modernize-use-override): those of a VectorImage are not virtual.
   Value* GetBufferPointer() {
     fetch();
@@ -73,6 +77,9 @@ class DeviceImage final : public Image, public Residence {
     return Image::GetBufferPointer();
   }
   // NOLINTEND(modernize-use-override)
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
   // SetPixelContainer() and DisconnectPipeline() are not virtual, but end in this.
   void Modified() const override {

@@ -80,6 +80,7 @@ class Filter : public Process<Derived, Stock> {
   }
   bool MayRunInPlace() const override { return may_run_in_place(this); }
   void ItkRequest() override { Stock::GenerateInputRequestedRegion(); }
+  // NOLINTNEXTLINE(bugprone-parent-virtual-call): the override in between leads here.
   void ItkUpdate(itk::DataObject* output) override { Stock::UpdateOutputData(output); }
   void ItkGenerate() override { Stock::GenerateData(); }
 };
@@ -107,7 +108,7 @@ class Sink : public Process<Derived, Stock> {
   }
   void ItkUpdate(itk::DataObject* output) override {
     by_itk_ = false;
-    Stock::UpdateOutputData(output);
+    Stock::UpdateOutputData(output);  // NOLINT(bugprone-parent-virtual-call): as above.
   }
   void ItkGenerate() override {
     by_itk_ = true;
