@@ -21,30 +21,35 @@ constexpr std::int64_t largest_detector_side = 1 << 16;
 constexpr std::int64_t largest_detector = 1 << 29;
 constexpr std::int64_t largest_volume_side = 1 << 20;
 
-// Gantries sag and wobble, but not by a fifth of what the detector sees.
+// Gantries sag and wobble, but what they look at does not move by a fifth of the detector, nor do they nod by 20°.
 void check_orbit(const Grid& projections, const Geometry& geometry) {
   const double height = DetectorAxes(projections, geometry).down[1] * static_cast<double>(projections.size(1));
-  double low = INFINITY;
-  double high = -INFINITY;
+  std::vector<double> aims;
+  std::vector<double> nods;
   double allowed = 0;
   for (const CircularView& view : geometry.views()) {
-    const ViewVectors vectors = vectors_of(view);
-    const double y = geometry.parallel() ? vectors.detector[1] + vectors.source[1] * height : vectors.source[1];
-    low = std::min(low, y);
-    high = std::max(high, y);
     const double shrink = geometry.parallel() ? 1 : view.source_to_isocenter / view.source_to_detector;
+    const Rotation rotation = rotation_of(view);
+    const Vector aim{std::lerp(view.source_offset_x, view.projection_offset_x, shrink),
+                     std::lerp(view.source_offset_y, view.projection_offset_y, shrink), 0};
+    aims.push_back(to_world(rotation, aim)[1]);
+    nods.push_back(degrees(std::asin(std::clamp(rotation[2][1], -1.0, 1.0))));
     allowed = std::max({allowed, std::abs(height * shrink) / 5, std::abs(view.source_to_isocenter) / 1000});
     if (std::abs(std::sin(radians(view.in_plane_angle))) > 0.7) {
       throw InvalidArgument(
-          fmt::format("fdk: the detector is turned by {:.4g} degrees, so its rows run along the axis; "
+          fmt::format("fdk: the detector is turned by {:.4g} degrees, so its rows run along y; "
                       "transpose the views, or use the solvers",
                       view.in_plane_angle));
     }
   }
-  if (high - low > allowed) {
-    throw InvalidArgument(fmt::format(
-        "fdk: the views move by {:.4g} along y, so the orbit is a helix, or no circle about y; use the solvers",
-        high - low));
+  const auto spread = [](const std::vector<double>& values) {
+    return std::ranges::max(values) - std::ranges::min(values);
+  };
+  if (spread(aims) > allowed || spread(nods) > 20) {
+    throw InvalidArgument(
+        fmt::format("fdk: the views move by {:.4g} along y and nod by {:.3g} degrees, so the orbit is a helix, or no "
+                    "circle about y; use the solvers",
+                    spread(aims), spread(nods)));
   }
 }
 
