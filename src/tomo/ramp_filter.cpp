@@ -39,8 +39,11 @@ int padding_for(int width, const FdkOptions& options) {
   return pixels >= 2 ? pixels : 0;
 }
 
+// A window is laid over the bins, so with one the length matters, and is RTK's.
 int line_length(int width, const FdkOptions& options) {
-  return static_cast<int>(fast_fft_length(2 * std::int64_t{width + padding_for(width, options)}));
+  const auto least = static_cast<unsigned>(2 * (width + padding_for(width, options)));
+  const bool windowed = options.window != RampWindow::ram_lak || options.cutoff < 1;
+  return static_cast<int>(fast_fft_length(windowed ? std::bit_ceil(least) : least));
 }
 
 // The transform of the band-limited ramp's taps, over the length for the inverse transform's sake. Sampling |f|
