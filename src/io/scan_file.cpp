@@ -52,6 +52,11 @@ Paths frames_named(const fs::path& path, bool raw) {
   return find_frames(raw && fs::is_directory(path) ? path / "*" : path);
 }
 
+auto longest_of(std::map<std::string, Paths>& series) {
+  return std::max_element(series.begin(), series.end(),
+                          [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
+}
+
 /// Whether one of the words in a series' name is among these, or begins with one of four letters or more.
 bool is_called(std::string_view series, std::initializer_list<std::string_view> names) {
   constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
@@ -96,10 +101,8 @@ class ScanOpener {
       nikon_ = read_nikon(path);
       const fs::path folder = nikon_->frames_folder.empty() ? "." : nikon_->frames_folder;
       // CT Pro leaves pictures of its own beside the frames, and people rename projects.
-      const auto series = find_series(folder);
-      return std::max_element(series.begin(), series.end(),
-                              [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); })
-          ->second;
+      auto series = find_series(folder);
+      return longest_of(series)->second;
     }
     if (!options_.raw && fs::is_directory(path)) return sort_out_folder(path);
 #ifdef CLVOX_HAVE_ITK
@@ -113,8 +116,7 @@ class ScanOpener {
 
   Paths sort_out_folder(const fs::path& folder) {
     auto series = find_series(folder);
-    const auto longest = std::max_element(
-        series.begin(), series.end(), [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
+    const auto longest = longest_of(series);
     Paths views = std::move(longest->second);
     series.erase(longest);
     Paths flats;

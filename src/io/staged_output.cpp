@@ -3,6 +3,7 @@
 #include <random>
 
 #include "io/output_file.hpp"
+#include "runtime/fnv_hash.hpp"
 #include "runtime/text.hpp"
 
 namespace clvox::detail {
@@ -50,13 +51,6 @@ void replace_file(const fs::path& target, const fs::path& staged) {
   file.commit();
 }
 
-// FNV-1a. A name's length is limited, so the folder's cannot hold all of the file's.
-std::uint64_t fingerprint_of(std::string_view name) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const unsigned char letter : name) hash = (hash ^ letter) * 0x100000001B3;
-  return hash;
-}
-
 }  // namespace
 
 bool names_slice_folder(const fs::path& path) {
@@ -81,8 +75,8 @@ StagedOutput::StagedOutput(Draft draft, bool lasting)
       target_(slices_ ? without_slash(draft_.path) : draft_.path) {
   const fs::path real = fs::weakly_canonical(target_);
   std::random_device random;
-  const std::uint64_t key =
-      lasting ? fingerprint_of(real.filename().string()) : std::uint64_t{random()} << 32U | random();
+  // A name's length is limited, so the folder's cannot hold all of the file's.
+  const std::uint64_t key = lasting ? fnv_hash(real.filename().string()) : std::uint64_t{random()} << 32U | random();
   folder_ = real.parent_path() / fmt::format(".clvox-{}{:016x}", lasting ? "unfinished-" : "", key);
   uninterrupted([&] {
     if (fs::is_symlink(folder_)) throw FileFault("{} is in the way", folder_.string());

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/files.hpp"
+#include "runtime/fnv_hash.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -18,12 +19,7 @@ constexpr std::string_view folder_name = "kernels-1";
 constexpr std::size_t digest_length = 16;
 constexpr std::uintmax_t largest_cache = 256 << 20;
 
-// 64-bit FNV-1a.
-std::string digest(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
+std::string digest(std::string_view bytes) { return fmt::format("{:016x}", fnv_hash(bytes)); }
 
 json as_bytes(const std::string& text) { return json::binary({text.begin(), text.end()}); }
 
