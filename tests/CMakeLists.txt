@@ -50,6 +50,11 @@ function(clvox_add_tests folder)
   clvox_add_test_program(test_${folder} ${folder} "${sources}" "${ARGN}")
 endfunction()
 
+find_file(CLVOX_LAYER_HEADER CL/cl_layer.h HINTS ${OpenCL_INCLUDE_DIRS})
+if(CLVOX_LAYER_HEADER AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(layer)
+endif()
+
 clvox_add_tests(expr)
 clvox_add_tests(runtime nlohmann_json::nlohmann_json Threads::Threads)
 set_property(TEST runtime/two_devices APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread pthread")

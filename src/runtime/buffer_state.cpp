@@ -17,6 +17,21 @@ namespace {
 // What malloc gives. Kernels may load four floats at once, which faults on a CPU at lesser alignments.
 constexpr std::uintptr_t zero_copy_alignment = 16;
 
+// Bytes of 255 are NaN in both floating types, and far out of range as an index.
+void poison(ContextState& context, Block& block) {
+  constexpr cl_uchar pattern = 255;
+  Timeline& timeline = context.timeline;
+  if (block.host != nullptr) {
+    timeline.outlast(timeline.conflicts(block.hazards, Access::overwrite));
+    std::memset(block.host, pattern, block.bytes);
+    return;
+  }
+  const Command fill{.name = "poison", .call = "clEnqueueFillBuffer", .uses = {{&block.hazards, Access::overwrite}}};
+  timeline.submit(*context.upload_queue, fill, [&](cl_command_queue queue, WaitList list, cl_event* event) {
+    return clEnqueueFillBuffer(queue, block.memory, &pattern, 1, 0, block.bytes, list.count, list.events, event);
+  });
+}
+
 }  // namespace
 
 BufferState::BufferState(ContextPtr home, std::uint64_t size, Origin source)
@@ -85,7 +100,9 @@ void BufferState::allocate_device() {
       return;
     }
   }
-  device = borrowed_bytes != 0 ? context->device_pool.borrow(borrowed_bytes) : context->device_pool.take(bytes);
+  BlockPtr block = borrowed_bytes != 0 ? context->device_pool.borrow(borrowed_bytes) : context->device_pool.take(bytes);
+  if (context->poisons) poison(*context, *block);
+  device = std::move(block);
   shared = context->zero_copy && !host;
   const std::scoped_lock lock(context->residents.mutex);
   residence_ = context->residents.buffers.insert(context->residents.buffers.end(), weak_from_this());
@@ -116,6 +133,7 @@ void BufferState::allocate_apart() {
     if (pinned && (host_memory != HostMemory::pinned || context->zero_copy)) continue;
     try {
       host = pool->take(bytes);
+      if (context->poisons) poison(*context, *host);
       return;
     } catch (const OutOfMemory&) {
       // Each place is only faster than the next.

@@ -65,6 +65,7 @@ ContextState::ContextState(Owned<cl_context> context, DeviceInfo info, const Con
     : handle(std::move(context)),
       device(std::move(info)),
       zero_copy(options.zero_copy && device.shares_host_memory),
+      poisons(environment("CLVOX_POISON").value_or("0") != "0"),
       timeline(options.profiling, [this] { device_pool.trim(); }),
       default_queue(new_queue("default")),
       upload_queue(new_queue("uploads")),

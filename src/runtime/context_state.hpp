@@ -54,6 +54,7 @@ struct ContextState {
   const Owned<cl_context> handle;
   const DeviceInfo device;
   const bool zero_copy;
+  const bool poisons;  ///< Whether CLVOX_POISON asks for memory to be filled with NaN before its first use.
   Timeline timeline;
 
   std::atomic<std::uint64_t> queue_count;

@@ -1,6 +1,8 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <iostream>
 
+#include "runtime/platform.hpp"
+#include "support/layer.hpp"
 #include "support/support.hpp"
 
 namespace {
@@ -19,7 +21,10 @@ struct SkipReport : doctest::ConsoleReporter {
 REGISTER_REPORTER("clvox", 0, SkipReport);
 
 int main(int argc, char** argv) try {
-  std::cout << "device: " << clvox::test::test_context().device().name << '\n';
+  const clvox::DeviceInfo device = clvox::test::test_context().device();
+  std::cout << "device: " << device.name << " on " << device.platform << ", groups of " << device.largest_group << '\n';
+  // The loader passes over a layer that it cannot load, and the limits would then not be narrowed.
+  if (clvox::detail::environment("CLVOX_LAYER")) clvox::test::layer_control();
   if (!clvox::test::has_data()) std::cout << "no real data in CLVOX_TEST_DATA: the tests that need it are skipped\n";
   doctest::Context tests;
   tests.addFilter("reporters", "clvox");
