@@ -3,19 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <clocale>
 #include <list>
 
 #include "clvox/error.hpp"
+#include "plan/vkfft.hpp"
 #include "runtime/internal.hpp"
 #include "runtime/platform.hpp"
-
-// VkFFT would change the locale of the whole process. Plans are made under in_c_locale() instead.
-static char* keep_locale(int /*category*/, const char* /*locale*/) { return const_cast<char*>("C"); }
-#define setlocale keep_locale
-#define VKFFT_BACKEND 3
-#include <vkFFT.h>
-#undef setlocale
 
 namespace clvox::detail {
 namespace {
@@ -24,8 +17,9 @@ constexpr std::size_t most_plans = 8;
 constexpr std::int64_t wide_strip = 64;  // The most bytes of each row that a group takes, along y and z.
 
 void check_fft(VkFFTResult result, std::string_view what) {
+  const FailedCall failed = std::exchange(vkfft_failure, {});
   if (result == VKFFT_SUCCESS) return;
-  if (result == VKFFT_ERROR_FAILED_TO_ALLOCATE) throw OutOfMemory(fmt::format("there is no room to {}", what));
+  check(failed.status, fmt::format("VkFFT could not {}: {}", what, failed.function));
   throw DeviceError(fmt::format("VkFFT failed to {}, with code {}", what, static_cast<int>(result)));
 }
 

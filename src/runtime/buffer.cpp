@@ -44,11 +44,7 @@ std::shared_ptr<void> Buffer::open(Access access) const {
   const auto view = state_->open_view(access);
   return {view.data, [state = state_, view](void*) {
             const std::scoped_lock closing(state->mutex);
-            try {
-              state->close_view(view);
-            } catch (const std::exception&) {
-              // A destructor cannot throw. If the driver broke here, the next call on it will say so.
-            }
+            state->close_view(view);
           }};
 }
 

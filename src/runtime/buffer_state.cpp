@@ -49,13 +49,13 @@ BufferState::~BufferState() {
   try {
     // A driver may keep its own copy of shared memory, and brings the original up to date only for a map.
     if (origin == Origin::wrapped && (current == Current::device || (shared && current == Current::both))) {
-      // Nothing can be thrown from here, so a failure is left unreported for the next wait to find.
+      // A failed write is left unreported, for the next wait to find.
       const Events writes = timeline.conflicts(device->hazards, Access::read);
       timeline.outlast(writes);
       if (!timeline.failed(writes)) close_view(open_view(Access::read));
     }
-  } catch (const std::exception&) {
-    // If the driver broke here, the next call on it will say so.
+  } catch (const std::exception& error) {
+    timeline.defer(*context->default_queue, fmt::format("wrapped memory did not get its contents: {}", error.what()));
   }
   // The memory goes back to its owner now, so nothing may still be using it.
   for (const BlockPtr* side : {&host, &device}) {
@@ -298,12 +298,17 @@ void BufferState::close_view(const View& view) {
   } else {
     writing_view = false;
   }
-  if (view.mapped) unmap(view);
-  if (host && host->file) release_pages(host->host, bytes);
-  if (!exposed() || reading_views != 0) return;
-  // The device side must not be left stale, and the host side may go stale unseen.
-  upload(*context->upload_queue, {});
-  current = Current::device;
+  try {
+    if (view.mapped) unmap(view);
+    if (host && host->file) release_pages(host->host, bytes);
+    if (!exposed() || reading_views != 0) return;
+    // The device side must not be left stale, and the host side may go stale unseen.
+    upload(*context->upload_queue, {});
+    current = Current::device;
+  } catch (const std::exception& error) {
+    const bool lost = view.mapped && view.access != Access::read;
+    context->timeline.defer(*context->default_queue, error.what(), lost ? &device->hazards : nullptr);
+  }
 }
 
 void make_room(const ContextPtr& context, std::uint64_t bytes, const std::vector<const BufferState*>& staying) {

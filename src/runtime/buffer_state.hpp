@@ -50,6 +50,7 @@ struct BufferState : std::enable_shared_from_this<BufferState> {
     bool mapped;
   };
   View open_view(Access access);
+  /// Destructors call it, so a failure is left to the next wait.
   void close_view(const View& view);
 
   const ContextPtr context;

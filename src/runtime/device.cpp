@@ -84,14 +84,18 @@ std::vector<DeviceInfo> list_devices() {
   const std::scoped_lock lock(starting);
 
   cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  // A driver may be installed for hardware that is absent, and must not hide the others.
+  const auto finds_any = [&](cl_int status, std::string_view call) {
+    if (detail::is_out_of_memory(status)) detail::check(status, call);
+    return status == CL_SUCCESS && count != 0;
+  };
+  if (!finds_any(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs")) return {};
   std::vector<cl_platform_id> platforms(count);
   detail::check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
 
   std::vector<DeviceInfo> devices;
   for (cl_platform_id platform : platforms) {
-    // A driver may be installed for hardware that is absent.
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) continue;
+    if (!finds_any(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), "clGetDeviceIDs")) continue;
     std::vector<cl_device_id> ids(count);
     detail::check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr), "clGetDeviceIDs");
     for (cl_device_id id : ids) devices.push_back(detail::describe_device(id));

@@ -84,12 +84,7 @@ HostAccess::~HostAccess() {
     buffer_->source = nullptr;
     buffer_->current = Current::neither;
   }
-  if (!view_) return;
-  try {
-    buffer_->close_view(*view_);
-  } catch (const std::exception&) {
-    // If the driver broke here, the next call on it will say so.
-  }
+  if (view_) buffer_->close_view(*view_);
 }
 
 void HostAccess::read(std::uint64_t offset, std::span<std::byte> bytes) const {

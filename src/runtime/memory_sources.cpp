@@ -18,7 +18,7 @@ bool lacks_room(cl_int status) {
 }  // namespace
 
 Block created_block(cl_mem memory, cl_int status, std::string_view call) {
-  if (lacks_room(status)) return {};
+  if (lacks_room(status)) return {.refusal = fmt::format(" ({} gave {})", call, status_name(status))};
   check(status, call);
   return {.memory = memory, .owner = std::shared_ptr<_cl_mem>(memory, clReleaseMemObject)};
 }

@@ -92,7 +92,9 @@ BlockPtr Pool::allocate(std::uint64_t bytes, const Source& source) {
       trim();
       block = source(bytes);
     }
-    if (!block.owner) throw OutOfMemory(fmt::format("{} has no room for {} more", place_, readable_bytes(bytes)));
+    if (!block.owner) {
+      throw OutOfMemory(fmt::format("{} has no room for {} more{}", place_, readable_bytes(bytes), block.refusal));
+    }
   } catch (...) {
     lock.lock();
     stats_.in_use -= bytes;

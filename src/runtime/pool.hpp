@@ -29,6 +29,7 @@ struct Block {
   Hazards hazards{};              ///< They outlast the owner, so the next one's commands wait and the host does not.
   std::uint64_t spare{};          ///< What its owner has beyond what it asked for.
   std::shared_ptr<Store> file{};  ///< Set if `host` is a mapping of it.
+  std::string refusal{};          ///< Without an owner: what the driver said, for the end of an error.
 };
 
 class Pool;

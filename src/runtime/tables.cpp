@@ -31,9 +31,15 @@ Buffer device_table(const Context& context, const void* data, std::size_t bytes)
     tables.splice(tables.begin(), tables, found);
   } else {
     // The driver copies the contents before it returns, so nothing has to be waited for.
-    Block block =
-        device_block(context.native(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes, const_cast<void*>(data));
-    if (!block.owner) throw OutOfMemory(context.device().name + " has no room for an operation's parameters");
+    const auto make = [&] {
+      return device_block(context.native(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes, const_cast<void*>(data));
+    };
+    Block block = make();
+    if (!block.owner) {
+      Internal::state(context)->device_pool.trim();
+      block = make();
+    }
+    if (!block.owner) throw OutOfMemory(context.device().name + " has no room for parameters" + block.refusal);
     tables.emplace_front(contents, std::move(block));
     if (tables.size() > most_tables) tables.pop_back();
   }

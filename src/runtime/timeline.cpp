@@ -10,10 +10,20 @@
 namespace clvox::detail {
 namespace {
 
+// For calls whose failure can only be taken to mean that the device is lost, and its commands have stopped. A passing
+// lack of memory must not be taken so, or memory that is still in use would be handed on.
+template <class Call>
+cl_int insist_on(const Call& call) {
+  cl_int status = call();
+  for (int retries = 0; status != CL_SUCCESS && retries < 3; ++retries) status = call();
+  return status;
+}
+
 cl_int status_of(const EventState& event) {
   cl_int status = CL_COMPLETE;
-  const cl_int result =
-      clGetEventInfo(event.handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  const cl_int result = insist_on([&] {
+    return clGetEventInfo(event.handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  });
   return result == CL_SUCCESS ? status : result;
 }
 
@@ -51,6 +61,17 @@ EventPtr Timeline::mark(const QueueState& queue, Command command) {
   return submit(queue, command, [](cl_command_queue native, WaitList list, cl_event* event) {
     return clEnqueueBarrierWithWaitList(native, list.count, list.events, event);
   });
+}
+
+void Timeline::defer(const QueueState& queue, std::string message, Hazards* spoilt) {
+  const auto event = std::make_shared<EventState>();
+  event->queue = queue.id;
+  event->ended = true;
+  event->failure = std::make_shared<Failure>();
+  event->failure->message = std::move(message);
+  const std::scoped_lock lock(mutex_);
+  note_failure(*event);
+  if (spoilt != nullptr) spoilt->writes.push_back(event);
 }
 
 cl_int Timeline::try_submit(const QueueState& queue, const Command& command, const Enqueue& enqueue,
@@ -91,7 +112,7 @@ cl_int Timeline::try_submit(const QueueState& queue, const Command& command, con
   running.push_back(event);
   record(command, event);
   // Without a flush the command need not start, and another queue that waits for it may hang.
-  check(clFlush(queue.handle.get()), "clFlush");
+  check(insist_on([&] { return clFlush(queue.handle.get()); }), "clFlush");
   return CL_SUCCESS;
 }
 
@@ -289,7 +310,7 @@ void Timeline::outlast(const Events& events) {
       if (!first && awaited->queue != 0) awaited = running_[awaited->queue].front();
       cl_event handle = awaited->handle.get();
       lock.unlock();
-      const cl_int status = clWaitForEvents(1, &handle);
+      const cl_int status = insist_on([&] { return clWaitForEvents(1, &handle); });
       lock.lock();
       if (status != CL_SUCCESS && !poll(*awaited) && status_of(*awaited) > CL_COMPLETE) {
         // The wait itself broke, as it does when the device is lost: the command will never say how it ended.

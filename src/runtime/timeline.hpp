@@ -90,6 +90,8 @@ class Timeline {
   EventPtr submit(const QueueState& queue, const Command& command, const Enqueue& enqueue);
   /// The same for a command that only waits.
   EventPtr mark(const QueueState& queue, Command command);
+  /// Leaves an error that a destructor cannot throw to the next finish(), and to whatever reads the `spoilt` memory.
+  void defer(const QueueState& queue, std::string message, Hazards* spoilt = nullptr);
 
   EventPtr adopt(cl_event event);
   /// Whether any adopted event is still open. What waits for one may not end until this thread goes on.

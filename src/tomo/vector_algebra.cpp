@@ -30,10 +30,8 @@ VectorAlgebra::VectorAlgebra(const Context& context, std::uint64_t total, std::u
     : by_clblast_(!Internal::state(context)->attachment<WithoutClblast>().asked && largest <= most_clblast_bytes &&
                   context.device().largest_group >= 64 && fits_device(context, total, largest)) {}
 
+// Not CLBlast's Dot: it allocates for itself, and version 1.5 aborts the process if that fails.
 double VectorAlgebra::dot(const AnyImage& a, const AnyImage& b, const Call& call) const {
-  if constexpr (built_with_clblast) {
-    if (by_clblast_) return clblast_dot(a, b, call);
-  }
   return statistics(evaluate(a * b, call), call).sum;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Sums over float32 images, by CLBlast where the build has it and the images stay on the device, else by expressions.
+// Sums of float32 images, by CLBlast where the build has it and the images stay on the device, else by expressions.
 
 #include "clvox/image/call.hpp"
 
@@ -26,8 +26,7 @@ class VectorAlgebra {
   bool by_clblast_;
 };
 
-// These exist only in a build with CLBlast, and take images of fewer than 2^31 values.
-double clblast_dot(const AnyImage& a, const AnyImage& b, const Call& call);
+// It exists only in a build with CLBlast, and takes images of fewer than 2^31 values.
 void clblast_add(const AnyImage& y, float factor, const AnyImage& x, const Call& call);
 
 }  // namespace clvox::detail

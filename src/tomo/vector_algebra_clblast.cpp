@@ -5,9 +5,6 @@
 #include <clblast.h>
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <numeric>
-
 #include "clvox/error.hpp"
 #include "plan/step.hpp"
 #include "runtime/internal.hpp"
@@ -15,15 +12,10 @@
 namespace clvox::detail {
 namespace {
 
-// A float sum of more loses digits that conjugate gradients need.
-constexpr std::int64_t values_per_dot = 1 << 24;
-
 void check_clblast(clblast::StatusCode status, std::string_view routine) {
-  using clblast::StatusCode;
-  if (status == StatusCode::kSuccess) return;
-  const std::string text = fmt::format("CLBlast's {} failed with status {}", routine, static_cast<int>(status));
-  if (status == StatusCode::kTempBufferAllocFailure || status == StatusCode::kOpenCLOutOfHostMemory)
-    throw OutOfMemory(text);
+  if (status == clblast::StatusCode::kSuccess) return;
+  const std::string text = fmt::format("CLBlast's {} failed with {}", routine, status_name(static_cast<int>(status)));
+  if (is_out_of_memory(static_cast<int>(status))) throw OutOfMemory(text);
   throw DeviceError(text);
 }
 
@@ -43,8 +35,6 @@ void run_clblast(const Context& context, const Call& call, External commands) {
     // Its tuned groups take no account of what the device allows.
     const std::size_t group = device.largest_group >= 256 ? 256 : 64;
     constexpr auto single = clblast::Precision::kSingle;
-    check_clblast(clblast::OverrideParameters(device.id, "Xdot", single, {{"WGS1", group}, {"WGS2", group / 2}}),
-                  "set-up");
     check_clblast(clblast::OverrideParameters(device.id, "Xaxpy", single, {{"WGS", group}, {"WPT", 1}, {"VW", 1}}),
                   "set-up");
   });
@@ -52,24 +42,6 @@ void run_clblast(const Context& context, const Call& call, External commands) {
 }
 
 }  // namespace
-
-double clblast_dot(const AnyImage& a, const AnyImage& b, const Call& call) {
-  const std::int64_t count = a.info().values();
-  const std::int64_t pieces = divide_up(count, values_per_dot);
-  const Buffer sums = a.context().buffers().allocate(pieces * sizeof(float));
-  const auto enqueue = [&](cl_command_queue queue, const std::vector<cl_mem>& buffers) {
-    for (std::int64_t piece = 0; piece < pieces; ++piece) {
-      const std::int64_t first = piece * values_per_dot;
-      check_clblast(clblast::Dot<float>(std::min(values_per_dot, count - first), buffers[2], piece, buffers[0], first,
-                                        1, buffers[1], first, 1, &queue),
-                    "Dot");
-    }
-  };
-  run_clblast(a.context(), call,
-              {.uses = arguments(reads(a), reads(b), overwrites(sums)), .enqueue = enqueue, .name = "CLBlast Dot"});
-  const auto parts = sums.read<float>();
-  return std::accumulate(parts.begin(), parts.end(), 0.0);
-}
 
 void clblast_add(const AnyImage& y, float factor, const AnyImage& x, const Call& call) {
   const auto enqueue = [&](cl_command_queue queue, const std::vector<cl_mem>& buffers) {
