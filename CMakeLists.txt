@@ -21,9 +21,11 @@ endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)
+clvox_adjust_sanitizers()
 if(CLVOX_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
