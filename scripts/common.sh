@@ -35,6 +35,16 @@ install_python_packages() {
   build/venv/bin/pip install --quiet --disable-pip-version-check "$@"
 }
 
+# install_from_conda_forge FOLDER PACKAGES, for what Debian lacks.
+install_from_conda_forge() {
+  [[ ! -d $1/conda-meta ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs ${*:2} from conda-forge: install micromamba, or make that environment in $1" >&2
+    return 1
+  fi
+  micromamba create --yes --quiet --prefix "$PWD/$1" --override-channels --channel conda-forge "${@:2}"
+}
+
 # configure FOLDER [CMAKE OPTIONS]. Finding ITK prints pages of harmless notes, so the log shows only on failure.
 configure() {
   local folder=$1 generator=(-G Ninja)
@@ -43,6 +53,13 @@ configure() {
   mkdir -p "$folder"
   cmake -S . -B "$folder" "${generator[@]}" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_UNITY_BUILD=ON \
     ${CI:+-DCLVOX_WERROR=ON} "$@" >"$folder/configure.log" 2>&1 || { cat "$folder/configure.log" >&2 && return 1; }
+}
+
+# configure_sanitized FOLDER SANITIZERS. Not optimised and without ITK, which is quickest to compile.
+configure_sanitized() {
+  install_packages clang-22 lld-22 llvm-22 libclang-rt-22-dev
+  configure "$1" -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DCLVOX_SANITIZE="$2" -DCLVOX_WITH_ITK=OFF -DCLVOX_WITH_MPI=OFF
 }
 
 # build FOLDER [TARGETS]

@@ -11,7 +11,7 @@ target_link_libraries(clvox_test_support PUBLIC clvox::clvox doctest::doctest ${
 set(CLVOX_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Real volumes and scans for the tests that use them")
 
 # These get the label "long", and scripts/test leaves them to scripts/test-long.
-set(long_tests "_shapes$|^filters/.*_itk$|^filters/(splitting|passes)$|^cli/(scaling|real_scans_itk)$")
+set(long_tests "_shapes$|^faults/|^filters/.*_itk$|^filters/(splitting|passes)$|^cli/(scaling|real_scans_itk)$")
 
 # Builds sources of FOLDER into a program. Each *_test.cpp is one CTest test, labelled with the folder's name.
 function(clvox_add_test_program program folder sources libraries)
@@ -34,6 +34,9 @@ function(clvox_add_test_program program folder sources libraries)
     set_tests_properties(${name} PROPERTIES LABELS ${folder} ENVIRONMENT "CLVOX_TEST_DATA=${CLVOX_TEST_DATA}"
                                             SKIP_REGULAR_EXPRESSION "clvox: every test was skipped" TIMEOUT 1800
                                             FIXTURES_REQUIRED ${program})
+    if(NOT folder STREQUAL runtime)  # Those tests look at each command, and the filling adds some.
+      set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT CLVOX_POISON=1)
+    endif()
     if(name MATCHES ${long_tests})
       set_property(TEST ${name} APPEND PROPERTY LABELS long)
     endif()

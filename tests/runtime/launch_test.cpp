@@ -44,6 +44,22 @@ TEST_CASE("a launch with no group covers each work-item once") {
   }
 }
 
+TEST_CASE("a launch in parts covers each work-item once") {
+  const Context context = test_context();
+  const Kernel kernel = KernelManager(context, launch_source).kernel("visit");
+  for (const auto& [size, parts] : std::vector<std::pair<std::vector<std::int64_t>, int>>{
+           {{40, 1, 1}, 1}, {{100, 1, 1}, 3}, {{4, 30, 1}, 3}, {{4, 4, 9}, 5}, {{30, 4, 5}, 3}}) {
+    const Grid grid(size);
+    CAPTURE(grid.count());
+    const Buffer visits = buffer_of(context, Words(grid.count()));
+    const Spy spy;
+    const std::vector<std::int64_t> group{4, size[1] > 1 ? 2 : 1, size[2] > 1 ? 2 : 1};
+    kernel.launch({.size = size, .group = group, .most_at_once = 40}, updates(visits), size[0], size[1], size[2]);
+    CHECK(spy.calls("clEnqueueNDRangeKernel") == parts);
+    CHECK(words_of(visits) == Words(grid.count(), 1));
+  }
+}
+
 TEST_CASE("a launch takes the group that its kernel requires, and is rounded up to it") {
   const Context context = test_context();
   const Kernel kernel = KernelManager(context, launch_source).kernel("fixed");

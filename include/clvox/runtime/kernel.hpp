@@ -19,6 +19,9 @@ struct Launch {
   std::vector<std::int64_t> group{};
   std::optional<Queue> queue{};  ///< Unset: the context's default queue.
   EventList after{};             ///< Waited for beside what the arguments imply.
+  /// If above 0, a larger launch is cut along its last axis into several of about this many work-items, since desktops
+  /// reset a GPU that one keeps busy for long. The kernel must then find its place by get_global_id() alone.
+  std::int64_t most_at_once{};
 };
 
 /// A compiled kernel. It keeps no arguments, so threads may launch it at the same time.
