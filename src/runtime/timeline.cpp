@@ -182,9 +182,9 @@ void Timeline::reap(std::uint64_t queue, const EventState* last) {
 // A command may fail while older ones on its queue still run, and must not get into a wait list for that.
 void Timeline::reap_early_failure(const EventState& last) {
   auto& running = running_[last.queue];
-  if (running.front().get() == &last || status_of(last) >= CL_COMPLETE) return;
+  if (running.front().get() == &last || status_of(last) > CL_COMPLETE) return;
   for (const EventPtr& event : Events(running.begin(), running.end())) {
-    if (const cl_int status = event->ended ? CL_COMPLETE : status_of(*event); status < CL_COMPLETE) {
+    if (const cl_int status = event->ended ? CL_RUNNING : status_of(*event); status <= CL_COMPLETE) {
       const auto place = std::find(running.begin(), running.end(), event);
       if (place != running.begin()) event->sources.push_back({*std::prev(place), false});
       running.erase(place);
@@ -201,11 +201,12 @@ void Timeline::reap_all() {
 
 void Timeline::conclude(EventState& event, cl_int status) {
   event.ended = true;
-  // Some drivers run a command although one in its wait list failed.
+  // When one in its wait list fails, some drivers run a command all the same, and Intel's calls it complete at once.
   for (const Source& source : event.sources) {
-    if (source.needed && poll(*source.event) && source.event->failure) event.failure = source.event->failure;
+    const bool matters = source.needed || source.event->queue != event.queue;
+    if (matters && poll(*source.event) && source.event->failure) event.failure = source.event->failure;
   }
-  if (status == CL_COMPLETE) {
+  if (status == CL_COMPLETE && !event.failure) {
     event.sources.clear();
   } else {
     keep_running_sources(event);

@@ -7,9 +7,10 @@ using namespace clvox::test;
 
 namespace {
 
-// Some drivers fail a command as soon as one event in its wait list fails, and some only when all have ended.
-bool has_failed(const Event& event) {
-  return detail::query<cl_int>("clGetEventInfo", clGetEventInfo, event.native(), CL_EVENT_COMMAND_EXECUTION_STATUS) < 0;
+// Some drivers end a command as soon as one event in its wait list fails, and some only when all have ended.
+bool has_ended(const Event& event) {
+  return detail::query<cl_int>("clGetEventInfo", clGetEventInfo, event.native(), CL_EVENT_COMMAND_EXECUTION_STATUS) <=
+         0;
 }
 
 struct Failing {
@@ -127,7 +128,7 @@ TEST_CASE_FIXTURE(Failing, "late: a command that fails behind a running one stay
   const Event doomed = run.fill(a, 2, first, gate.event());
   gate.fail();
   const auto waits = wait_list(spy, run.fill(a, 3, second));
-  CHECK(waits == just(has_failed(doomed) ? running : doomed));
+  CHECK(waits == just(has_ended(doomed) ? running : doomed));
   slow.open();
   CHECK_REFUSED(DeviceError, "failed on the device", context.finish());
   check_still_usable();
@@ -141,7 +142,7 @@ TEST_CASE_FIXTURE(Failing, "late: a write that fails early does not hide the rea
   const Event doomed = run.fill(a, 50, second, gate.event());
   gate.fail();
   const Event write = run.fill(a, 60, third);
-  CHECK(wait_list(spy, write) == just(has_failed(doomed) ? read : doomed));
+  CHECK(wait_list(spy, write) == just(has_ended(doomed) ? read : doomed));
   CHECK_FALSE(doomed.done());
   slow.open();
   CHECK_REFUSED(DeviceError, "failed on the device", doomed.wait());
