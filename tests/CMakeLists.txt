@@ -1,5 +1,8 @@
 # Compiling the tests takes longer than running them.
 add_compile_options($<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  target_compile_options(doctest::doctest INTERFACE -Wno-c2y-extensions)  # Its __COUNTER__
+endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(clvox_test_support OBJECT ${support_sources})
