@@ -6,12 +6,12 @@
 #include <cmath>
 
 #include "image/checks.hpp"
+#include "runtime/limits.hpp"
 
 namespace clvox {
 namespace {
 
-// With up to 8 bytes a value and a few components, byte counts stay far from overflowing.
-constexpr double most_pixels = 0x1p56;
+constexpr double farthest_start = 0x1p56;
 
 double determinant(const std::array<std::array<double, 3>, 3>& m) {
   return m[0][0] * (m[1][1] * m[2][2] - m[1][2] * m[2][1]) - m[0][1] * (m[1][0] * m[2][2] - m[1][2] * m[2][0]) +
@@ -26,6 +26,7 @@ std::size_t checked(int axis) {
 }  // namespace
 
 Grid::Grid(const std::vector<std::int64_t>& size, const GridOptions& options) : axes_(static_cast<int>(size.size())) {
+  using detail::most_pixels;
   using detail::per_axis;
   if (size.empty() || size.size() > 3) {
     throw InvalidArgument(fmt::format("grid: the size has {} values; an image has 1 to 3 axes", size.size()));
@@ -33,7 +34,8 @@ Grid::Grid(const std::vector<std::int64_t>& size, const GridOptions& options) : 
   size_ = per_axis<std::int64_t>(
       "grid: size", size, axes_, 1, [](auto n) { return n > 0; }, "at least 1");
   if (static_cast<double>(size_[0]) * static_cast<double>(size_[1]) * static_cast<double>(size_[2]) > most_pixels) {
-    throw InvalidArgument(fmt::format("grid: {} pixels are more than any memory holds", fmt::join(size, " x ")));
+    throw InvalidArgument(
+        fmt::format("grid: {} pixels are more than any memory holds; the limit is 2^48", fmt::join(size, " x ")));
   }
   spacing_ = per_axis(
       "grid: spacing", options.spacing, axes_, 1.0, [](double s) { return std::isfinite(s) && s > 0; },
@@ -41,7 +43,7 @@ Grid::Grid(const std::vector<std::int64_t>& size, const GridOptions& options) : 
   origin_ = per_axis(
       "grid: origin", options.origin, axes_, 0.0, [](double x) { return std::isfinite(x); }, "finite");
   start_ = per_axis<std::int64_t>(
-      "grid: start", options.start, axes_, 0, [](auto i) { return std::abs(static_cast<double>(i)) <= most_pixels; },
+      "grid: start", options.start, axes_, 0, [](auto i) { return std::abs(static_cast<double>(i)) <= farthest_start; },
       "within 2^56");
 
   if (options.direction.empty()) return;

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cerrno>
 #include <fstream>
 #include <random>
-#include <sstream>
 
 #include "clvox/error.hpp"
+#include "runtime/limits.hpp"
+#include "runtime/text.hpp"
 
 namespace clvox::detail {
 
@@ -31,11 +33,20 @@ void require_readable(const fs::path& path) {
 
 std::string read_file(const fs::path& path) {
   require_readable(path);
+  const auto require_small = [&](std::uint64_t bytes) {
+    if (bytes <= largest_whole_file) return;
+    cannot("read", path, "it is larger than the limit of " + readable_bytes(largest_whole_file));
+  };
+  std::error_code no_size;  // A pipe has none.
+  if (const std::uint64_t bytes = fs::file_size(path, no_size); !no_size) require_small(bytes);
   std::ifstream file(path, std::ios::binary);
-  std::ostringstream contents;
-  contents << file.rdbuf();
+  std::string contents;
+  for (std::array<char, 8192> part{}; file.read(part.data(), part.size()).gcount() != 0;) {
+    require_small(contents.size() + file.gcount());
+    contents.append(part.data(), file.gcount());
+  }
   if (file.bad()) cannot("read", path, last_file_error());
-  return std::move(contents).str();
+  return contents;
 }
 
 PendingFile::PendingFile(const fs::path& target) : target_(target) {

@@ -8,13 +8,19 @@
 #include <utility>
 #include <vector>
 
+#include "clvox/error.hpp"
 #include "runtime/files.hpp"
+#include "runtime/limits.hpp"
 #include "runtime/text.hpp"
 
 namespace clvox::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t deepest_include = 64;
+constexpr std::size_t most_includes = 4096;
+constexpr std::size_t longest_source = 64 << 20;
 
 struct File {
   std::string name;
@@ -66,7 +72,27 @@ std::string line_marker(std::size_t number, std::string name) {
   return fmt::format("#line {} \"{}\"\n", number, name);
 }
 
-std::string expand(const File& file, const Resolver& resolve, std::vector<std::string>& open_files) {
+/// How far the includes of one source have got.
+struct Expansion {
+  std::vector<std::string> open_files;
+  std::size_t files{};
+  std::size_t bytes{};
+
+  /// Of each file that has been read, whether it is used or not.
+  void count(const File& file) {
+    const auto refuse = [&](const std::string& excess) {
+      throw InvalidArgument(one_line(fmt::format("kernel source: at {} it has {}", file.name, excess)));
+    };
+    bytes += file.text.size();
+    if (open_files.size() > deepest_include) refuse(fmt::format("includes more than {} deep", deepest_include));
+    if (files++ > most_includes) refuse(fmt::format("more than {} includes", most_includes));
+    if (bytes > longest_source) refuse("more than " + readable_bytes(longest_source));
+  }
+};
+
+std::string expand(const File& file, const Resolver& resolve, Expansion& expansion) {
+  expansion.count(file);
+  std::vector<std::string>& open_files = expansion.open_files;
   open_files.push_back(file.name);
   std::string text = line_marker(1, file.name);
   bool once = false;
@@ -80,7 +106,9 @@ std::string expand(const File& file, const Resolver& resolve, std::vector<std::s
         operand ? resolve(file.name, operand->substr(0, operand->find_first_of("\">", 1) + 1)) : std::nullopt;
     if (included) {
       if (std::find(open_files.begin(), open_files.end(), included->name) == open_files.end()) {
-        text += expand(*included, resolve, open_files);
+        text += expand(*included, resolve, expansion);
+      } else {
+        expansion.count(*included);
       }
       text += line_marker(number + 1, file.name);
     } else if (!commented && directive(line, "pragma") == "once") {
@@ -97,8 +125,13 @@ std::string expand(const File& file, const Resolver& resolve, std::vector<std::s
 }
 
 std::string expand(const File& file, const Resolver& resolve) {
-  std::vector<std::string> open_files;
-  return expand(file, resolve, open_files);
+  Expansion expansion;
+  return expand(file, resolve, expansion);
+}
+
+std::optional<std::int64_t> line_number(std::string_view text) {
+  const auto number = parse_integer(text);
+  return number && std::in_range<std::uint32_t>(*number) ? number : std::nullopt;
 }
 
 std::string_view inside(std::string_view operand) {
@@ -146,11 +179,11 @@ std::string with_source_lines(std::string_view log, std::string_view source) {
   for (std::string_view entry : lines_of(log)) {
     const std::size_t colon = entry.find(':', unnamed.size());
     const auto number =
-        entry.starts_with(unnamed) ? parse_integer(entry.substr(unnamed.size(), colon - unnamed.size())) : std::nullopt;
+        entry.starts_with(unnamed) ? line_number(entry.substr(unnamed.size(), colon - unnamed.size())) : std::nullopt;
     for (std::int64_t i = std::min(number.value_or(0), std::int64_t{std::ssize(lines)}) - 2; i >= 0; --i) {
       const std::string_view marker = directive(lines[i], "line").value_or("");
       const std::size_t blank = marker.find(' ');
-      const auto first = parse_integer(marker.substr(0, blank));
+      const auto first = line_number(marker.substr(0, blank));
       if (!first || blank == std::string_view::npos || colon == std::string_view::npos) continue;
       located += fmt::format("{}:{}", inside(marker.substr(blank + 1)), *first + *number - i - 2);
       entry.remove_prefix(colon);
@@ -163,7 +196,10 @@ std::string with_source_lines(std::string_view log, std::string_view source) {
 
 bool has_includes(std::string_view source) {
   const auto lines = lines_of(source);
-  return std::any_of(lines.begin(), lines.end(), [](std::string_view line) { return directive(line, "include"); });
+  return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
+    const std::size_t comment = line.substr(0, line.find('#')).rfind("*/");
+    return directive(comment == std::string_view::npos ? line : line.substr(comment + 2), "include");
+  });
 }
 
 }  // namespace clvox::detail

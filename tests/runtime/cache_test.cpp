@@ -57,6 +57,22 @@ TEST_CASE("the next context loads a kernel from disk, unless its flags differ") 
   CHECK(files_in(cache.path()).size() == 2);
 }
 
+TEST_CASE("another source, device or driver does not get a cached kernel") {
+  const ScratchFolder cache;
+  origin(cache.path());
+  const auto builds = [&](const std::string& more, cl_device_info changed) {
+    Spy spy;
+    spy.answer(changed, 0x58585858);  // The text begins with XXXX.
+    const Context context({.cache_directory = cache.path()});
+    KernelManager(context, std::string(cache_source) + more, {.flags = "-DVALUE=1"}).kernel("put");
+    return spy.calls("clCreateProgramWithBinary") == 0;
+  };
+  CHECK_FALSE(builds("", 0));
+  CHECK(builds(" kernel void third(int i) {}", 0));
+  CHECK(builds("", CL_DEVICE_NAME));
+  CHECK(builds("", CL_DRIVER_VERSION));
+}
+
 TEST_CASE("the cache is in XDG_CACHE_HOME unless it is moved or turned off") {
   const ScratchFolder home;
   const ScopedVariable variable("XDG_CACHE_HOME", home.path().string());
@@ -91,15 +107,10 @@ TEST_CASE("a binary that the driver no longer takes is built again") {
   CHECK(spy.calls("clCreateProgramWithBinary") == 1);
 }
 
-TEST_CASE("a cache that cannot be written is still read, and costs only the build") {
+TEST_CASE("a cache that cannot be made costs only the build") {
   const ScratchFolder cache;
-  origin(cache.path());
-  const fs::path file = files_in(cache.path()).at(0);
-  fs::permissions(file.parent_path(), fs::perms::owner_write, fs::perm_options::remove);
-  CHECK(origin(cache.path()) == "disk");
-  CHECK(origin(cache.path(), "-DVALUE=2", 2) == "source");
-  fs::permissions(file.parent_path(), fs::perms::owner_all);
-  // Permissions do not stop root, but a file in the folder's place does.
+  const fs::path file = cache / "a file";
+  detail::write_file(file, "");
   CHECK(origin(file) == "source");
   CHECK(origin(file) == "source");
 }

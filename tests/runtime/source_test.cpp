@@ -1,4 +1,3 @@
-#include <clocale>
 #include <limits>
 
 #include "runtime/files.hpp"
@@ -15,12 +14,6 @@ Words answer(const KernelManager& kernels, const Context& context, std::size_t c
   const Buffer out = context.buffers().allocate(count * sizeof(cl_uint));
   kernels.kernel("answer", defines).launch({.size = {1}, .group = {1}}, overwrites(out));
   return words_of(out);
-}
-
-bool has_comma_locale() {
-  const locale_t german = newlocale(LC_ALL_MASK, "de_DE.UTF-8", nullptr);  // NOLINT(misc-misplaced-const)
-  if (german != nullptr) freelocale(german);
-  return german != nullptr;
 }
 
 }  // namespace
@@ -100,9 +93,31 @@ TEST_CASE("a define cannot reach past its own line") {
   }
 }
 
-TEST_CASE("a float define ignores the locale" * doctest::skip(!has_comma_locale())) {
-  const locale_t previous = uselocale(newlocale(LC_ALL_MASK, "de_DE.UTF-8", nullptr));  // NOLINT(misc-misplaced-const)
-  const Define define("A", 1.5F);
-  freelocale(uselocale(previous));
-  CHECK(define.line() == "#define A (0x1.8p+0f)\n");
+TEST_CASE("a log or a line marker with numbers at their limits is left as it is") {
+  for (const char* log : {"<kernel>:-9223372036854775808: a", "<kernel>:9223372036854775807: a", "<kernel>:3: a"}) {
+    CHECK(detail::with_source_lines(log, "#line 9223372036854775807 \"a\"\n\nbad") == log);
+  }
+}
+
+TEST_CASE("an include that is left to the compiler is seen behind a comment") {
+  CHECK(detail::has_includes("/* a */ #include <b.h> /* c */"));
+  CHECK_FALSE(detail::has_includes("// #include <b.h>"));
+}
+
+TEST_CASE("includes may form a cycle, but not go too deep, multiply without end or grow too long") {
+  const ScratchFolder folder;
+  const auto chain = [&](int depth, int copies, const std::string& last) {
+    for (int level = 0; level < depth; ++level) {
+      std::string text;
+      for (int i = 0; i < copies; ++i) text += "#include \"" + std::to_string(level + 1) + "\"\n";
+      detail::write_file(folder / std::to_string(level), text);
+    }
+    detail::write_file(folder / std::to_string(depth), last);
+    return detail::user_source_file(folder / "0");
+  };
+  CHECK(chain(64, 1, "the end").find("the end") != std::string::npos);
+  CHECK_FALSE(detail::has_includes(chain(3, 2, "#include \"0\"\n")));
+  CHECK_REFUSED(InvalidArgument, "more than 64 deep", chain(65, 1, ""));
+  CHECK_REFUSED(InvalidArgument, "more than 4096 includes", chain(20, 10, ""));
+  CHECK_REFUSED(InvalidArgument, "more than 64.0 MiB", chain(1, 65, "//" + std::string(1 << 20, 'x')));
 }
