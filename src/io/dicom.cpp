@@ -2,13 +2,13 @@
 
 #include <itkGDCMImageIO.h>
 
-#include <algorithm>
-#include <array>
-#include <fstream>
+#include <clocale>
+#include <locale>
+#include <mutex>
 
-#include "io/formats.hpp"
+#include "io/dicom_elements.hpp"
 #include "io/itk_image_io.hpp"
-#include "runtime/files.hpp"
+#include "io/payload.hpp"
 #include "runtime/platform.hpp"
 
 namespace clvox::detail {
@@ -17,34 +17,35 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// ITK 5.2 reads a file that is cut off without a word. An icon has pixel data too, so one of them must end the file,
-// or leave only room for padding.
-void require_all_pixels(const fs::path& path) {
-  using namespace std::string_view_literals;
-  const std::string bytes = read_file(path);
-  constexpr auto pixel_data = "\xE0\x7F\x10\x00"sv;
-  constexpr auto end_of_fragments = "\xFE\xFF\xDD\xE0\0\0\0\0"sv;
-  for (auto at = bytes.find(pixel_data); at != std::string::npos && at + 12 <= bytes.size();
-       at = bytes.find(pixel_data, at + 1)) {
-    const std::size_t field = at + (bytes[at + 4] == 'O' && (bytes[at + 5] == 'W' || bytes[at + 5] == 'B') ? 8 : 4);
-    std::uint64_t length = 0;
-    for (std::size_t i = 4; i-- > 0;) length = length << 8U | static_cast<unsigned char>(bytes[field + i]);
-    if (length == 0xFFFFFFFF ? bytes.find(end_of_fragments, field) != std::string::npos
-                             : field + 4 + length <= bytes.size() && 2 * length > bytes.size() - field)
-      return;
-  }
-  const bool big_endian = bytes.find("1.2.840.10008.1.2.2") != std::string::npos;
-  throw FileFault("{}", big_endian ? "it is big-endian DICOM; convert it" : "it is cut off, or has no pixels");
+// GDCM parses with streams, which take the C++ locale of the process: with decimal commas, 0.25 would be 25.
+void with_decimal_points(const std::function<void()>& work) {
+  static std::mutex turn;
+  const std::scoped_lock lock(turn);
+  const std::locale usual;
+  const auto& marks = std::use_facet<std::numpunct<char>>(usual);
+  if (marks.decimal_point() == '.' && marks.grouping().empty()) return work();
+  const std::string c_locale = std::setlocale(LC_ALL, nullptr);
+  const auto restore = [&](const std::locale* locale) {
+    std::locale::global(*locale);  // If it has a name, this sets C's too.
+    if (c_locale != std::setlocale(LC_ALL, nullptr)) static_cast<void>(std::setlocale(LC_ALL, c_locale.c_str()));
+  };
+  const std::unique_ptr<const std::locale, decltype(restore)> restoring(&usual, restore);
+  std::locale::global(std::locale(usual, new std::numpunct<char>));
+  work();
 }
 
 StoredImage open_dicom(const fs::path& path) {
-  require_all_pixels(path);
+  check_dicom_elements(path);
   const auto io = itk::GDCMImageIO::New();
   const auto read = [io](std::uint64_t, std::span<std::byte> pixels) {
     select_all(*io);
-    without_standard_error([&] { call_itk([&] { io->Read(pixels.data()); }); });
+    with_decimal_points([&] { without_standard_error([&] { call_itk([&] { io->Read(pixels.data()); }); }); });
   };
-  return {info_of(read_header(*io, path)), read};
+  FileHeader header;
+  with_decimal_points([&] { header = read_header(*io, path); });
+  const ImageInfo info = info_of(header);
+  require_plausible(static_cast<double>(info.bytes()), fs::file_size(path));  // A codec may have found another size.
+  return {info, read};
 }
 
 [[noreturn]] void refuse_dicom(const Draft& /*draft*/) {

@@ -45,7 +45,7 @@ ImageInfo info_of(const FileHeader& header) {
   }
   const Grid grid = grid_of(header, axes);
   if (header.components < 1 || header.components > std::numeric_limits<int>::max() ||
-      static_cast<double>(grid.count()) * static_cast<double>(header.components) > 0x1p59) {
+      static_cast<double>(grid.count()) * static_cast<double>(header.components) > most_pixels) {
     throw FileFault("its pixels cannot have {} components each", header.components);
   }
   return {grid, header.type, static_cast<int>(header.components)};

@@ -13,6 +13,7 @@
 
 #include "clvox/error.hpp"
 #include "clvox/image/image.hpp"
+#include "runtime/limits.hpp"
 #include "runtime/store.hpp"
 
 namespace clvox::detail {
@@ -22,7 +23,7 @@ class FileFault : public std::runtime_error {
  public:
   template <class... Values>
   explicit FileFault(fmt::format_string<Values...> reason, Values&&... values)
-      : std::runtime_error(fmt::format(reason, std::forward<Values>(values)...)) {}
+      : std::runtime_error(one_line(fmt::format(reason, std::forward<Values>(values)...))) {}
 };
 
 template <class Action>

@@ -92,6 +92,7 @@ Paths list_frames(const fs::path& path) {
     if (name.starts_with('.') || entry.is_directory() || name == "DICOMDIR") continue;
     if (folder ? has_image_extension(name) || is_dicom(entry.path()) : matches_pattern(name, pattern))
       files.push_back(entry.path());
+    if (files.size() > most_views) throw FileFault("it has more than {} files", most_views);
   }
   if (files.empty()) throw FileFault("{}", folder ? "it is a folder with no images in it" : "no file matches it");
   sort_naturally(files);

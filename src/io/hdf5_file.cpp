@@ -10,7 +10,8 @@
 namespace clvox::detail {
 namespace {
 
-constexpr hssize_t most_numbers = 1 << 24;
+constexpr hssize_t most_numbers = hssize_t{1} << 30;
+constexpr std::size_t longest_string = 1 << 16;
 constexpr std::size_t chunk_cache_bytes = 32 << 20;
 
 std::vector<hsize_t> lengths_of(hid_t dataset) {
@@ -30,6 +31,15 @@ PixelType pixel_type_in(hid_t dataset) {
   if (kind != H5T_INTEGER || bytes > 8) throw FileFault("its values are not plain numbers");
   return parse_pixel_type(
       fmt::format("{}int{}", H5Tget_sign(*stored) == H5T_SGN_NONE ? "u" : "", 8 * std::bit_ceil(bytes)));
+}
+
+/// Chunks may be compressed or left out, so any file can claim any size.
+void require_plausible_dataset(hid_t dataset, double bytes) {
+  const Hdf5Id settings = hdf5_owned(H5Dget_create_plist(dataset));
+  if (H5Pget_layout(*settings) == H5D_VIRTUAL || H5Pget_external_count(*settings) > 0) return;  // In other files.
+  hsize_t length = 0;
+  hdf5_expect(H5Fget_filesize(*hdf5_owned(H5Iget_file_id(dataset)), &length));
+  require_plausible(bytes, length);
 }
 
 }  // namespace
@@ -125,12 +135,20 @@ FileHeader Hdf5File::header(const std::string& dataset) const {
   return header;
 }
 
+std::uint64_t Hdf5File::members(const std::string& group) const {
+  H5G_info_t info{};
+  call_hdf5([&] { hdf5_expect(H5Gget_info_by_name(*file_, group.c_str(), &info, H5P_DEFAULT)); });
+  return info.nlinks;
+}
+
 std::vector<double> Hdf5File::numbers(const std::string& dataset) const {
   std::vector<double> values;
   call_hdf5([&] {
     const Hdf5Id data = open(dataset);
     const hssize_t count = H5Sget_simple_extent_npoints(*hdf5_owned(H5Dget_space(*data)));
     if (count < 0 || count > most_numbers) throw FileFault("{} holds {} numbers, too many for a list", dataset, count);
+    if (count == 0) return;
+    require_plausible_dataset(*data, static_cast<double>(count) * sizeof(double));
     values.resize(count);
     hdf5_expect(H5Dread(*data, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   });
@@ -141,15 +159,20 @@ std::string Hdf5File::text(const std::string& dataset, const std::string& attrib
   std::string found;
   call_hdf5([&] {
     const Hdf5Id data = open(dataset);
-    if (H5Aexists(*data, attribute.c_str()) <= 0) return;
-    const Hdf5Id held = hdf5_owned(H5Aopen(*data, attribute.c_str(), H5P_DEFAULT));
-    const Hdf5Id type = hdf5_owned(H5Aget_type(*held));
-    if (H5Tget_class(*type) != H5T_STRING || H5Sget_simple_extent_npoints(*hdf5_owned(H5Aget_space(*held))) != 1)
+    const bool own = attribute.empty();
+    if (!own && H5Aexists(*data, attribute.c_str()) <= 0) return;
+    const Hdf5Id held = own ? data : hdf5_owned(H5Aopen(*data, attribute.c_str(), H5P_DEFAULT));
+    const Hdf5Id type = hdf5_owned((own ? H5Dget_type : H5Aget_type)(*held));
+    const Hdf5Id space = hdf5_owned((own ? H5Dget_space : H5Aget_space)(*held));
+    if (H5Tget_class(*type) != H5T_STRING || H5Tget_size(*type) > longest_string ||
+        H5Sget_simple_extent_npoints(*space) != 1) {
       return;
+    }
     char* letters = nullptr;
     const bool variable = H5Tis_variable_str(*type) > 0;
     found.resize(H5Tget_size(*type));
-    hdf5_expect(H5Aread(*held, *type, variable ? static_cast<void*>(&letters) : found.data()));
+    void* const target = variable ? static_cast<void*>(&letters) : found.data();
+    hdf5_expect(own ? H5Dread(*held, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, target) : H5Aread(*held, *type, target));
     if (variable) found = letters != nullptr ? letters : "";
     H5free_memory(letters);
   });
@@ -161,6 +184,7 @@ StoredImage Hdf5File::image(const std::string& dataset, const ImageInfo& info) c
   haddr_t offset = HADDR_UNDEF;
   call_hdf5([&] {
     data = open(dataset);
+    require_plausible_dataset(*data, static_cast<double>(info.bytes()));
     const bool here = H5Fget_name(*data, nullptr, 0) == std::ssize(path_.string());  // And not behind a link.
     if (here && H5Tequal(*hdf5_owned(H5Dget_type(*data)), hdf5_type(info.type)) > 0) offset = H5Dget_offset(*data);
   });

@@ -32,10 +32,12 @@ class Hdf5File {
   std::vector<std::string> image_names() const;
   /// The dataset's lengths, the fastest first, and its type.
   FileHeader header(const std::string& dataset) const;
-  /// All of a small dataset.
+  /// How many things a group holds.
+  std::uint64_t members(const std::string& group) const;
+  /// All of a dataset.
   std::vector<double> numbers(const std::string& dataset) const;
-  /// An attribute of the dataset, or "".
-  std::string text(const std::string& dataset, const std::string& attribute) const;
+  /// An attribute of the dataset, or with no name for one the dataset itself. "" unless that is one short string.
+  std::string text(const std::string& dataset, const std::string& attribute = {}) const;
   /// The dataset as the image that `info` describes. Components are its fastest axis.
   StoredImage image(const std::string& dataset, const ImageInfo& info) const;
 

@@ -2,29 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 
 #include "io/file_header.hpp"
 #include "io/formats.hpp"
+#include "io/header_lines.hpp"
 #include "runtime/text.hpp"
 
 namespace clvox::detail {
 namespace {
 
-constexpr std::size_t longest_line = 1 << 20;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 }  // namespace
 
 MetaImageFields::MetaImageFields(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string buffer(longest_line, '\0');
+  HeaderLines lines(path);
   while (!has("ElementDataFile")) {
-    if (!file.getline(buffer.data(), longest_line)) {
+    const auto whole = lines.next();
+    if (!whole) {
       if (has("NDims") || has("ObjectType")) throw FileFault("it is cut off: the header has no ElementDataFile line");
       throw FileFault("it does not begin with a MetaImage header");
     }
-    std::string_view line(buffer.c_str());
+    std::string_view line = *whole;
     if (length_ == 0 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
       throw FileFault("its header is UTF-16 text; save it as UTF-8");
     }
@@ -32,7 +31,7 @@ MetaImageFields::MetaImageFields(const std::filesystem::path& path) {
       throw FileFault("the lines of its header end in CR alone; save it with LF or CRLF");
     }
     if (length_ == 0 && line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
-    length_ += static_cast<std::uint64_t>(file.gcount());
+    length_ = lines.length();
     if (const auto separator = line.find_first_of("=:"); separator != std::string_view::npos) {
       fields_[std::string(trim(line.substr(0, separator)))] = trim(line.substr(separator + 1));
     }

@@ -3,15 +3,10 @@
 #include <fmt/format.h>
 #include <itkNrrdImageIO.h>
 
-#include <algorithm>
-#include <map>
-#include <optional>
-
 #include "io/itk_image_io.hpp"
+#include "io/nrrd_data.hpp"
 #include "io/output_file.hpp"
-#include "io/payload.hpp"
 #include "runtime/platform.hpp"
-#include "runtime/text.hpp"
 
 namespace clvox::detail {
 
@@ -19,46 +14,20 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Unset unless the pixels are one raw or gzip run, with nothing to skip.
-std::optional<Payload> simple_payload(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::map<std::string, std::string> fields;
-  std::uint64_t length = 0;
-  for (std::string line; std::getline(file, line);) {
-    length += line.size() + 1;
-    if (length == line.size() + 1 && !line.starts_with("NRRD")) throw FileFault("it does not begin with a NRRD header");
-    if (trim(line).empty()) break;
-    const auto colon = line.find(": ");
-    if (colon == std::string::npos) continue;
-    std::string key = lower_case(line.substr(0, colon));
-    std::erase(key, ' ');  // "data file" and "datafile" are the same.
-    fields[key] = trim(std::string_view(line).substr(colon + 1));
-  }
-  const std::string& name = fields["datafile"];
-  if (name.empty() && !file) throw FileFault("it is cut off: no pixels follow the header");
-
-  const std::string encoding = lower_case(fields["encoding"]);
-  const auto skips = [&](const char* key) { return fields.contains(key) && fields[key] != "0"; };
-  if (encoding != "raw" && encoding != "gzip" && encoding != "gz") return std::nullopt;
-  if (skips("byteskip") || skips("lineskip")) return std::nullopt;
-  if (name.starts_with("LIST") || name.find('%') != std::string::npos) return std::nullopt;
-
-  Payload payload = name.empty() ? Payload{.file = path, .offset = length} : data_file_of(path, name);
-  payload.compressed = encoding != "raw";
-  payload.order = lower_case(fields["endian"]) == "big" ? std::endian::big : std::endian::little;
-  return payload;
-}
-
 StoredImage open_nrrd(const fs::path& path) {
-  const auto payload = simple_payload(path);
+  const NrrdData data = find_nrrd_data(path);
   const auto io = itk::NrrdImageIO::New();
   const ImageInfo info = info_of(read_header(*io, path));
-  if (payload && info.components == 1) return stored_in(*payload, info);
+  if (data.simple && info.components == 1) return stored_in(data.parts[0], info);
 
   // Components may be along any axis, which ITK sorts out.
-  if (payload) require_room(*payload, info.bytes());
-  return {info, [io, payload](std::uint64_t, std::span<std::byte> pixels) {
-            if (payload) PayloadReader(*payload).finish();
+  require_room(data.parts, data.text ? static_cast<std::uint64_t>(info.values()) : info.bytes());
+  return {info, [io, data](std::uint64_t, std::span<std::byte> pixels) {
+            if (data.simple && data.parts[0].compressed) {
+              PayloadReader reader(data.parts[0]);
+              reader.skip(pixels.size());
+              reader.finish();
+            }
             select_all(*io);
             without_standard_error([&] { call_itk([&] { io->Read(pixels.data()); }); });
           }};

@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t chunk_bytes = 256 << 10;
 constexpr std::size_t most_bytes_per_call = 1 << 30;  // zlib counts in 32 bits.
 constexpr std::uint64_t best_deflate_ratio = 1032;
+constexpr std::uint64_t least_surplus = 16 << 20;
 
 template <std::size_t Width>
 void reverse_each(std::span<std::byte> bytes) {
@@ -38,12 +39,28 @@ Payload data_file_of(const fs::path& header, std::string_view name) {
   return {.file = file, .subject = "its data file " + file.string()};
 }
 
-void require_room(const Payload& payload, std::uint64_t bytes) {
-  const std::uint64_t length = fs::file_size(payload.file);
-  const std::uint64_t held = length - std::min(length, payload.offset);
-  if (held >= (payload.compressed ? bytes / best_deflate_ratio : bytes)) return;
-  throw FileFault("{} is cut off: the header asks for {} bytes, and there are {}{}", payload.subject, bytes, held,
-                  payload.compressed ? " compressed ones" : "");
+void require_room(const Payload& payload, std::uint64_t bytes) { require_room({&payload, 1}, bytes); }
+
+void require_room(std::span<const Payload> parts, std::uint64_t bytes) {
+  std::uint64_t held = 0;
+  for (const Payload& part : parts) {
+    const std::uint64_t length = fs::file_size(part.file);
+    held += length - std::min(length, part.offset);
+  }
+  const Payload& first = parts.front();
+  if (held >= (first.compressed ? bytes / best_deflate_ratio : bytes)) return;
+  throw FileFault("{} is cut off: the header asks for {} bytes, and there are {}{}",
+                  parts.size() == 1 ? first.subject : "its series of data files", bytes, held,
+                  first.compressed ? " compressed ones" : "");
+}
+
+// Zstandard reaches half of that ratio on zeros, and JPEG 2000 stores a blank frame of any size in next to nothing.
+double most_unpacked(std::uint64_t length) { return std::max(0x1p28, 0x1p16 * static_cast<double>(length)); }
+
+void require_plausible(double bytes, std::uint64_t length) {
+  if (bytes <= most_unpacked(length)) return;
+  throw FileFault("it is cut off or damaged: the header asks for {:.0f} bytes, too many to unpack from {}", bytes,
+                  length);
 }
 
 struct PayloadReader::Inflater {
@@ -94,6 +111,7 @@ std::size_t PayloadReader::inflate_some(std::span<std::byte> bytes) {
 
 void PayloadReader::read(std::span<std::byte> bytes, std::size_t width) {
   for (auto rest = bytes; !rest.empty();) rest = rest.subspan(inflater_ ? inflate_some(rest) : read_file(rest));
+  delivered_ += bytes.size();
   if (payload_.order != std::endian::native) swap_bytes(bytes, width);
 }
 
@@ -108,7 +126,11 @@ void PayloadReader::skip(std::uint64_t bytes) {
 void PayloadReader::finish() {
   if (!inflater_) return;
   std::vector<std::byte> unused(chunk_bytes);
-  while (!inflater_->ended) inflate_some(unused);
+  for (std::uint64_t surplus = 0; !inflater_->ended; surplus += inflate_some(unused)) {
+    if (surplus <= std::max(least_surplus, delivered_)) continue;
+    throw FileFault("{} is damaged: it unpacks to far more than the {} bytes that the header asks for",
+                    payload_.subject, delivered_);
+  }
 }
 
 StoredImage stored_in(const Payload& payload, const ImageInfo& info) {

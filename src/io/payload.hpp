@@ -30,6 +30,13 @@ Payload data_file_of(const std::filesystem::path& header, std::string_view name)
 
 /// Throws FileFault if the file is too short to yield that many bytes.
 void require_room(const Payload& payload, std::uint64_t bytes);
+/// The same for several files together.
+void require_room(std::span<const Payload> parts, std::uint64_t bytes);
+
+/// For compression that has no best ratio: the most that a file of this length is believed to unpack to.
+double most_unpacked(std::uint64_t length);
+/// Throws FileFault if `bytes` is more than that.
+void require_plausible(double bytes, std::uint64_t length);
 
 /// Reads a payload from its start. Every function throws FileFault if it is cut off or damaged.
 class PayloadReader {
@@ -42,7 +49,7 @@ class PayloadReader {
   /// Fills `bytes` with values of `width` bytes each, in the host's byte order.
   void read(std::span<std::byte> bytes, std::size_t width = 1);
   void skip(std::uint64_t bytes);
-  /// Follows a compressed stream to its end, where the checksum is.
+  /// Follows a compressed stream to its end, where the checksum is, unless far more is left than was read.
   void finish();
 
  private:
@@ -54,6 +61,7 @@ class PayloadReader {
   Payload payload_;
   std::ifstream file_;
   std::unique_ptr<Inflater> inflater_;
+  std::uint64_t delivered_{};
 };
 
 /// An image whose pixels are the payload, in clvox's own order. @throws FileFault as require_room() does.

@@ -94,9 +94,15 @@ std::vector<double> png_spacing(const PngFile& file) {
 StoredImage open_png(const fs::path& path) {
   const auto file = std::make_shared<PngFile>(path, false);
   auto* const png = file->png;
-  file->run([&] { png_read_info(png, file->info); });
+  // These are of no use here, and each may unpack to megabytes.
+  constexpr std::array<png_byte, 15> packed_chunks{"zTXt\0iTXt\0iCCP"};
+  file->run([&] {
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, packed_chunks.data(), 3);
+    png_read_info(png, file->info);
+  });
   const png_uint_32 width = png_get_image_width(png, file->info);
   const png_uint_32 height = png_get_image_height(png, file->info);
+  info_of({.size = {width, height}});  // The next product cannot overflow then.
   require_room({.file = path, .compressed = true}, std::uint64_t{png_get_rowbytes(png, file->info)} * height);
 
   int passes = 1;

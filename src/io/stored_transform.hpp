@@ -18,6 +18,9 @@ struct StoredTransform {
 
 // All of these throw FileFault.
 
+/// Appends it, unless the list is at its limit.
+StoredTransform& add_transform(std::vector<StoredTransform>& all, StoredTransform next);
+
 std::vector<StoredTransform> read_text_transforms(const std::filesystem::path& path);
 std::vector<StoredTransform> read_matlab_transforms(const std::filesystem::path& path);
 /// Only in a build with ITK.

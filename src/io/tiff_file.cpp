@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdio>
 
-#include "io/formats.hpp"
+#include "io/payload.hpp"
 #include "runtime/files.hpp"
 
 namespace clvox::detail {
@@ -20,6 +20,10 @@ TiffFile::TiffFile(const std::filesystem::path& path, const char* mode) : writin
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note, this);
   TIFFOpenOptionsSetWarningHandlerExtR(
       options.get(), [](TIFF*, void*, const char*, const char*, std::va_list) { return 1; }, nullptr);
+  if (!writing_) {
+    TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(),
+                                        static_cast<tmsize_t>(std::min(most_unpacked(size(this)), 0x1p62)));
+  }
   tiff_.reset(TIFFClientOpenExt(
       "TIFF", mode, this, read, write, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr, options.get()));
   if (writing_) transfer_fault_.clear();  // libtiff has looked for a header in the empty file.

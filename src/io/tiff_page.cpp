@@ -73,7 +73,7 @@ void place_samples(const TiffPage& page, const Palette& palette, const std::byte
 /// Of strips that already have the layout of the result, only those under the rows are touched.
 void decode_strips(TiffFile& file, const TiffPage& page, std::size_t row, std::span<std::byte> pixels) {
   TIFF* const tiff = file.get();
-  const std::size_t row_bytes = page.stored_bits() / 8 / page.height;
+  const std::size_t row_bytes = std::size_t{page.width} * page.samples * size_of(page.type);
   const std::size_t rows_per_strip = std::clamp(file.tag(TIFFTAG_ROWSPERSTRIP, page.height), 1U, page.height);
   const bool plain = file.tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
                      file.tag<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_MSB2LSB;

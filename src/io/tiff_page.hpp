@@ -20,7 +20,7 @@ struct TiffPage {
   PixelType type{};
   int components{};
 
-  std::uint64_t stored_bits() const { return std::uint64_t{width} * height * samples * bits; }
+  double stored_bytes() const { return static_cast<double>(width) * height * samples * bits / 8; }
   bool operator==(const TiffPage&) const = default;
 };
 

@@ -20,12 +20,14 @@ bool is_compressed(const TiffFile& file) {
 void require_all_blocks(const TiffFile& file, const TiffPage& page, std::uint64_t length) {
   TIFF* const tiff = file.get();
   const std::uint32_t blocks = TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
-  bool inside = is_compressed(file) || page.stored_bits() / 8 <= length;
+  bool inside = blocks <= length && (is_compressed(file) || page.stored_bytes() <= static_cast<double>(length));
   for (std::uint32_t block = 0; inside && block < blocks; ++block) {
     const std::uint64_t offset = TIFFGetStrileOffset(tiff, block);
     inside = offset <= length && TIFFGetStrileByteCount(tiff, block) <= length - offset;
   }
   if (!inside) throw FileFault("it is cut off: the pixels of a page lie beyond its {} bytes", length);
+  // Tiles may reach far beyond the page.
+  if (TIFFIsTiled(tiff) != 0) require_plausible(static_cast<double>(TIFFTileSize64(tiff)) * blocks, length);
 }
 
 /// Where the directory of each page is, without thumbnails.
@@ -89,7 +91,8 @@ StoredImage open_tiff(const fs::path& path) {
                     .spacing = spacing_of(*file, stack),
                     .type = page.type,
                     .components = page.components};
-  const std::vector<toff_t> pages = find_pages(*file, page, use_palette, fs::file_size(path));
+  const std::uint64_t length = fs::file_size(path);
+  const std::vector<toff_t> pages = find_pages(*file, page, use_palette, length);
   const std::int64_t slices = std::max(std::ssize(pages), stack ? stack->slices : 1);
   if (slices > 1) header.size.push_back(slices);
   const bool has_origin = restore_grid(description, header);
@@ -102,6 +105,7 @@ StoredImage open_tiff(const fs::path& path) {
     stored.has_origin = has_origin;
     return stored;
   }
+  require_plausible(static_cast<double>(info.bytes()), length);
   const auto turn = std::make_shared<std::mutex>();
   StoredImage stored = stored_by_rows(info, [=](std::int64_t slice, std::int64_t row, std::span<std::byte> rows) {
     const std::scoped_lock lock(*turn);

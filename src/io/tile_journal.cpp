@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "io/file_header.hpp"
 #include "runtime/files.hpp"
+#include "runtime/text.hpp"
 
 namespace clvox::detail {
 
@@ -23,6 +23,16 @@ std::vector<std::string_view> lines_in(std::string_view text) {
     text.remove_prefix(end + 1);
   }
   return lines;
+}
+
+std::vector<std::int64_t> counts_in(std::string_view line) {
+  std::vector<std::int64_t> counts;
+  for (std::size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
+    end = line.find(' ');
+    counts.push_back(parse_integer(line.substr(0, end)).value_or(-1));
+    if (counts.back() < 0) throw FileFault("its record of tiles is damaged; start again without resuming");
+  }
+  return counts;
 }
 
 std::string first_difference(const std::string& earlier, const std::string& job) {
@@ -51,12 +61,11 @@ PixelOffsets TileJournal::resume(const std::string& job) {
     throw FileFault("the unfinished run was of other inputs or flags: {}; start again without resuming",
                     first_difference(earlier, job));
   }
-  const auto offsets = numbers_in("its record of tiles", lines[1]);
-  const auto size = numbers_in("its record of tiles", lines[2]);
+  const auto offsets = counts_in(lines[1]);
+  const auto size = counts_in(lines[2]);
   std::copy_n(size.begin(), std::min(size.size(), tile_.size()), tile_.begin());
   for (std::size_t i = 3; i < lines.size(); ++i) {
-    for (const double tile : numbers_in("its record of tiles", lines[i]))
-      finished_.insert(static_cast<std::int64_t>(tile));
+    for (const std::int64_t tile : counts_in(lines[i])) finished_.insert(tile);
   }
   header_length_ = lines[0].size() + lines[1].size() + 2;
   cut_to(text.rfind('\n') + 1);

@@ -48,7 +48,7 @@ struct TextReader {
     const std::string_view value = trim(line.substr(colon + 1));
     if (key == "transform") {
       require_complete();
-      lacks_parameters = lacks_fixed = !is_composite(all.emplace_back(StoredTransform{std::string(value)}));
+      lacks_parameters = lacks_fixed = !is_composite(add_transform(all, {std::string(value)}));
     } else if (key == "parameters" && std::exchange(lacks_parameters, false)) {
       all.back().parameters = numbers_in(fmt::format("line {}", number), value);
     } else if (key == "fixedparameters" && std::exchange(lacks_fixed, false)) {
@@ -137,6 +137,14 @@ Transform read_any(const Context& context, const fs::path& path) {
 
 }  // namespace
 
+StoredTransform& detail::add_transform(std::vector<StoredTransform>& all, StoredTransform next) {
+  constexpr std::size_t most_transforms = 1024;
+  if (all.size() > most_transforms) throw FileFault("it holds more than {} transforms", most_transforms);
+  if (!all.empty() && is_composite(next))
+    throw FileFault("it has a CompositeTransform inside another, or after a transform; flatten it");
+  return all.emplace_back(std::move(next));
+}
+
 std::vector<StoredTransform> detail::read_text_transforms(const fs::path& path) {
   const std::string text = plain_text(read_file(path));
   TextReader reader;
@@ -161,8 +169,8 @@ std::vector<StoredTransform> detail::read_matlab_transforms(const fs::path& path
   const std::string bytes = read_file(path);
   std::vector<StoredTransform> all;
   for (std::string_view rest = bytes; !rest.empty();) {
-    all.push_back(take_matrix(rest));
-    all.back().fixed = take_matrix(rest).parameters;
+    StoredTransform& stored = add_transform(all, take_matrix(rest));
+    stored.fixed = take_matrix(rest).parameters;
   }
   return all;
 }

@@ -1,33 +1,28 @@
-#include <itkHDF5TransformIO.h>
+// ITK's transforms in HDF5. ITK itself would claim whatever memory a file's sizes ask for.
 
-#include "io/formats.hpp"
-#include "io/itk_image_io.hpp"
+#include "io/hdf5_file.hpp"
 #include "io/stored_transform.hpp"
-#include "runtime/platform.hpp"
 
 namespace clvox::detail {
 
-std::vector<StoredTransform> read_hdf5_transforms(const std::filesystem::path& path) {
-  const auto io = itk::HDF5TransformIO::New();
-  io->SetFileName(path.string());
-  // HDF5 prints its errors, and ITK's words for them are only the name of a function.
-  without_standard_error([&] {
-    try {
-      call_itk([&] { io->Read(); });
-    } catch (const FileFault& fault) {
-      throw FileFault("it is cut off, damaged or no HDF5 file of ITK's transforms ({})", fault.what());
-    }
-  });
+std::vector<StoredTransform> read_hdf5_transforms(const std::filesystem::path& path) try {
+  const Hdf5File file(path);
+  const std::uint64_t count = file.members("/TransformGroup");
   std::vector<StoredTransform> all;
-  for (const auto& transform : io->GetReadTransformList()) {
-    StoredTransform& stored = all.emplace_back(StoredTransform{transform->GetTransformTypeAsString()});
+  while (all.size() < count) {
+    const std::string group = fmt::format("/TransformGroup/{}/", all.size());
+    StoredTransform& stored = add_transform(all, {file.text(group + "TransformType")});
     if (is_composite(stored)) continue;
-    const auto& parameters = transform->GetParameters();
-    const auto& fixed = transform->GetFixedParameters();
-    stored.parameters.assign(parameters.begin(), parameters.end());
-    stored.fixed.assign(fixed.begin(), fixed.end());
+    const auto numbers = [&](const char* list) {  // Older versions of ITK misspell the names.
+      const std::string name = group + "Transform" + list;
+      return file.numbers(file.has(name) ? name : group + "Tranform" + list);
+    };
+    stored.parameters = numbers("Parameters");
+    stored.fixed = numbers("FixedParameters");
   }
   return all;
+} catch (const FileFault& fault) {
+  throw FileFault("it is cut off, damaged or no HDF5 file of ITK's transforms ({})", fault.what());
 }
 
 }  // namespace clvox::detail

@@ -5,8 +5,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "clvox/error.hpp"
+#include "runtime/limits.hpp"
 #include "runtime/text.hpp"
 #include "tomo/nikon.hpp"
 #include "tomo/rtk_xml.hpp"
@@ -57,6 +59,7 @@ Geometry read_geometry_table(const fs::path& path, GeometryRows kind) {
         path, rows[0].line,
         fmt::format("it has {} rows of {} numbers, but a view takes one row of 12 or three of 4", rows.size(), width));
   }
+  require_view_count(rows.size() * width / 12);
   std::vector<double> numbers;
   for (const TableRow& row : rows) numbers.insert(numbers.end(), row.values.begin(), row.values.end());
 
@@ -71,16 +74,30 @@ Geometry read_geometry_table(const fs::path& path, GeometryRows kind) {
   return Geometry::from_matrices(matrices);
 }
 
+Geometry read_any_geometry(const fs::path& path, GeometryRows rows) {
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".xtekct") return read_nikon(path).geometry;
+  if (extension == ".xml") return read_rtk_xml(path);
+  const auto lines = read_lines(path);
+  return !lines.empty() && lines[0].text.starts_with('<') ? read_rtk_xml(path) : read_geometry_table(path, rows);
+}
+
+void require_finite_matrices(const fs::path& path, const Geometry& geometry) {
+  for (std::size_t view = 0; view < geometry.size(); ++view) {
+    for (const auto& row : geometry.matrix(view)) {
+      if (std::all_of(row.begin(), row.end(), [](double value) { return std::isfinite(value); })) continue;
+      refuse_text(path, 0, fmt::format("view {} has lengths too large or too small to compute with", view));
+    }
+  }
+}
+
 }  // namespace
 
 Geometry read_geometry(const fs::path& path, const GeometryFileOptions& options) {
   try {
-    const std::string extension = lower_case(path.extension().string());
-    if (extension == ".xtekct") return read_nikon(path).geometry;
-    if (extension == ".xml") return read_rtk_xml(path);
-    const auto lines = read_lines(path);
-    return !lines.empty() && lines[0].text.starts_with('<') ? read_rtk_xml(path)
-                                                            : read_geometry_table(path, options.rows);
+    Geometry geometry = read_any_geometry(path, options.rows);
+    require_finite_matrices(path, geometry);
+    return geometry;
   } catch (const InvalidArgument& error) {
     refuse_text(path, 0, error.what());
   }
@@ -88,6 +105,9 @@ Geometry read_geometry(const fs::path& path, const GeometryFileOptions& options)
 
 std::vector<double> read_angles(const fs::path& path) {
   const std::vector<TableRow> rows = read_table(path);
+  if (const std::size_t count = rows.size() == 1 ? rows[0].values.size() : rows.size(); count > most_views) {
+    refuse_text(path, 0, fmt::format("it has {} angles; a scan has at most {} views", count, most_views));
+  }
   if (rows.size() == 1) return rows[0].values;
   require_same_width(path, rows);
   const bool numbered = rows[0].values.size() > 1;

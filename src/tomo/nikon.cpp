@@ -7,6 +7,7 @@
 
 #include "clvox/error.hpp"
 #include "clvox/tomo/geometry_file.hpp"
+#include "runtime/limits.hpp"
 #include "runtime/text.hpp"
 #include "tomo/text_table.hpp"
 #include "tomo/view_frame.hpp"
@@ -16,8 +17,6 @@ namespace clvox::detail {
 namespace fs = std::filesystem;
 
 namespace {
-
-constexpr double most_nikon_views = 1 << 20;
 
 class NikonFields {
  public:
@@ -65,7 +64,10 @@ class NikonFields {
 
 std::optional<fs::path> find_angle_file(const fs::path& project, const std::string& name) {
   std::map<std::string, fs::path> beside;
-  for (const auto& entry : fs::directory_iterator(project.has_parent_path() ? project.parent_path() : ".")) {
+  std::error_code error;
+  const fs::directory_iterator listing(project.has_parent_path() ? project.parent_path() : ".", error);
+  if (error) refuse_text(project, 0, "its folder cannot be searched for an angle file: " + error.message());
+  for (const auto& entry : listing) {
     beside[lower_case(entry.path().filename().string())] = entry.path();
   }
   for (const char* ending : {".ang", "_ctdata.txt"}) {
@@ -79,7 +81,8 @@ std::optional<fs::path> find_angle_file(const fs::path& project, const std::stri
 /// How far each view is from the first. An angle file may count the other way than AngularStep, which gives the sense.
 std::vector<double> turns_since_first(const fs::path& path, const NikonFields& fields) {
   const double count = fields.positive("Projections");
-  if (count > most_nikon_views || count != std::floor(count)) fields.refuse("Projections", "a whole number up to 2^20");
+  if (count > static_cast<double>(most_views) || count != std::floor(count))
+    fields.refuse("Projections", "a whole number up to 2^20");
   std::vector<double> turns(static_cast<std::size_t>(count));
   const auto step = fields.number("AngularStep");
   const auto file = find_angle_file(path, fields.text("Name"));
@@ -129,17 +132,18 @@ NikonScan read_nikon(const fs::path& path) {
   for (double& angle : angles) angle += first.gantry_angle;
   std::string folder = fields.text("InputFolderName");
   std::replace(folder.begin(), folder.end(), '\\', '/');
+  std::error_code no_such_folder;
+  const bool has_folder = fs::is_directory(path.parent_path() / folder, no_such_folder);
   const std::array pixels{fields.positive("DetectorPixelsX"), fields.positive("DetectorPixelsY")};
-  return {
-      .geometry = Geometry::at_angles(angles, first)
-                      .mirrored(true, true)
-                      .with_pixel_size(
-                          std::array{fields.positive("DetectorPixelSizeX"), fields.positive("DetectorPixelSizeY")}),
-      .frames_folder = fs::is_directory(path.parent_path() / folder) ? path.parent_path() / folder : path.parent_path(),
-      .white_level = fields.number("WhiteLevel"),
-      .detector_pixels = pixels,
-      .region_pixels = {fields.number("RegionPixelsX").value_or(pixels[0]),
-                        fields.number("RegionPixelsY").value_or(pixels[1])}};
+  return {.geometry = Geometry::at_angles(angles, first)
+                          .mirrored(true, true)
+                          .with_pixel_size(
+                              std::array{fields.positive("DetectorPixelSizeX"), fields.positive("DetectorPixelSizeY")}),
+          .frames_folder = has_folder ? path.parent_path() / folder : path.parent_path(),
+          .white_level = fields.number("WhiteLevel"),
+          .detector_pixels = pixels,
+          .region_pixels = {fields.number("RegionPixelsX").value_or(pixels[0]),
+                            fields.number("RegionPixelsY").value_or(pixels[1])}};
 }
 
 std::vector<Notice> NikonScan::notices_for(const Grid& frames) const {

@@ -11,6 +11,7 @@
 #include "clvox/error.hpp"
 #include "clvox/tomo/geometry_file.hpp"
 #include "runtime/files.hpp"
+#include "runtime/limits.hpp"
 #include "runtime/text.hpp"
 #include "tomo/view_parameters.hpp"
 
@@ -23,6 +24,15 @@ namespace {
 constexpr std::string_view root_name = "RTKThreeDCircularGeometry";
 constexpr std::string_view radius_name = "RadiusCylindricalDetector";
 constexpr double matrix_tolerance = 1e-3;  // RTK's.
+constexpr int deepest_element = 16;
+constexpr std::size_t most_markup = 32 * most_views;  // A view takes up to 22 tags.
+
+/// Stops at the first element that is too deep.
+struct DepthCheck : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    return node.type() != pugi::node_element || depth() < deepest_element;
+  }
+};
 
 bool is_named(const pugi::xml_node& node, std::string_view name) {
   return node.type() == pugi::node_element && lower_case(node.name()) == lower_case(name);
@@ -33,11 +43,19 @@ class Reader {
   explicit Reader(const std::filesystem::path& path) : path_(path), text_(read_file(path)) {}
 
   Geometry read() {
+    // A node takes many times the memory of its text.
+    if (std::count_if(text_.begin(), text_.end(), [](char c) { return c == '<' || c == '='; }) >
+        std::ptrdiff_t{most_markup}) {
+      refuse(-1, fmt::format("it has more than {} tags and attributes", most_markup));
+    }
     pugi::xml_document document;
     const pugi::xml_parse_result parsed = document.load_buffer(text_.data(), text_.size());
     has_lines_ = parsed.encoding == pugi::encoding_utf8;  // Offsets count bytes of UTF-8.
     if (parsed.status == pugi::status_no_document_element) refuse(-1, "it is not XML; RTK's geometry XML is expected");
     if (!parsed) refuse(parsed.offset, fmt::format("the XML is cut off or damaged ({})", parsed.description()));
+    if (DepthCheck check; !document.traverse(check)) {
+      refuse(-1, fmt::format("its elements are nested more than {} deep", deepest_element));
+    }
 
     const pugi::xml_node root = document.document_element();
     if (!is_named(root, root_name)) refuse(root, fmt::format("the root element is {}, not {}", root.name(), root_name));
@@ -64,7 +82,7 @@ class Reader {
       const auto end = text_.begin() + std::min(offset, std::ssize(text_));
       place += fmt::format(", line {}", 1 + std::count(text_.begin(), end, '\n'));
     }
-    throw IoError(fmt::format("cannot read {}: {}", place, reason));
+    throw IoError(fmt::format("cannot read {}: {}", place, one_line(reason)));
   }
   [[noreturn]] void refuse(const pugi::xml_node& node, std::string_view reason) const {
     refuse(node.offset_debug(), reason);
@@ -99,6 +117,7 @@ class Reader {
 
   void read_view(const pugi::xml_node& view) {
     for (const pugi::xml_node& node : view) read_value(node);
+    require_view_count(views_.size() + 1);
     views_.push_back(current_);
     for (const pugi::xml_node& node : view) {
       if (is_named(node, "Matrix")) check_matrix(node);
@@ -147,11 +166,13 @@ void write_geometry(const Geometry& geometry, const std::filesystem::path& path)
   }
   if (geometry.detector_radius() != 0) add("  ", radius_name, geometry.detector_radius());
 
+  // Readers compare the matrices with the parameters, which may be further from given vectors than they allow.
+  const Geometry stated(views, geometry.detector_radius());
   for (std::size_t i = 0; i < views.size(); ++i) {
     text += "  <Projection>\n";
     for (const ViewParameter& parameter : varying) add("    ", parameter.name, views[i].*parameter.value);
     text += "    <Matrix>\n";
-    for (const auto& row : geometry.matrix(i)) text += fmt::format("      {}\n", fmt::join(row, " "));
+    for (const auto& row : stated.matrix(i)) text += fmt::format("      {}\n", fmt::join(row, " "));
     text += "    </Matrix>\n  </Projection>\n";
   }
   write_file(path, text + fmt::format("</{}>\n", root_name));

@@ -7,6 +7,7 @@
 
 #include "clvox/error.hpp"
 #include "runtime/files.hpp"
+#include "runtime/limits.hpp"
 #include "runtime/text.hpp"
 
 namespace clvox::detail {
@@ -15,16 +16,26 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::size_t most_heading_numbers = 3;  // _ctdata.txt has that many between its two headings.
+constexpr std::size_t most_heading_numbers = 3;     // _ctdata.txt has that many between its two headings.
+constexpr std::size_t most_lines = 4 * most_views;  // A matrix takes three.
+constexpr std::size_t most_table_numbers = 12 * most_views;
+constexpr std::size_t longest_table_line = 32 * most_views;  // It may hold all the angles.
 
-// Only ASCII matters in these files, so other letters of UTF-16 need only stay apart from it.
-std::string as_bytes_of_ascii(std::string text) {
+std::string read_utf8(const fs::path& path) {
+  std::string text = read_file(path);
   if (text.starts_with("\xEF\xBB\xBF")) return text.substr(3);
   if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF")) return text;
   const std::size_t low = text[0] == '\xFF' ? 0 : 1;
-  std::string narrow;
-  for (std::size_t at = 2; at + 1 < text.size(); at += 2) narrow += text[at + 1 - low] == 0 ? text[at + low] : '?';
-  return narrow;
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
+  std::u16string wide;
+  for (std::size_t at = 2; at + 1 < text.size(); at += 2) {
+    wide += static_cast<char16_t>(byte(at + 1 - low) * 256 + byte(at + low));
+  }
+  try {
+    return fs::path(wide).string();  // The standard library's one converter that is not deprecated.
+  } catch (const std::system_error&) {
+    refuse_text(path, 0, "it begins as UTF-16 text, but is damaged");
+  }
 }
 
 std::vector<std::string_view> cells_of(std::string_view text) {
@@ -50,17 +61,20 @@ bool has_decimal_commas(const std::vector<TextLine>& lines) {
 }  // namespace
 
 void refuse_text(const fs::path& path, std::size_t line, std::string_view reason) {
-  throw IoError(
-      fmt::format("cannot read {}{}: {}", path.string(), line != 0 ? fmt::format(", line {}", line) : "", reason));
+  throw IoError(fmt::format("cannot read {}{}: {}", path.string(), line != 0 ? fmt::format(", line {}", line) : "",
+                            one_line(reason)));
 }
 
 std::vector<TextLine> read_lines(const fs::path& path) {
-  const std::string text = as_bytes_of_ascii(read_file(path));
+  const std::string text = read_utf8(path);
   std::vector<TextLine> lines;
   for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
     const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
     const std::string_view line = trim(std::string_view(text).substr(start, end - start));
+    if (line.size() > longest_table_line)
+      refuse_text(path, number, "it is longer than " + readable_bytes(longest_table_line));
     if (!line.empty()) lines.push_back({number, std::string(line)});
+    if (lines.size() > most_lines) refuse_text(path, 0, fmt::format("it has more than {} lines", most_lines));
     start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
   }
   return lines;
@@ -71,6 +85,7 @@ std::vector<TableRow> read_table(const fs::path& path) {
   for (TextLine& line : lines) line.text.resize(std::min(line.text.find_first_of("#%"), line.text.size()));
   const bool decimal_commas = has_decimal_commas(lines);
   std::vector<TableRow> rows;
+  std::size_t numbers = 0;
   for (TextLine& line : lines) {
     if (decimal_commas) std::replace(line.text.begin(), line.text.end(), ',', '.');
     const auto cells = cells_of(line.text);
@@ -80,6 +95,9 @@ std::vector<TableRow> read_table(const fs::path& path) {
       rows.clear();
       continue;
     }
+    numbers += cells.size();
+    if (numbers > most_table_numbers)
+      refuse_text(path, 0, fmt::format("it has more than {} numbers", most_table_numbers));
     TableRow& row = rows.emplace_back(TableRow{line.number, {}});
     for (const std::string_view cell : cells) {
       row.values.push_back(parse_real(cell).value_or(NAN));

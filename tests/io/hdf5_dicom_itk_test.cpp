@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "clvox/io/scan_file.hpp"
+#include "clvox/io/transform_file.hpp"
 #include "io/hdf5_file.hpp"
 #include "io/io_support.hpp"
 #include "io/itk_image_io.hpp"
@@ -65,6 +66,29 @@ TEST_CASE("Data Exchange gives its flats and angles, and any dataset can be name
   CHECK(largest_difference(scan.angles, {0, 90}) < 1e-12);
   CHECK(values_of(load(folder / "scan.h5:/exchange/data_white")) == std::vector<double>{7, 8, 9});
   check_unreadable(folder / "scan.h5:/gone", "no dataset /gone");
+}
+
+TEST_CASE("HDF5 datasets that claim far more than their file could unpack to are refused from their headers") {
+  const ScratchFolder folder;
+  const auto claim = [&](const char* name, const std::vector<hsize_t>& lengths) {
+    const auto file = hdf5_owned(H5Fcreate((folder / "a.h5").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
+    const auto groups = hdf5_owned(H5Pcreate(H5P_LINK_CREATE));
+    H5Pset_create_intermediate_group(*groups, 1);
+    const auto chunked = hdf5_owned(H5Pcreate(H5P_DATASET_CREATE));
+    const auto rank = static_cast<int>(lengths.size());
+    H5Pset_chunk(*chunked, rank, std::vector<hsize_t>(rank, 4).data());
+    const auto space = hdf5_owned(H5Screate_simple(rank, lengths.data(), nullptr));
+    for (const char* each : {name, "TransformGroup/0/TransformType"}) {
+      hdf5_owned(H5Dcreate2(*file, each, H5T_IEEE_F32LE, *space, *groups, *chunked, H5P_DEFAULT));
+    }
+    return folder / "a.h5";
+  };
+  CHECK(values_of(load(claim("exchange/data", {4, 4}))) == std::vector<double>(16));
+  CHECK_REFUSED(IoError, "the limit is 2^48", read_image_info(claim("exchange/data", {100000, 100000, 100000})));
+  CHECK_REFUSED(IoError, "too many to unpack", read_image_info(claim("exchange/data", {4096, 4096, 4096})));
+  CHECK_REFUSED(IoError, "too many to unpack", open_scan(test_context(), claim("exchange/theta", {1'000'000'000})));
+  CHECK_REFUSED(IoError, "too many to unpack",
+                read_transform(test_context(), claim("TransformGroup/0/TransformParameters", {1'000'000'000})));
 }
 
 TEST_CASE("DICOM files are frames in natural order, and one that is cut off is refused" * doctest::skip(!has_data())) {

@@ -2,7 +2,6 @@
 
 #include <sys/resource.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <csignal>
@@ -28,14 +27,6 @@ std::vector<double> geometry_of(const Grid& grid) {
 }
 
 AnyImage load(const fs::path& path) { return read_image(test_context(), path); }
-
-std::string deflated(const std::string& bytes) {
-  uLongf length = compressBound(bytes.size());
-  std::string packed(length, '\0');
-  REQUIRE(compress(reinterpret_cast<Bytef*>(packed.data()), &length, reinterpret_cast<const Bytef*>(bytes.data()),
-                   bytes.size()) == Z_OK);
-  return packed.substr(0, length);
-}
 
 std::vector<std::string> names_in(const ScratchFolder& folder) {
   std::vector<std::string> names;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "clvox/io/image_file.hpp"
+#include "io/file_samples.hpp"
 #include "runtime/files.hpp"
 #include "support/support.hpp"
 
@@ -22,7 +23,6 @@ Grid oblique_grid(const std::vector<std::int64_t>& size = {13, 7, 5});
 std::vector<double> geometry_of(const Grid& grid);
 
 AnyImage load(const std::filesystem::path& path);
-std::string deflated(const std::string& bytes);
 std::vector<std::string> names_in(const ScratchFolder& folder);
 
 /// What `action` prints to the standard error stream.

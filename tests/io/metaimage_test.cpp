@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <locale>
 
 #include "io/io_support.hpp"
 
@@ -142,17 +141,6 @@ TEST_CASE("a .mhd names its data file, whatever it is called") {
 TEST_CASE("a full disk leaves the old MetaImage") {
   check_full_disk("a.mha");
   check_full_disk("a.mhd");
-}
-
-TEST_CASE("numbers in a MetaImage ignore the locale") {
-  struct Commas : std::numpunct<char> {
-    char do_decimal_point() const override { return ','; }
-    char do_thousands_sep() const override { return '.'; }
-    std::string do_grouping() const override { return "\1"; }
-  };
-  const std::locale usual = std::locale::global(std::locale(std::locale::classic(), new Commas));
-  check_round_trips("a.mha", 0);
-  std::locale::global(usual);
 }
 
 TEST_CASE("a real compressed CT has its published size and range" * doctest::skip(!has_data())) {

@@ -61,6 +61,8 @@ TEST_CASE("a bad PNG is refused in one line") {
   check_unreadable(folder / "a.png", "no valid PNG");
   write_file(folder / "a.png", png(900000, 900000, "\x08\0\0\0\0"s, "\0\1"s));
   check_unreadable(folder / "a.png", "cut off");
+  write_file(folder / "a.png", png(1 << 30, 0x7FFF'FFFF, "\x10\6\0\0\0"s, "\0\1"s));
+  check_unreadable(folder / "a.png", "the limit is 2^48");
 }
 
 TEST_CASE("PNG refuses volumes and floats, and says what to do") {

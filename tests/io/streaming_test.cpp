@@ -101,7 +101,7 @@ TEST_CASE("a broken-off job resumes from its finished tiles, and no other job do
 TEST_CASE("an output that the disk cannot hold is refused at once") {
   const ScratchFolder folder;
   CHECK_REFUSED(IoError, "the disk has",
-                ImageWriter(test_context(), {Grid({1 << 18, 1 << 18, 1 << 16})}, folder / "a.mha", {.job = "big"}));
+                ImageWriter(test_context(), {Grid({1 << 16, 1 << 16, 1 << 16})}, folder / "a.mha", {.job = "big"}));
   CHECK(names_in(folder).empty());
 }
 

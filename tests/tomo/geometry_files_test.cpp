@@ -142,6 +142,60 @@ TEST_CASE("a Nikon scan is the same from each source of angles, and either way o
   CHECK_REFUSED(IoError, "line 1: SrcToObject is \"far\"", read("SrcToObject=far\n"));
 }
 
+TEST_CASE("vectors with a little skew, as six digits give, make an XML file that reads") {
+  const ScratchFolder folder;
+  const Geometry skewed =
+      Geometry::from_vectors({{.source = {0, 0, 1000}, .detector = {0, 0, -500}, .v = {5e-6, 1, 0}}});
+  write_geometry(skewed, folder / "a.xml");
+  CHECK(largest_difference(landings(read_geometry(folder / "a.xml")), landings(skewed)) < 1e-3);
+}
+
+TEST_CASE("a geometry has a limit on its views, and its files on their lines, numbers and nesting") {
+  const ScratchFolder folder;
+  const auto file = [&](const std::string& name, const std::string& text) {
+    write_file(folder / name, text);
+    return folder / name;
+  };
+  const auto times = [](int count, const std::string& text) {
+    std::string all;
+    for (int i = 0; i < count; ++i) all += text;
+    return all;
+  };
+  const auto xml = [&](const std::string& inside, const std::string& prolog = "") {
+    return read_geometry(
+        file("a.xml", prolog + "<RTKThreeDCircularGeometry>" + inside + "</RTKThreeDCircularGeometry>"));
+  };
+  CHECK_REFUSED(InvalidArgument, "at most 1048576", Geometry::circle(1'000'000'000, {1, 2}));
+  CHECK_REFUSED(IoError, "up to 2^20", read_geometry(file("a.xtekct", "Projections=1e9\n" + nikon_text(""))));
+  CHECK_REFUSED(IoError, "longer than 32.0 MiB", read_angles(file("a.txt", std::string(33 << 20, '1'))));
+
+  const auto nest = [&](int depth) { return "<Projection/>" + times(depth, "<a>") + times(depth, "</a>"); };
+  CHECK(xml(nest(15)).size() == 1);
+  for (const int depth : {16, 200'000}) CHECK_REFUSED(IoError, "more than 16 deep", xml(nest(depth)));
+  // Entities stay as they are, so they cannot multiply.
+  CHECK_REFUSED(IoError, "holds \"&a;\"", xml("<Angle>&a;</Angle>", "<!DOCTYPE x [<!ENTITY a \"&a;&a;\">]>"));
+  if (!full_run()) return;
+
+  CHECK(xml(times(100'000, "<Projection/>")).size() == 100'000);
+  CHECK_REFUSED(IoError, "at most 1048576", xml(times((1 << 20) + 1, "<Projection/>")));
+  CHECK_REFUSED(IoError, "tags and attributes", xml(std::string(33 << 20, '=')));
+  CHECK_REFUSED(IoError, "at most 1048576", read_angles(file("a.txt", times((1 << 19) + 1, "1 2 "))));
+  CHECK_REFUSED(IoError, "more than 12582912 numbers", read_angles(file("a.txt", times(13 << 20, "1 "))));
+  CHECK_REFUSED(IoError, "more than 4194304 lines", read_angles(file("a.txt", times(5 << 20, "1\n"))));
+}
+
+TEST_CASE("a geometry file with absurd numbers or names is an IoError, or is read") {
+  const ScratchFolder folder;
+  write_file(folder / "a.xtekct", "InputFolderName=" + std::string(5000, 'x') + "\n" + nikon_text(""));
+  CHECK(read_geometry(folder / "a.xtekct").size() == 4);
+  write_file(folder / "a.xml",
+             "<RTKThreeDCircularGeometry><SourceToIsocenterDistance>1e308</SourceToIsocenterDistance>"
+             "<SourceToDetectorDistance>1e308</SourceToDetectorDistance><Projection/></RTKThreeDCircularGeometry>");
+  CHECK_REFUSED(IoError, "view 0 has lengths too large or too small", read_geometry(folder / "a.xml"));
+  write_file(folder / "a.txt", std::string{'\xFF', '\xFE', '1', 0, 0, '\xDC'});
+  CHECK_REFUSED(IoError, "UTF-16", read_angles(folder / "a.txt"));
+}
+
 TEST_CASE("real vector and Nikon files" * doctest::skip(!has_data())) {
   const Geometry vectors = read_geometry(data_file("scans/cylinder/cone_vec.txt"));
   CHECK(largest_difference(landings(Geometry(vectors.views())),
