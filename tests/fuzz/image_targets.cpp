@@ -1,0 +1,194 @@
+// Image files, series of them, and the record of an unfinished one.
+
+#include <algorithm>
+
+#include "clvox/io/scan_file.hpp"
+#include "fuzz/fuzz.hpp"
+#include "io/dicom_elements.hpp"
+#include "io/file_samples.hpp"
+#include "io/frames.hpp"
+#include "io/nifti_layout.hpp"
+#include "io/nrrd_data.hpp"
+#include "io/tiff_description.hpp"
+#include "io/tile_journal.hpp"
+#include "runtime/files.hpp"
+
+namespace clvox::fuzz {
+
+using namespace detail;
+using namespace test;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view one_pixel = "NDims = 2\nDimSize = 1 1\nElementType = MET_CHAR\nElementDataFile = LOCAL\nx";
+
+/// Empty if there are many. Where parts can be read, the last value alone must be the same.
+std::vector<std::byte> pixels_of(const StoredImage& stored) {
+  if (stored.info.bytes() > 1 << 14) return {};
+  std::vector<std::byte> pixels(stored.info.bytes());
+  naming_file("read", "it", [&] {
+    stored.read(0, pixels);
+    if (!stored.in_parts) return;
+    std::vector<std::byte> last(size_of(stored.info.type));
+    stored.read(pixels.size() - last.size(), last);
+    expect(std::equal(last.rbegin(), last.rend(), pixels.rbegin()), "a part is as in the whole");
+  });
+  return pixels;
+}
+
+bool same_header(const FileHeader& a, const FileHeader& b) {
+  return a.size == b.size && a.spacing == b.spacing && a.origin == b.origin && a.axes == b.axes && a.type == b.type &&
+         a.components == b.components;
+}
+
+std::string written(const ImageInfo& info, const std::vector<std::byte>& pixels, const std::string& name) {
+  fs::remove(name);
+  const PixelOffsets offsets = format_of(name).lay_out({info, name});
+  RawFile file(name, RawFile::Mode::update);
+  const std::size_t each = pixels.size() / offsets.size();
+  for (std::size_t i = 0; i < offsets.size(); ++i) file.write(offsets[i], std::span(pixels).subspan(i * each, each));
+  return name;
+}
+
+void round_trip(const std::string& name) {
+  const StoredImage stored = open_file(name);
+  const auto pixels = pixels_of(stored);
+  if (pixels.empty() || stored.info.grid.size(2) > 8) return;
+  try {
+    const StoredImage again = open_file(written(stored.info, pixels, "again-" + name));
+    expect(same_header(header_of(again.info), header_of(stored.info)), "the same grid and type again");
+    expect(pixels_of(again) == pixels, "the same pixels again");
+  } catch (const Error& error) {
+    expect(false, error.what());
+  }
+}
+
+void metaimage(const std::string& input) {
+  [[maybe_unused]] static const std::string data = put("d.raw", "0123456789abcdef");
+  round_trip(put("a.mha", confined(input)));
+}
+
+// ITK gives the size, so here the length of the input does.
+void nrrd(const std::string& input) {
+  [[maybe_unused]] static const Texts data{put("d01.raw", "0123456789"), put("d02.raw", "0123456789")};
+  naming_file("read", "it", [&] {
+    const NrrdData found = find_nrrd_data(put("a.nrrd", confined(input)));
+    const ImageInfo info{Grid({std::ssize(input) % 4 + 1}), PixelType::int16};
+    require_room(found.parts, info.bytes());
+    if (found.simple) pixels_of(stored_in(found.parts[0], info));
+  });
+}
+
+void nifti(const std::string& input) {
+  naming_file("read", "it", [&] {
+    const NiftiLayout layout = read_nifti_layout(put("a.nii", input));
+    FileHeader header{.size = layout.lengths};
+    if (layout.planar) header.components = std::exchange(header.size[4], 1);
+    pixels_of(stored_nifti(layout, header));
+  });
+}
+
+void dicom(const std::string& input) {
+  naming_file("read", "it", [&] { check_dicom_elements(put("a.dcm", input)); });
+}
+
+void frames(const std::string& input) {
+  [[maybe_unused]] static const std::string frame = put("frame", one_pixel);
+  fs::remove_all("scan");
+  fs::create_directory("scan");
+  const Texts names = parts_of(confined(input), 8, '\n');
+  std::error_code no_such_name;
+  for (std::size_t i = 1; i < names.size(); ++i) fs::create_hard_link("frame", "scan/" + names[i], no_such_name);
+  if (input.size() % 2 == 0) open_scan(context(), "scan/" + names[0]);
+  if (input.size() % 2 == 1) pixels_of(open_volume("scan/" + names[0]));
+}
+
+void journal(const std::string& input) {
+  const Texts parts = parts_of(input, 2);
+  put("tiles", parts[0]);
+  put("job", parts[1]);
+  const std::string job = "a job\nof two lines";
+  naming_file("write", "it", [&] {
+    std::optional<TileJournal> record(".");
+    const PixelOffsets offsets = record->resume(job);
+    if (offsets.empty()) return;
+    const TileJournal::Tile tile = record->agree({4, 4, 4});
+    record->add(77);
+    const std::int64_t count = record->count();
+    record.emplace(".");
+    expect(record->resume(job) == offsets && record->agree({4, 4, 4}) == tile, "the same layout again");
+    expect(record->has(77) && record->count() == count, "the same tiles again");
+  });
+}
+
+ImageInfo turned_image() {
+  return {Grid({3, 2, 2}, {.spacing = 0.3, .origin = -1.5, .direction = {0.6, -0.8, 0, 0.8, 0.6, 0, 0, 0, 1}}),
+          PixelType::int16};
+}
+
+std::string own_file(const std::string& name) {
+  return read_file(written(turned_image(), std::vector(turned_image().bytes(), std::byte{7}), name));
+}
+
+#ifdef CLVOX_HAVE_TIFF
+void tiff(const std::string& input) { round_trip(put("a.tif", input)); }
+
+void tiff_description(const std::string& input) {
+  naming_file("read", "it", [&] {
+    imagej_stack(input);
+    refuse_hyperstack(input, 1);
+    FileHeader header{.size = {3, 2, 2}};
+    if (!restore_grid(input, header)) return;
+    const ImageInfo info = info_of(header);
+    expect(restore_grid(describe_grid(info), header) && same_header(header, header_of(info)), "the same grid again");
+  });
+}
+
+std::vector<Target> tiff_targets() {
+  const std::string block(256, 'x');
+  return {{"tiff",
+           tiff,
+           {own_file("a.tif"), tiff_sample({{258, 4}, {274, 4}}, "ab"), tiff_sample({{259, 8}}, deflated("abcd")),
+            tiff_sample({{259, 32773}, {258, 16}}, "\xF9x"), tiff_sample({{322, 16}, {323, 16}}, block),
+            tiff_sample({{277, 3}, {262, 2}, {284, 1}, {339, 2}}, block.substr(0, 12))}},
+          {"tiff_description",
+           tiff_description,
+           {describe_grid(turned_image()), "ImageJ=1.5\nimages=2\nslices=2\nframes=1\nunit=um\nspacing=0.5\n",
+            R"(<OME><Pixels SizeC="1" SizeZ="2" SizeT="1">)"}}};
+}
+#else
+std::vector<Target> tiff_targets() { return {}; }
+#endif
+
+}  // namespace
+
+std::vector<Target> image_targets() {
+  const std::string shape = "NDims = 2\nDimSize = 2 2\nElementType = MET_SHORT\nElementByteOrderMSB = True\n";
+  const std::string start = "NRRD0004\nendian: big\nencoding: ";
+  const std::string pixels = "01234567";
+  std::vector<Target> targets{
+      {"metaimage",
+       metaimage,
+       {own_file("a.mha"), shape + "CompressedData = True\nElementDataFile = LOCAL\n" + deflated(pixels),
+        shape + "HeaderSize = -1\nElementNumberOfChannels = 2\nElementDataFile = d.raw\n"}},
+      {"nrrd",
+       nrrd,
+       {start + "raw\nbyte skip: 0\n\n" + pixels, start + "gzip\n\n" + deflated(pixels),
+        start + "raw\ndata file: d%02d.raw 1 2 1\n", start + "ascii\ndata file: LIST\nd01.raw\nd02.raw\n"}},
+      {"nifti", nifti, {nifti_header({2, 1, 2}, 0.5F) + pixels, nifti_header({2, 1, 1, 1, 2}) + pixels}},
+      {"dicom",
+       dicom,
+       {dicom_sample(2, 1, dicom_nest(2) + dicom_element(dicom_pixels, "OW", pixels)),
+        dicom_sample(2, 1, dicom_fragment(pixels), true)}},
+      {"frames",
+       frames,
+       {"\np1.mha\np2.mha\np3.mha\nflat1.mha\ndark.mha", "p%02d.mha\np02.mha\np04.mha\np06.mha\nq.1.5",
+        "a?*\na0.5.mha\na0.25.mha\nb1.mha\n"}},
+      {"journal", journal, {"clvox tiles 1\n352 700\n4 2 1\n0\n3\n\fa job\nof two lines"}},
+  };
+  for (Target& target : tiff_targets()) targets.push_back(std::move(target));
+  return targets;
+}
+
+}  // namespace clvox::fuzz
