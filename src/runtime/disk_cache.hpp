@@ -30,9 +30,6 @@ class DiskCache {
   void store(const std::string& key, const CachedProgram& program) const;
 
  private:
-  std::filesystem::path file_for(const std::string& key) const;
-  void shrink() const;
-
   std::filesystem::path directory_;
 };
 

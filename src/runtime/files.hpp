@@ -11,7 +11,7 @@ namespace clvox::detail {
 /// Throws IoError saying why, unless `path` is a file that can be opened for reading.
 void require_readable(const std::filesystem::path& path);
 
-/// @throws IoError
+/// @throws IoError, also beyond largest_whole_file.
 std::string read_file(const std::filesystem::path& path);
 
 /// A hidden file beside `target` that takes the target's place on commit(), and is otherwise removed.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Everything that depends on the operating system.
+// Everything that depends on the operating system, but for PrivateFolder.
 
 #include <cstdint>
 #include <cstdio>

@@ -1,6 +1,7 @@
 #pragma once
 
 // Kernel sources. clvox resolves includes itself, so that a program's text is all that its binary depends on.
+// Beyond the limits in docs/files.md, that throws InvalidArgument.
 
 #include <filesystem>
 #include <span>

@@ -190,6 +190,7 @@ TEST_CASE("a geometry file with absurd numbers or names is an IoError, or is rea
   CHECK(read_geometry(folder / "a.xtekct").size() == 4);
   write_file(folder / "a.xml",
              "<RTKThreeDCircularGeometry><SourceToIsocenterDistance>1e308</SourceToIsocenterDistance>"
+             "<SourceOffsetX>1e308</SourceOffsetX>"
              "<SourceToDetectorDistance>1e308</SourceToDetectorDistance><Projection/></RTKThreeDCircularGeometry>");
   CHECK_REFUSED(IoError, "view 0 has lengths too large or too small", read_geometry(folder / "a.xml"));
   write_file(folder / "a.txt", std::string{'\xFF', '\xFE', '1', 0, 0, '\xDC'});
