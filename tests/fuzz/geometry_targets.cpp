@@ -49,7 +49,8 @@ void nikon(const std::string& input) {
   const Texts parts = parts_of(confined(input), 2);
   std::filesystem::remove("a.ang");
   if (!parts[1].empty()) put("a.ang", parts[1]);
-  check_geometry(read_geometry(put("a.xtekct", parts[0])));
+  // The first of a key counts. A million views are allowed, and would take the whole run.
+  check_geometry(read_geometry(put("a.xtekct", "Projections=2\n" + parts[0])));
 }
 
 void text_transform(const std::string& input) { read_transform(context(), put("a.tfm", input)); }
@@ -80,7 +81,7 @@ std::vector<Target> geometry_targets() {
   const std::string project =
       "[XTekCT]\r\nName=a\nInputFolderName=in\nSrcToObject=100\nSrcToDetector=400\nDetectorPixelsX=6\nDetectorPixelsY="
       "5\n"
-      "DetectorPixelSizeX=0,2\nDetectorPixelSizeY=0.2\nProjections=2\nAngularStep=90\nCentreOfRotationTop=1\n";
+      "DetectorPixelSizeX=0,2\nDetectorPixelSizeY=0.2\nAngularStep=90\nCentreOfRotationTop=1\n";
   return {
       {"rtk_xml",
        rtk_xml,
