@@ -25,7 +25,7 @@ install_packages() {
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache ocl-icd-opencl-dev pocl-opencl-icd libfmt-dev nlohmann-json3-dev \
     libpugixml-dev libvkfft-dev zlib1g-dev libcli11-dev doctest-dev libinsighttoolkit5-dev libfftw3-dev libpng-dev \
-    libtiff-dev libclblast-dev libopenmpi-dev openmpi-bin
+    libtiff-dev libclblast-dev libopenmpi-dev openmpi-bin locales
 }
 
 # Installs Python packages into build/venv.

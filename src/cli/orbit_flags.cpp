@@ -1,5 +1,6 @@
 #include "cli/orbit_flags.hpp"
 
+#include "runtime/limits.hpp"
 #include "tomo/view_frame.hpp"
 
 namespace clvox::cli {
@@ -53,6 +54,7 @@ Geometry OrbitFlags::from_flags(std::int64_t views, const std::vector<double>& o
   std::vector<double> angles = !angles_.empty() ? angles_ : arc_ || inclusive_ ? std::vector<double>{} : own_angles;
   for (double& angle : angles) angle = radians_ ? detail::degrees(angle) : angle;
   if (angles.empty()) {
+    detail::require_view_count(views);
     const auto steps = static_cast<double>(inclusive_ && views > 1 ? views - 1 : views);
     for (std::int64_t i = 0; i < views; ++i) angles.push_back(arc_.value_or(360) * static_cast<double>(i) / steps);
   }

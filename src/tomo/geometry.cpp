@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "clvox/error.hpp"
+#include "runtime/limits.hpp"
 #include "tomo/view_frame.hpp"
 #include "tomo/view_parameters.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 
 void require_views(std::size_t count, double detector_radius) {
   if (count == 0) throw InvalidArgument("geometry: there are no views");
+  require_view_count(count);
   if (!std::isfinite(detector_radius)) {
     throw InvalidArgument(fmt::format("geometry: the detector's radius is {}; it must be finite", detector_radius));
   }
@@ -103,12 +105,14 @@ Geometry Geometry::circle(int count, const CircularView& first, double arc) {
   if (count < 1)
     throw InvalidArgument(fmt::format("geometry: the number of views is {}; it must be at least 1", count));
   if (!std::isfinite(arc)) throw InvalidArgument(fmt::format("geometry: the arc is {}; it must be finite", arc));
+  require_view_count(count);
   std::vector<CircularView> views(count, first);
   for (int i = 0; i < count; ++i) views[i].gantry_angle += arc * i / count;
   return Geometry(std::move(views));
 }
 
 Geometry Geometry::at_angles(const std::vector<double>& angles, const CircularView& like) {
+  require_view_count(angles.size());
   std::vector<CircularView> views(angles.size(), like);
   for (std::size_t i = 0; i < views.size(); ++i) views[i].gantry_angle = angles[i];
   return Geometry(std::move(views));
