@@ -8,7 +8,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(clvox STATIC ${embedded_kernels})
-foreach(layer runtime image plan expr filters tomo)
+foreach(layer runtime image plan expr filters tomo selftest)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   target_sources(clvox PRIVATE ${sources})
   clvox_batch(clvox ${layer} 24 ${sources})

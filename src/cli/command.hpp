@@ -69,6 +69,7 @@ Command preprocess_command();
 Command preview_command();
 Command project_command();
 Command run_command();
+Command selftest_command();
 Command solve_command();
 Command statistics_command();
 Command sweep_command();

@@ -12,7 +12,7 @@ constexpr int failed = 1;
 constexpr int bad_usage = 2;
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands{devices_command()};
+  std::vector<Command> commands{devices_command(), selftest_command()};
   for (const detail::Operation& operation : detail::operations()) commands.push_back(filter_command(operation));
   for (const auto make : {run_command, statistics_command, histogram_command, label_statistics_command, phantom_command,
                           geometry_command, preprocess_command, center_command, sweep_command, fdk_command,

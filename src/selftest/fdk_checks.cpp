@@ -1,0 +1,110 @@
+// Phantoms, and filtered backprojection.
+
+#include <algorithm>
+#include <numeric>
+
+#include "clvox/tomo/axis.hpp"
+#include "clvox/tomo/fdk.hpp"
+#include "clvox/tomo/phantom.hpp"
+#include "selftest/check.hpp"
+#include "selftest/orbit.hpp"
+
+namespace clvox::selftest {
+namespace {
+
+using std::numbers::pi;
+
+constexpr Ellipsoid egg{.center = {2.1, -0.6, 1.3}, .semi_axes = {7.3, 4.1, 5.2}, .density = 1.5};
+
+Comparison drawn_egg(const Trial& trial) {
+  const Grid grid = Grid::centered(trial.grid().sizes(), 0.7);
+  return {draw_phantom(trial.context, {egg}, grid), Field(grid, [&](const Index& p) {
+            const Point at = grid.point(point_at(p));
+            const double reach =
+                sum_of_axes([&](int i) { return std::pow((at[i] - egg.center[i]) / egg.semi_axes[i], 2); });
+            return std::abs(reach - 1) < 1e-4 ? NAN : reach < 1 ? egg.density : 0;
+          })};
+}
+
+double chord(const Orbit& orbit, const Index& pixel) {
+  const std::array<Point, 2> ray = orbit.ray(pixel);
+  const auto from = [&](int i) { return (ray[0][i] - egg.center[i]) / egg.semi_axes[i]; };
+  const auto along = [&](int i) { return ray[1][i] / egg.semi_axes[i]; };
+  const double a = sum_of_axes([&](int i) { return along(i) * along(i); });
+  const double b = sum_of_axes([&](int i) { return along(i) * from(i); });
+  const double c = sum_of_axes([&](int i) { return from(i) * from(i); }) - 1;
+  return egg.density * 2 * std::sqrt(std::max(b * b - a * c, 0.0)) / a;
+}
+
+Comparison projected_egg(const Trial& trial) {
+  const Orbit orbit({23, 13, 5});
+  return {project_phantom(trial.context, {egg}, orbit.geometry(), orbit.detector),
+          Field(orbit.stack, [&](const Index& p) { return chord(orbit, p); })};
+}
+
+// The frames are cut from wider ones, so the axis is three columns off their middle.
+Comparison found_axis(const Trial& trial) {
+  const Orbit orbit({33, 3, 36});
+  const Field frames(orbit.stack, [&](const Index& p) { return chord(orbit, moved(p, 0, -3)); });
+  const Call quietly{.notify = [](const Notice&) {}};
+  return {Values{find_axis(trial.upload(frames), orbit.geometry(), {.tilt = false}, quietly).axis.center}, {19}};
+}
+
+Field ramp_filtered(const Orbit& orbit, const Field& views) {
+  Values taps;
+  for (std::int64_t n = 1 - views.size[0]; n < views.size[0]; ++n) {
+    taps.push_back(n == 0 ? 0.25 : n % 2 == 0 ? 0 : -std::pow(pi * static_cast<double>(n), -2));
+  }
+  const double gain =
+      pi / static_cast<double>(views.size[2]) * Orbit::focal_length / Orbit::radius / Orbit::pixel_pitch;
+  const Field weighted =
+      views.map([&](const Index& p) { return -gain * views(p) * orbit.turned(orbit.ray(p)[1], p[2], -1)[2]; });
+  return views.map([&](const Index& p) {
+    const double* row = &weighted.values[views.offset({0, p[1], p[2]})];
+    return std::inner_product(row, row + views.size[0], taps.end() - views.size[0] - p[0], 0.0);
+  });
+}
+
+double backprojected(const Orbit& orbit, const Field& filtered, const Point& voxel) {
+  const Point last = point_at(filtered.size + Index{-1, -1, -1});
+  double sum = 0;
+  for (std::int64_t view = 0; view < filtered.size[2]; ++view) {
+    const auto [x, y, z] = orbit.turned(voxel, view, -1);
+    const double scale = Orbit::focal_length / (Orbit::radius - z) / Orbit::pixel_pitch;
+    const double beyond = std::max(std::abs(x * scale) - last[0] / 2, std::abs(y * scale) - last[1] / 2);
+    if (std::abs(beyond) < 1e-3) return NAN;
+    if (beyond > 0) continue;
+    sum += filtered.between({x * scale + last[0] / 2, y * scale + last[1] / 2, static_cast<double>(view)}) *
+           std::pow(1 - z / Orbit::radius, -2);
+  }
+  return sum;
+}
+
+// On a GPU a thin volume takes another kernel.
+template <bool ThinAndMasked>
+Comparison reconstructed(const Trial& trial) {
+  const Orbit orbit(trial.grid({71, 41, 19}, {23, 17, 3}).sizes());
+  const Field views = uniform_noise(orbit.stack, 0, 1);
+  const Grid size = ThinAndMasked ? trial.grid({75, 3, 69}, {21, 1, 21}) : trial.grid({67, 37, 19}, {17, 17, 5});
+  const Grid volume = Grid::centered(size.sizes(), 1.0);
+  const double half_width = static_cast<double>(views.size[0]) / 2 * Orbit::pixel_pitch;
+  const double seen = Orbit::radius * std::sin(std::atan(half_width / Orbit::focal_length));
+  const Field filtered = ramp_filtered(orbit, views);
+  return {fdk(trial.upload(views), orbit.geometry(), volume, {.short_scan_weights = false, .mask = ThinAndMasked}),
+          Field(volume, [&](const Index& p) {
+            const Point voxel = volume.point(point_at(p));
+            return ThinAndMasked && std::hypot(voxel[0], voxel[2]) > seen ? 0 : backprojected(orbit, filtered, voxel);
+          })};
+}
+
+}  // namespace
+
+Checks fdk_checks() {
+  return {{"phantom/draw", 0, drawn_egg},
+          {"phantom/project", 1e-3, projected_egg},
+          {"fdk/volume", 1e-4, reconstructed<false>},
+          {"fdk/masked-slices", 1e-4, reconstructed<true>},
+          {"fdk/find-axis", 0.015, found_axis}};
+}
+
+}  // namespace clvox::selftest

@@ -1,0 +1,67 @@
+#pragma once
+
+// Images on the host in double precision, which the references are written in.
+
+#include <functional>
+#include <vector>
+
+#include "clvox/image/image.hpp"
+#include "plan/region.hpp"
+
+namespace clvox::selftest {
+
+using detail::Index;
+using Values = std::vector<double>;
+using Point = std::array<double, 3>;
+using Formula = std::function<double(const Index&)>;
+
+Index moved(Index pixel, int axis, std::int64_t steps);
+Index operator+(const Index& a, const Index& b);
+Point point_at(const Index& pixel);
+/// From -radius to radius, x fastest.
+std::vector<Index> box_offsets(const Index& radius);
+void for_each_pixel(const Grid& grid, const std::function<void(const Index&)>& visit);
+/// term(0) + term(1) + term(2)
+double sum_of_axes(const std::function<double(int)>& term);
+
+struct Field {
+  Field(const Grid& on, const Formula& formula);
+
+  bool contains(const Index& pixel) const;
+  std::size_t offset(const Index& pixel) const;
+  /// Edge pixels repeat.
+  double operator()(const Index& pixel) const { return values[offset(pixel)]; }
+  Field map(const Formula& formula) const { return {grid, formula}; }
+
+  /// Gives the offset and the weight of each pixel that linear interpolation takes. Edge pixels repeat.
+  void for_each_corner(const Point& index, const std::function<void(std::size_t, double)>& visit) const;
+  double between(const Point& index) const;
+
+  /// Differences per physical unit.
+  double forward(const Index& pixel, int axis) const;
+  double central(const Index& pixel, int axis) const;
+  double second(const Index& pixel, int axis) const;
+  double slope_squared(const Index& pixel) const;
+
+  /// Correlates with an odd number of taps.
+  Field filtered(int axis, const Values& taps) const;
+
+  Grid grid;
+  Index size;
+  Values values;
+};
+
+/// Seeded, the same on every platform, and exact in float32.
+Field uniform_noise(const Grid& grid, double low, double high, unsigned seed = 1);
+/// Whole numbers, with both ends.
+Field whole_noise(const Grid& grid, int low, int high, unsigned seed = 1);
+/// As the components of one image.
+Values side_by_side(const std::vector<Field>& fields);
+/// The backward differences of a vector field that is 0 outside the image.
+double divergence(const std::vector<Field>& vectors, const Index& pixel);
+/// The discrete Gaussian with 1% cut off. `sigma` is in pixels.
+Field smoothed(Field field, double sigma);
+
+Values download(const AnyImage& image);
+
+}  // namespace clvox::selftest

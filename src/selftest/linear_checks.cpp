@@ -1,0 +1,184 @@
+// The Gaussians and the convolutions.
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numbers>
+
+#include "clvox/filters/convolution.hpp"
+#include "clvox/filters/features.hpp"
+#include "clvox/filters/fourier.hpp"
+#include "clvox/filters/gaussian.hpp"
+#include "filters/reals.hpp"
+#include "filters/recursive.hpp"
+#include "runtime/library_kernels.hpp"
+#include "selftest/check.hpp"
+
+namespace clvox::selftest {
+namespace {
+
+using Sizes = std::vector<std::int64_t>;
+using Run = decltype(Check::run);
+
+Run gaussian_of(double sigma, const Sizes& usual, const Sizes& small, PixelType type = PixelType::float32,
+                int components = 1) {
+  return [=](const Trial& trial) {
+    std::vector<Field> given;
+    std::vector<Field> expected;
+    for (int i = 0; i < components; ++i) {
+      given.push_back(whole_noise(trial.grid(usual, small), -3000, 3000, i));
+      expected.push_back(smoothed(given.back(), sigma));
+    }
+    const AnyImage image = trial.upload({given[0].grid, type, components}, side_by_side(given));
+    Comparison found(gaussian(image, {.sigma = sigma, .use_spacing = false}), side_by_side(expected));
+    if (is_floating(type)) return found;
+    for (double& value : found.expected) value = std::abs(value - std::round(value)) < 0.498 ? std::round(value) : NAN;
+    return found;
+  };
+}
+
+/// Deriche's two damped waves, scaled so that n^order / order! gives 1. `sigma` is in pixels.
+Values deriche_response(double sigma, int order) {
+  using Complex = std::complex<double>;
+  constexpr std::array<Complex, 2> poles{{{-1.3932, 0.6681}, {-1.3732, 2.0787}}};
+  constexpr std::array<std::array<Complex, 2>, 3> residues{{{{{1.3530, -1.8151}, {-0.3531, -0.0902}}},
+                                                            {{{-0.6724, 3.4327}, {0.6724, -0.6100}}},
+                                                            {{{-1.3563, -5.2318}, {0.3446, 2.2355}}}}};
+  const int radius = static_cast<int>(16 * sigma) + 1;
+  const auto wave = [&](int of_order, int n) {
+    const auto [slow, fast] = residues.at(of_order);
+    const double t = std::abs(n) / sigma;
+    return (slow * std::exp(poles[0] * t) + fast * std::exp(poles[1] * t)).real() * (of_order == 1 && n < 0 ? -1 : 1);
+  };
+  std::array<double, 2> sums{};
+  for (int n = -radius; n <= radius; ++n) sums = {sums[0] + wave(0, n), sums[1] + wave(2, n)};
+  Values taps;
+  double gain = 0;
+  for (int n = -radius; n <= radius; ++n) {
+    taps.push_back(wave(order, n) - (order == 2 ? wave(0, n) * sums[1] / sums[0] : 0));
+    gain += taps.back() * std::pow(n, order) / std::max(order, 1);
+  }
+  for (double& tap : taps) tap /= gain;
+  return taps;
+}
+
+Field deriche(Field u, double sigma, const Index& orders = {}) {
+  for (int axis = 0; axis < u.grid.axes(); ++axis) {
+    const auto order = static_cast<int>(orders[axis]);
+    Values taps = deriche_response(sigma / u.grid.spacing(axis), order);
+    for (double& tap : taps) tap /= std::pow(u.grid.spacing(axis), order);
+    u = u.filtered(axis, taps);
+  }
+  return u;
+}
+
+Run recursive_of(const Sizes& usual, const Sizes& small) {
+  return [=](const Trial& trial) {
+    const Field u = uniform_noise(trial.grid(usual, small), -1, 1);
+    return Comparison(smoothing_recursive_gaussian(trial.upload(u), {.sigma = 2.0}), deriche(u, 2));
+  };
+}
+
+/// Of symmetric matrices by their upper triangles, in ascending order: the roots of the characteristic cubic.
+Values eigenvalues_of(const Values& matrices) {
+  Values roots;
+  for (const double* m = matrices.data(); m != matrices.data() + matrices.size(); m += 6) {
+    const double mean = (m[0] + m[3] + m[5]) / 3;
+    const double a = m[0] - mean;
+    const double b = m[3] - mean;
+    const double c = m[5] - mean;
+    const double size = std::sqrt((a * a + b * b + c * c + 2 * (m[1] * m[1] + m[2] * m[2] + m[4] * m[4])) / 6);
+    const double determinant = a * b * c + 2 * m[1] * m[2] * m[4] - a * m[4] * m[4] - b * m[2] * m[2] - c * m[1] * m[1];
+    const double angle = std::acos(std::clamp(determinant / (2 * std::pow(size, 3)), -1.0, 1.0));
+    for (const int turn : {1, 2, 0})
+      roots.push_back(mean + 2 * size * std::cos((angle + 2 * turn * std::numbers::pi) / 3));
+  }
+  return roots;
+}
+
+Comparison hessian_roots(const Trial& trial) {
+  const Field u = uniform_noise(trial.grid({75, 45, 7}, {19, 5, 3}), -1, 1);
+  std::vector<Field> entries;
+  for (const Index& orders : {Index{2, 0, 0}, {1, 1, 0}, {1, 0, 1}, {0, 2, 0}, {0, 1, 1}, {0, 0, 2}}) {
+    entries.push_back(deriche(u, 1.5, orders));
+  }
+  return {hessian_eigenvalues(trial.upload(u), {.sigma = 1.5}), eigenvalues_of(side_by_side(entries))};
+}
+
+// Only ITK's classes launch this kernel, and they may not have been built.
+Comparison tensor_roots(const Trial& trial) {
+  const std::int64_t count = trial.small ? 301 : 70'001;
+  const Field matrices = uniform_noise(Grid({6, count}), -1, 1);
+  constexpr PixelType real = PixelType::float32;
+  Defines defines = detail::pixel_defines(real, real, real);
+  defines.insert(defines.end(),
+                 {{"LANES", 1}, {"ONE_SEGMENT", 1}, {"AXES", 3}, {"FORMULA", +detail::Combination::eigenvalues}});
+  const Kernel kernel = detail::library_kernel(trial.context, "itk/tensors.cl", "of_tensors", defines);
+  const AnyImage roots(trial.context, {Grid({3, count})});
+  kernel.launch(kernel.grid_stride(count), reads(trial.upload(matrices)), overwrites(roots),
+                reads(trial.upload({Grid({1})}, {0})), count);
+  return {roots, eigenvalues_of(matrices.values)};
+}
+
+/// A blur of 5 x 3 x 3 weights with no symmetry.
+struct Blur {
+  Field weights = uniform_noise(Grid({5, 3, 3}), 0, 0.05, 2);
+  std::vector<Index> offsets = box_offsets({2, 1, 1});
+
+  double at(const Formula& image, const Index& p, bool flipped = false) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      sum += weights.values[flipped ? i : offsets.size() - 1 - i] * image(p + offsets[i]);
+    }
+    return sum;
+  }
+};
+
+// Both filters pad these sizes to the same length, and so share the transforms' kernels.
+Field blur_input(const Trial& trial) { return uniform_noise(trial.grid({75, 45, 21}, {15, 7, 7}), 1, 9); }
+
+template <bool ByFft>
+Comparison blurred(const Trial& trial) {
+  const Blur blur;
+  const Field u = blur_input(trial);
+  const AnyImage image = trial.upload(u);
+  const AnyImage weights = trial.upload(blur.weights);
+  return {ByFft ? fft_convolve(image, weights) : convolve(image, weights),
+          u.map([&](const Index& p) { return blur.at(std::cref(u), p); })};
+}
+
+Comparison deblurred(const Trial& trial) {
+  const Blur blur;
+  const Field u = blur_input(trial);
+  const Formula observed = [&](const Index& p) { return u.contains(p) ? u(p) : 5; };
+  const Field ratio(Grid({u.size[0] + 4, u.size[1] + 2, u.size[2] + 2}), [&](const Index& padded) {
+    const Index p = padded + Index{-2, -1, -1};
+    return observed(p) / blur.at(observed, p);
+  });
+  return {richardson_lucy(trial.upload(u), trial.upload(blur.weights), {1, Boundary::constant, 5}),
+          u.map([&](const Index& p) {
+            return u(p) * blur.at(std::cref(ratio), p + Index{2, 1, 1}, true);
+          })};
+}
+
+}  // namespace
+
+Checks linear_checks() {
+  using enum PixelType;
+  // Rows of whole vectors are loaded in another way.
+  return {{"gaussian/radius-5", 1e-5, gaussian_of(2, {76, 45, 21}, {36, 9, 7})},
+          {"gaussian/radius-3-integers", 0, gaussian_of(1, {75, 45, 21}, {35, 9, 4}, int16)},
+          {"gaussian/radius-11", 1e-5, gaussian_of(4, {139, 45, 21}, {13, 12, 12})},
+          {"gaussian/components", 1e-5, gaussian_of(4, {139, 45, 21}, {13, 5, 1}, float32, 2)},
+          {"gaussian/doubles", 1e-13, gaussian_of(1, {75, 45, 1}, {13, 5, 1}, float64), Needs::doubles},
+          {"recursive/gaussian", 2e-5, recursive_of({75, 45, 7}, {19, 5, 3})},
+          {"recursive/long-rows", 2e-5, recursive_of({4999, 9}, {1031, 1})},
+          {"recursive/long-columns", 2e-5, recursive_of({9, 4999}, {1, 531})},
+          {"recursive/hessian-eigenvalues", 1e-4, hessian_roots},
+          {"recursive/tensor-eigenvalues", 1e-5, tensor_roots},
+          {"convolution/direct", 1e-5, blurred<false>},
+          {"fft/convolution", 1e-5, blurred<true>},
+          {"fft/richardson-lucy", 1e-5, deblurred}};
+}
+
+}  // namespace clvox::selftest

@@ -1,0 +1,170 @@
+// Objects, labels and distances.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "clvox/filters/distance.hpp"
+#include "clvox/filters/label_statistics.hpp"
+#include "clvox/filters/labels.hpp"
+#include "clvox/filters/objects.hpp"
+#include "selftest/check.hpp"
+
+namespace clvox::selftest {
+namespace {
+
+/// Values from 1 to 3: a solid block, and around it specks at that percentage of the pixels.
+Field specks(const Grid& grid, int percent) {
+  const Field dice = whole_noise(grid, 0, 299);
+  return dice.map([&](const Index& p) -> double {
+    if (sum_of_axes([&](int axis) { return p[axis] > 0 && 2 * p[axis] <= dice.size[axis]; }) == 3) return 2;
+    return dice(p) < 3 * percent ? 1 + std::fmod(dice(p), 3) : 0;
+  });
+}
+
+std::vector<Index> neighbours(bool full) {
+  std::vector<Index> offsets = box_offsets({1, 1, 1});
+  std::erase_if(offsets, [full](const Index& d) { return !full && d[0] * d[0] + d[1] * d[1] + d[2] * d[2] != 1; });
+  return offsets;
+}
+
+/// Floods each connected set of equal values but 0, in the order of their first pixels. `value` is given its pixels
+/// and its number, and says what they become.
+Field flooded(const Field& u, bool full, const std::function<double(const std::vector<Index>&, int)>& value) {
+  const std::vector<Index> offsets = neighbours(full);
+  Field result = u.map([](const Index&) { return 0; });
+  std::vector<bool> seen(u.values.size());
+  int number = 0;
+  for_each_pixel(u.grid, [&](const Index& seed) {
+    std::vector<Index> pixels;
+    const auto reach = [&](const Index& p) {
+      if (!u.contains(p) || u(p) == 0 || u(p) != u(seed) || seen[u.offset(p)]) return;
+      seen[u.offset(p)] = true;
+      pixels.push_back(p);
+    };
+    reach(seed);
+    for (std::size_t next = 0; next < pixels.size();) {
+      const Index p = pixels[next++];
+      for (const Index& d : offsets) reach(p + d);
+    }
+    const double given = pixels.empty() ? 0 : value(pixels, ++number);
+    for (const Index& p : pixels) result.values[u.offset(p)] = given;
+  });
+  return result;
+}
+
+Field mask_of(const Field& u) {
+  return u.map([&](const Index& p) { return u(p) != 0; });
+}
+
+// Near these densities the specks just join up, in long and winding paths.
+template <bool Full>
+Comparison numbered_objects(const Trial& trial) {
+  const Field u = specks(trial.grid(), Full ? 11 : 33);
+  return {connected_components(trial.upload(u, PixelType::uint8), {Full}),
+          flooded(mask_of(u), Full, [](const auto&, int number) { return number; })};
+}
+
+template <bool OnBorder>
+Comparison kept_objects(const Trial& trial) {
+  const Field u = specks(trial.grid(), 25);
+  const auto on_border = [&](const Index& p) { return !u.contains(p + Index{1, 1, 1}) || std::ranges::min(p) == 0; };
+  const Field kept = flooded(mask_of(u), false, [&](const std::vector<Index>& pixels, int) {
+    return OnBorder ? std::ranges::none_of(pixels, on_border) : pixels.size() >= 5;
+  });
+  const AnyImage image = trial.upload(u, PixelType::uint8);
+  return {OnBorder ? remove_border_objects(image) : remove_small_objects(image, {5}),
+          u.map([&](const Index& p) { return kept(p) * u(p); })};
+}
+
+Comparison summits(const Trial& trial) {
+  const Field u = specks(trial.grid(), 70);
+  const std::vector<Index> offsets = neighbours(false);
+  const auto overlooked = [&](const Index& p) {
+    return std::ranges::any_of(offsets, [&](const Index& d) { return u(p + d) > u(p); });
+  };
+  return {
+      regional_maxima(trial.upload(u, PixelType::uint8), {.flat_is_maximum = false}),
+      flooded(u, false, [&](const auto& pixels, int) { return std::ranges::any_of(pixels, overlooked) ? 0 : 255; })};
+}
+
+/// Many labels of many sizes, some of them in several places.
+Field patchwork(const Trial& trial) {
+  return flooded(specks(trial.grid(), 25), false, [](const auto&, int number) { return number % 211; });
+}
+
+Comparison ranked_labels(const Trial& trial) {
+  const Field u = patchwork(trial);
+  std::array<int, 256> sizes{};
+  for (const double label : u.values) sizes.at(static_cast<int>(label)) += label > 0 ? 1 : 0;
+  std::array<int, 256> ranks{};
+  for (int i = 0; i < 256 * 256; ++i) {
+    ranks[i / 256] += std::pair(-sizes[i % 256], i % 256) <= std::pair(-sizes[i / 256], i / 256) ? 1 : 0;
+  }
+  return {relabel(trial.upload(u, PixelType::uint8)),
+          u.map([&](const Index& p) { return u(p) > 0 ? ranks.at(static_cast<int>(u(p))) : 0; })};
+}
+
+Comparison measured_labels(const Trial& trial) {
+  const Field u = patchwork(trial);
+  const Field intensity = whole_noise(u.grid, -100, 100, 2);
+  // Each label's x, y, z and intensities.
+  std::map<double, std::array<Values, 4>> members;
+  for_each_pixel(u.grid, [&](const Index& p) {
+    for (int i = 0; i < 4 && u(p) > 0; ++i) members[u(p)][i].push_back(i < 3 ? point_at(p)[i] : intensity(p));
+  });
+  Comparison found(Values{}, {});
+  for (const auto& [label, lists] : members) {
+    const auto count = static_cast<double>(lists[0].size());
+    found.expected.insert(found.expected.end(), {label, count});
+    for (const Values& list : lists) {
+      const auto [least, greatest] = std::ranges::minmax(list);
+      found.expected.insert(found.expected.end(), {least, greatest, std::reduce(list.begin(), list.end()) / count});
+    }
+  }
+  for (const LabelRow& row : label_statistics(trial.upload(u, PixelType::uint8), {trial.upload(intensity)}).rows) {
+    Values& out = found.actual;
+    out.insert(out.end(), {static_cast<double>(row.label), static_cast<double>(row.size)});
+    for (int i = 0; i < 3; ++i) {
+      out.insert(out.end(), {point_at(row.first)[i], point_at(row.last)[i], row.centroid[i] / u.grid.spacing(i)});
+    }
+    out.insert(out.end(), {row.intensity.minimum, row.intensity.maximum, row.intensity.mean});
+  }
+  return found;
+}
+
+Comparison distances(const Trial& trial) {
+  const Field u = specks(trial.grid({75, 69, 9}, {19, 35, 2}), 1);
+  const std::vector<Index> offsets = neighbours(true);
+  Field squares = u.map([&](const Index& p) {
+    return u(p) != 0 && std::ranges::any_of(offsets, [&](const Index& d) { return u(p + d) == 0; }) ? 0 : HUGE_VAL;
+  });
+  for (int axis = 0; axis < 3; ++axis) {
+    squares = u.map([&](const Index& p) {
+      double least = HUGE_VAL;
+      for (std::int64_t d = -p[axis]; p[axis] + d < u.size[axis]; ++d) {
+        least =
+            std::min(least, squares(moved(p, axis, d)) + std::pow(static_cast<double>(d) * u.grid.spacing(axis), 2));
+      }
+      return least;
+    });
+  }
+  return {distance_map(trial.upload(u, PixelType::uint8)),
+          u.map([&](const Index& p) { return std::sqrt(squares(p)) * (u(p) != 0 ? -1 : 1); })};
+}
+
+}  // namespace
+
+Checks segmentation_checks() {
+  return {{"objects/face-connected", 0, numbered_objects<false>},
+          {"objects/fully-connected", 0, numbered_objects<true>},
+          {"objects/remove-small", 0, kept_objects<false>},
+          {"objects/remove-border", 0, kept_objects<true>},
+          {"objects/regional-maxima", 0, summits},
+          {"labels/relabel", 0, ranked_labels},
+          {"labels/statistics", 1e-12, measured_labels},
+          {"distance/signed", 2e-6, distances}};
+}
+
+}  // namespace clvox::selftest
