@@ -18,7 +18,8 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("unroll")
-#define GROUP __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
+// Without the hint Intel's CPU compiler vectorises the vectors again, which takes it minutes for a median.
+#define GROUP __attribute__((reqd_work_group_size(ITEMS, 1, 1), vec_type_hint(LANES_OF(float))))
 #define EACH_AXIS(axis) UNROLLED for (int axis = 0; axis < AXES; ++axis)
 
 #if LANES == 1
