@@ -1,32 +1,23 @@
 // Finds the connected objects of a mask, and numbers or selects them. Each item is a word. Macro: RUN.
 #include "filters/forest_nodes.cl"
 
-// Reading a parent that is out of date does no harm, since it is still an ancestor. So they need not be volatile, and
-// the root of a large object stays in every cache.
-typedef global uint* Parents;
+// OpenCL 1.2 promises nothing of a plain read while others write, so a launch that changes parents reads them only by
+// atomics. Those on one address take turns, so the code keeps away from the root of a large object.
+typedef volatile global uint* Parents;
 
-// Shortens the path on the way. Others may be doing so too, which is harmless: whatever is written over a parent is an
-// ancestor, and roots are changed only atomically.
-inline uint root_of(Parents parents, Layout mask, uint node) {
-  uint parent = parents[slot_of(mask, node)];
-  while (parent < ROOT) {
-    const uint above = parents[slot_of(mask, parent)];
-    if (above < ROOT) parents[slot_of(mask, node)] = above;
-    node = parent;
-    parent = above;
-  }
-  return node;
-}
-
+// Rem's method: the higher of the two climbs until they meet or it is a root, and what it leaves moves to the other's
+// path, which shortens it.
 inline void unite(Parents parents, Layout mask, uint a, uint b) {
-  while (true) {
-    a = root_of(parents, mask, a);
-    b = root_of(parents, mask, b);
-    if (a == b) return;
-    const uint lower = min(a, b);
-    a = atomic_cmpxchg(parents + slot_of(mask, max(a, b)), ROOT, lower);
+  const uint above = atomic_or(parents + slot_of(mask, b), 0);
+  uint under_a = ROOT, under_b = above == ROOT ? ROOT : b;
+  for (b = min(b, above); a != b;) {
+    const uint high = max(a, b), under = a > b ? under_a : under_b;
+    under_b = a > b ? under_b : under_a;
+    b = min(a, b);
+    if (under != ROOT) atomic_cmpxchg(parents + slot_of(mask, under), high, b);
+    under_a = high;
+    a = atomic_cmpxchg(parents + slot_of(mask, high), ROOT, b);
     if (a == ROOT) return;
-    b = lower;
   }
 }
 
@@ -94,32 +85,47 @@ kernel void join_corners(Batch batch, Layout mask, global const uint* restrict b
   }
 }
 
-// Makes the node a child of its root, for the kernels that only read the forest.
-inline uint flatten(Parents parents, Layout mask, uint node) {
-  const uint parent = parents[slot_of(mask, node)];
-  if (parent >= ROOT) return node;
-  const uint root = root_of(parents, mask, node);
-  if (root != parent) parents[slot_of(mask, node)] = root;
-  return root;
+// `roots` gets a bit for each of a word's nodes that is one, by its rank. The upper half is for mark_enough.
+kernel void find_roots(Batch batch, global uint* restrict roots, Layout mask, global const uint* restrict bits,
+                       global const uint* restrict parents) {
+  FOR_EACH_ITEM(word) {
+    const int runs = popcount(run_starts(bits[word]));
+    uint found = 0;
+    for (int rank = 0; rank < runs; ++rank) found |= (uint)(parents[slot_of(mask, word * 16 + rank)] == ROOT) << rank;
+    roots[word] = found;
+  }
 }
 
-kernel void count_roots(Batch batch, global uint* restrict sums, Layout mask, global const uint* restrict bits,
-                        Parents parents) {
+inline bool is_root(global const uint* roots, uint node) { return roots[node >> 4] >> (node & 15) & 1; }
+inline bool has_enough(global const uint* roots, uint node) { return roots[node >> 4] >> (node & 15) & 0x10000; }
+
+// Makes each node a child of its root. Those on the way are shortened too: of two ancestors the lower is the better.
+kernel void flatten_forest(Batch batch, Layout mask, global const uint* restrict bits,
+                           global const uint* restrict roots, Parents parents) {
   FOR_EACH_ITEM(word) {
-    const uint end = word * 16 + popcount(run_starts(bits[word]));
-    uint roots = 0;
-    for (uint node = word * 16; node < end; ++node) roots += flatten(parents, mask, node) == node;
-    sums[word] = roots;
+    for (uint rest = ((1u << popcount(run_starts(bits[word]))) - 1) & ~roots[word]; rest != 0; rest &= rest - 1) {
+      const uint first = word * 16 + lowest_bit(rest);
+      uint node = first, parent = atomic_or(parents + slot_of(mask, node), 0);
+      int steps = 0;
+      for (; !is_root(roots, parent); ++steps) {
+        const uint above = atomic_or(parents + slot_of(mask, parent), 0);
+        atomic_min(parents + slot_of(mask, node), above);
+        node = parent;
+        parent = above;
+      }
+      if (steps > 1) atomic_xchg(parents + slot_of(mask, first), parent);
+    }
   }
 }
 
 // `sums` holds levels, each a 32nd as long as the one before. An item turns 32 counts of the level at `start` into the
-// sums of those before them, which nobody needs where the count is 0, and gives their total to the next level.
+// sums of those before them, which nobody needs where the count is 0, and gives their total to the next level. The
+// first level begins as the bits of find_roots.
 kernel void sum_level(Batch batch, global uint* sums, uint start, uint length) {
   FOR_EACH_ITEM(item) {
     uint total = 0;
     for (uint i = start + item * 32; i < start + min(item * 32 + 32, length); ++i) {
-      const uint count = sums[i];
+      const uint count = start == 0 ? popcount(sums[i]) : sums[i];
       if (count > 0) sums[i] = total;
       total += count;
     }
@@ -144,7 +150,7 @@ kernel void number_roots(Batch batch, global uint* restrict objects, Layout mask
     if (word == 0) {
       uint last = 0;
       for (uint n = mask.words; n > 1; n = (n + 31) / 32) last += n;
-      *objects = sums[last];
+      *objects = last == 0 ? popcount(sums[0]) : sums[last];
     }
   }
 }
@@ -159,15 +165,29 @@ kernel void mask_border(Batch batch, global uint* restrict bits, Layout mask, in
   }
 }
 
-// Counts each object's pixels in `counted`, but only up to `enough`: large objects would queue at their roots.
-kernel void count_pixels(Batch batch, Layout mask, global const uint* bits, Parents parents, global const uint* counted,
-                         uint enough) {
+// Counts each object's pixels in `counted`, up to at least 2^30. Large objects would queue at their roots, so every
+// `step`-th word goes first, and the rest leave out the objects that have enough by then.
+kernel void count_pixels(Batch batch, Layout mask, global const uint* bits, global const uint* restrict roots,
+                         global uint* parents, global const uint* counted, uint step, int goes_first) {
+  FOR_EACH_ITEM(item) {
+    const uint word = goes_first ? item * step : item, wanted = counted[word];
+    if (wanted == 0 || (!goes_first && word % step == 0)) continue;
+    for (uint rest = bits[word], node = word * 16; (rest & wanted) != 0; ++node, rest ^= lowest_run(rest)) {
+      const uint pixels = popcount(lowest_run(rest) & wanted);
+      const uint root = is_root(roots, node) ? node : parents[slot_of(mask, node)];
+      if (pixels == 0 || has_enough(roots, root)) continue;
+      Parents count = parents + slot_of(mask, root);
+      if (atomic_add(count, pixels) - ROOT >= 1 << 30) atomic_sub(count, pixels);
+    }
+  }
+}
+
+kernel void mark_enough(Batch batch, Layout mask, global uint* restrict roots, global const uint* restrict parents,
+                        uint enough) {
   FOR_EACH_ITEM(word) {
-    for (uint rest = bits[word], node = word * 16; rest != 0; ++node, rest ^= lowest_run(rest)) {
-      Parents count = parents + slot_of(mask, flatten(parents, mask, node));
-      const uint pixels = popcount(lowest_run(rest) & counted[word]);
-      if (pixels == 0 || *count - ROOT >= enough) continue;
-      if (*(volatile global uint*)count - ROOT < enough) atomic_add(count, pixels);
+    for (uint rest = roots[word]; rest != 0; rest &= rest - 1) {
+      const int rank = lowest_bit(rest);
+      if (parents[slot_of(mask, word * 16 + rank)] - ROOT >= enough) roots[word] |= 0x10000u << rank;
     }
   }
 }

@@ -3,7 +3,7 @@
 
 // It mirrors Census in src/filters/label_slots.cpp.
 typedef struct {
-  uint labels;  // Once they fill half the slots no more are taken, and the host tries again with a larger table.
+  uint labels;  // If they fill over half the slots, long searches end, and the host tries again with a larger table.
   uint unfit;   // Whether a 64-bit label has no key.
 } Census;
 
@@ -17,12 +17,9 @@ kernel void clear_slots(Batch batch, global Slot* restrict slots, global Census*
 inline void add_to(volatile global Slot* slots, volatile global Census* census, Bricks bricks, uint key, uint pixels) {
   if (key == 0) return;
   for (uint slot = first_slot(bricks, key), tries = 0; tries <= bricks.last_slot; ++tries) {
-    uint there = slots[slot].key;
-    if (there != key && census->labels > bricks.last_slot / 2 + 1) return;
-    if (there == 0) {
-      there = atomic_cmpxchg(&slots[slot].key, 0, key);
-      if (there == 0) atomic_inc(&census->labels);
-    }
+    if (tries % 16 == 15 && atomic_or(&census->labels, 0) > bricks.last_slot / 2 + 1) return;
+    const uint there = atomic_cmpxchg(&slots[slot].key, 0, key);
+    if (there == 0) atomic_inc(&census->labels);
     if (there == 0 || there == key) {
       if (pixels > 0) atomic_add(&slots[slot].value, pixels);
       return;

@@ -44,14 +44,6 @@ inline void add_wide(volatile global uint* words, int count, ulong low, ulong hi
   }
 }
 
-// Most calls would change nothing, and reading is cheaper than an atomic.
-inline void lower_to(volatile global uint* word, uint value) {
-  if (value < *word) atomic_min(word, value);
-}
-inline void raise_to(volatile global uint* word, uint value) {
-  if (value > *word) atomic_max(word, value);
-}
-
 typedef struct {
   uint key, least, greatest, has_nan;
   uint3 first, last;
@@ -63,19 +55,29 @@ inline Extent empty_extent(uint key) {
   return extent;
 }
 
-inline void add_extent(global Record* records, global const Slot* slots, Bricks bricks, Extent extent) {
+// Whether the pixel at an index along one axis, and otherwise at the extent's last corner, has its label.
+inline bool goes_on(global const LABEL_T* labels, Bricks bricks, Extent extent, int axis, uint i) {
+  const uint x = axis == 0 ? i : extent.last.x, y = axis == 1 ? i : extent.last.y, z = axis == 2 ? i : extent.last.z;
+  return i < bricks.size[axis] && key_of(labels[(z * bricks.size[1] + y) * bricks.size[0] + x]) == extent.key;
+}
+
+// Where the label goes on, another brick has a farther end to add, and looking is cheaper than an atomic.
+inline void add_extent(global Record* records, global const Slot* slots, global const LABEL_T* labels, Bricks bricks,
+                       Extent extent) {
   if (extent.key == 0) return;
   global Record* record = records + value_of(slots, bricks, extent.key);
-#define ADD_AXIS(axis, name)                         \
-  lower_to(record->first + axis, extent.first.name); \
-  raise_to(record->last + axis, extent.last.name);   \
+#define ADD_AXIS(axis, name)                                                                                              \
+  if (!goes_on(labels, bricks, extent, axis, extent.first.name - 1)) atomic_min(record->first + axis, extent.first.name); \
+  if (!goes_on(labels, bricks, extent, axis, extent.last.name + 1)) atomic_max(record->last + axis, extent.last.name);    \
   add_wide(record->index_sums[axis], 2, extent.index_sums.name, 0);
   ADD_AXIS(0, x)
   ADD_AXIS(1, y)
   ADD_AXIS(2, z)
-  lower_to(record->least + 1, extent.least);
-  raise_to(record->greatest + 1, extent.greatest);
-  raise_to(&record->has_nan, extent.has_nan);
+  if (extent.least <= extent.greatest) {
+    atomic_min(record->least + 1, extent.least);
+    atomic_max(record->greatest + 1, extent.greatest);
+  }
+  if (extent.has_nan) atomic_or(&record->has_nan, 1);
 }
 
 kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* labels, global const VALUE_T* values,
@@ -86,7 +88,7 @@ kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* la
       const uint key = key_of(labels[index]);
       if (key == 0) continue;
       if (key != extent.key) {
-        add_extent(records, slots, bricks, extent);
+        add_extent(records, slots, labels, bricks, extent);
         extent = empty_extent(key);
       }
       const uint3 place = (uint3)(x, y, z);
@@ -102,22 +104,27 @@ kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* la
         extent.has_nan = 1;
       }
     }
-    add_extent(records, slots, bricks, extent);
+    add_extent(records, slots, labels, bricks, extent);
   }
 }
 
 typedef struct {
   ulong sum, squares_low, squares_high;
+  ulong least, greatest;  // Of doubles, as ordered() gives them.
 } Sums;
 
 inline void add_sums(global Record* record, Sums sums) {
   add_wide(record->sum, 3, sums.sum, 0);
   add_wide(record->squares, 4, sums.squares_low, sums.squares_high);
+  if (VALUE_BITS != 64 || sums.least > sums.greatest) return;
+  // The high words of the extremes are known by now.
+  if (sums.least >> 32 == record->least[1]) atomic_min(record->least, (uint)sums.least);
+  if (sums.greatest >> 32 == record->greatest[1]) atomic_max(record->greatest, (uint)sums.greatest);
 }
 
 kernel void sum_values(Batch batch, Bricks bricks, global const LABEL_T* labels, global const VALUE_T* values,
                        global const Slot* restrict slots, global Record* records, global const Scale* restrict scales) {
-  const Sums none = {0, 0, 0};
+  const Sums none = {0, 0, 0, ULONG_MAX, 0};
   FOR_EACH_ITEM(item) {
     uint current = 0, number = 0;
     Scale scale = {0, 0, 0};
@@ -143,12 +150,10 @@ kernel void sum_values(Batch batch, Bricks bricks, global const LABEL_T* labels,
       sums.sum += whole;
       sums.squares_low += square;
       sums.squares_high += (sums.squares_low < square) + (VALUE_BITS == 0 ? 0 : mul_hi(whole, whole));
-#if VALUE_BITS == 64
-      // The high words of the extremes are known by now.
-      const ulong order = ordered(value);
-      if (order >> 32 == records[number].least[1]) lower_to(records[number].least, order);
-      if (order >> 32 == records[number].greatest[1]) raise_to(records[number].greatest, order);
-#endif
+      if (VALUE_BITS == 64 && value == value) {
+        sums.least = min(sums.least, ordered(value));
+        sums.greatest = max(sums.greatest, ordered(value));
+      }
     }
     add_sums(records + number, sums);
   }

@@ -34,9 +34,18 @@ inline Values greater(Values most, Values other) { return other > most ? other :
 // `flat` stays set only if every pixel is a summit, and then the whole image leaks.
 kernel void set_flat(Batch batch, global uint* flat, uint value) { FOR_EACH_ITEM(item) flat[item] = value; }
 
+kernel void clear_flat(Batch batch, Layout mask, global const uint* restrict summits, uint each, global uint* flat) {
+  FOR_EACH_ITEM(item) {
+    const uint end = min((item + 1) * each, mask.words);
+    uint word = item * each;
+    while (word < end && summits[word] == within_row(mask, word % mask.row_words * 32)) ++word;
+    if (word < end) atomic_and(flat, 0);
+  }
+}
+
 // `ties` gets the summits that may have an equal neighbour.
 kernel void find_summits(Batch batch, global uint* restrict summits, global uint* restrict ties, Layout mask,
-                         global const T* restrict in, int full, T lowest, global uint* restrict flat) {
+                         global const T* restrict in, int full, T lowest) {
   FOR_EACH_PIECE(piece) {
     const int z = piece.row / mask.height, y = piece.row - z * mask.height;
     Values most = lowest, mine = lowest;
@@ -49,10 +58,8 @@ kernel void find_summits(Batch batch, global uint* restrict summits, global uint
         most = greater(most, row.at);
       }
     }
-    const uint found = bits_of(mine >= most);
-    write_bits(summits, mask, piece, found);
+    write_bits(summits, mask, piece, bits_of(mine >= most));
     write_bits(ties, mask, piece, bits_of(mine == most));
-    if (*flat && (PieceBits)(~found & within_row(mask, piece.x))) *flat = 0;
   }
 }
 

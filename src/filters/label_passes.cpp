@@ -57,8 +57,8 @@ Slabs label_slabs(const LabelPasses& passes, const Recipe& image, const Argument
     const std::scoped_lock lock(mutex);
     slabs[sweeps.region().start.at(axis)] = {before, count};
   };
-  const auto scratch = [](const Region& region) { return Forest::scratch(region, 3) + sizeof(cl_uint); };
-  Plan plan = piecewise_plan({passes.name, image.info(), parts.type(), scratch, 12, enqueue});
+  const auto scratch = [](const Region& region) { return Forest::scratch(region, 1) + sizeof(cl_uint); };
+  Plan plan = piecewise_plan({passes.name, image.info(), parts.type(), scratch, 13, enqueue});
   plan.widen = [axis, all = whole(parts.grid())](const Region& out) {
     return all.with(axis, out.start.at(axis), out.size.at(axis));
   };

@@ -55,8 +55,8 @@ Plan detail::connected_components_plan(const ConnectedComponentsOptions& options
     require_label_room("connected_components", objects.count(), type);
     return objects.numbers(type);
   };
-  const auto scratch = [](const Region& region) { return Forest::scratch(region, 3) + sizeof(cl_uint); };
-  return whole_image_plan({"connected_components", input, type, scratch, 12, enqueue}, passes, type, shape);
+  const auto scratch = [](const Region& region) { return Forest::scratch(region, 1) + sizeof(cl_uint); };
+  return whole_image_plan({"connected_components", input, type, scratch, 13, enqueue}, passes, type, shape);
 }
 
 Plan detail::relabel_plan(const RelabelOptions& options, const ImageInfo& input, std::optional<PixelType> asked,

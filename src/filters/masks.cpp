@@ -1,8 +1,25 @@
 #include "filters/masks.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace clvox::detail {
+
+namespace {
+
+// The lengths of the levels of sum_level in kernels/filters/forest.cl.
+std::vector<cl_uint> levels_for(const MaskLayout& layout) {
+  std::vector<cl_uint> levels{layout.words};
+  while (levels.back() > 1) levels.push_back((levels.back() + 31) / 32);
+  return levels;
+}
+
+std::uint64_t levels_bytes(const MaskLayout& layout) {
+  const std::vector<cl_uint> levels = levels_for(layout);
+  return std::accumulate(levels.begin(), levels.end(), std::uint64_t{0}) * sizeof(cl_uint);
+}
+
+}  // namespace
 
 MaskLayout::MaskLayout(const Region& region)
     : width(static_cast<cl_int>(region.size[0])),
@@ -46,32 +63,30 @@ void Masks::draw(const Buffer& mask, const Argument& inside, const Argument& out
 
 std::uint64_t Forest::scratch(const Region& region, int masks) {
   const std::int64_t runs_in_a_word = std::min<std::int64_t>(16, divide_up(region.size[0], 2));
-  return (runs_in_a_word + masks) * MaskLayout(region).bytes();
+  return (runs_in_a_word + masks) * MaskLayout(region).bytes() + levels_bytes(MaskLayout(region));
 }
 
 Forest::Forest(const Masks& masks, Buffer bits, bool fully_connected)
     : masks_(masks),
       bits_(std::move(bits)),
-      parents_(masks.sweeps().step().scratch(scratch(masks.sweeps().region(), 0))) {
+      parents_(masks.sweeps().step().scratch(scratch(masks.sweeps().region(), 0) - levels_bytes(masks.layout()))),
+      roots_(masks.sweeps().step().scratch(levels_bytes(masks.layout()))) {
   masks_.over_words(kernel("plant_forest"), {parents_}, reads(bits_));
   masks_.over_words(kernel("join_faces"), {}, reads(bits_), updates(parents_));
   if (fully_connected) masks_.over_words(kernel("join_corners"), {}, reads(bits_), updates(parents_));
+  masks_.over_words(kernel("find_roots"), {roots_}, reads(bits_), reads(parents_));
+  masks_.over_words(kernel("flatten_forest"), {}, reads(bits_), reads(roots_), updates(parents_));
 }
 
 Buffer Forest::number() const {
-  std::vector<cl_uint> levels{masks_.layout().words};
-  std::uint64_t all = levels.back();
-  while (levels.back() > 1) all += levels.emplace_back((levels.back() + 31) / 32);
-
+  const std::vector<cl_uint> levels = levels_for(masks_.layout());
   Sweeps& sweeps = masks_.sweeps();
-  const Buffer sums = sweeps.step().scratch(all * sizeof(cl_uint));
-  masks_.over_words(kernel("count_roots"), {sums}, reads(bits_), updates(parents_));
   cl_uint start = 0;
   for (std::size_t level = 0; level + 1 < levels.size(); start += levels[level++]) {
-    sweeps.launch(kernel("sum_level"), levels[level + 1], {}, updates(sums), start, levels[level]);
+    sweeps.launch(kernel("sum_level"), levels[level + 1], {}, updates(roots_), start, levels[level]);
   }
   Buffer objects = sweeps.step().scratch(sizeof(cl_uint));
-  masks_.over_words(kernel("number_roots"), {objects}, reads(bits_), updates(parents_), reads(sums));
+  masks_.over_words(kernel("number_roots"), {objects}, reads(bits_), updates(parents_), reads(roots_));
   return objects;
 }
 
@@ -83,7 +98,15 @@ void Forest::draw() const {
 
 Buffer Forest::select(int enough, const Buffer& counted, bool with_enough) const {
   const auto limit = static_cast<cl_uint>(enough);
-  masks_.over_words(kernel("count_pixels"), {}, reads(bits_), updates(parents_), reads(counted), limit);
+  const auto count = [&](bool goes_first) {
+    constexpr cl_uint step = 251;  // A prime, so that it meets every column of words.
+    const MaskLayout& layout = masks_.layout();
+    masks_.sweeps().launch(kernel("count_pixels"), divide_up(layout.words, goes_first ? step : 1), {}, layout,
+                           reads(bits_), reads(roots_), updates(parents_), reads(counted), step, cl_int{goes_first});
+  };
+  count(true);
+  masks_.over_words(kernel("mark_enough"), {}, updates(roots_), reads(parents_), limit);
+  count(false);
   Buffer selected = masks_.allocate();
   masks_.over_words(kernel("select_objects"), {selected}, reads(bits_), reads(parents_), limit, cl_int{with_enough});
   return selected;

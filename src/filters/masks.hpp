@@ -60,8 +60,7 @@ class Forest {
   /// The memory of a forest, and of that many masks.
   static std::uint64_t scratch(const Region& region, int masks);
 
-  /// Numbers the objects from 1 by their first pixels, and returns how many there are as one uint. It takes the memory
-  /// of less than two masks.
+  /// Numbers the objects from 1 by their first pixels, and returns how many there are as one uint.
   Buffer number() const;
   /// After number(): fills the output with the numbers.
   void draw() const;
@@ -77,6 +76,7 @@ class Forest {
   Masks masks_;
   Buffer bits_;
   Buffer parents_;
+  Buffer roots_;  ///< Their bits, and room for the sums that number() turns them into.
 };
 
 }  // namespace clvox::detail

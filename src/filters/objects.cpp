@@ -74,7 +74,7 @@ Plan removal_plan(const Removal& removal, const ImageInfo& input, std::optional<
   const auto scratch = [labeled = removal.labeled, type = input.type](const Region& region) {
     return labeled ? LabelSlots::scratch(type, region) : selection_scratch(region);
   };
-  return whole_image_plan({removal.name, input, input.type, scratch, removal.labeled ? 3 : 8, enqueue},
+  return whole_image_plan({removal.name, input, input.type, scratch, removal.labeled ? 3 : 12, enqueue},
                           std::bind_front(remove_in_passes, removal), asked, shape);
 }
 
@@ -94,8 +94,12 @@ Plateaus find_plateaus(const RegionalMaximaOptions& options, const Masks& masks)
   const Buffer ties = masks.allocate();
   const Buffer leaks = masks.allocate();
   sweeps.launch(kernel("set_flat"), 1, {flat}, cl_uint{!options.flat_is_maximum});
-  masks.over_pieces(kernel("find_summits"), {summits, ties}, reads(in), full, pixel_argument("", lowest, in.type()),
-                    updates(flat));
+  masks.over_pieces(kernel("find_summits"), {summits, ties}, reads(in), full, pixel_argument("", lowest, in.type()));
+  if (!options.flat_is_maximum) {
+    constexpr cl_uint each = 256;
+    const MaskLayout& layout = masks.layout();
+    sweeps.launch(kernel("clear_flat"), divide_up(layout.words, each), {}, layout, reads(summits), each, updates(flat));
+  }
   masks.over_pieces(kernel("find_leaks"), {leaks}, reads(in), full, reads(summits), reads(ties), reads(flat));
   return {summits, leaks};
 }
@@ -181,7 +185,7 @@ Plan detail::fill_holes_plan(const FillHolesOptions& options, const ImageInfo& i
     const Recipe holes = background.with_fewer(1, background.sizes(LabelSlots::Count::border_pixels));
     return replaced("fill_holes", inputs[0], holes, value_or_greatest(options.foreground_value, input.type));
   };
-  return whole_image_plan({"fill_holes", input, input.type, selection_scratch, 8, enqueue}, passes, asked, shape);
+  return whole_image_plan({"fill_holes", input, input.type, selection_scratch, 12, enqueue}, passes, asked, shape);
 }
 
 Plan detail::regional_maxima_plan(const RegionalMaximaOptions& options, const ImageInfo& input,
@@ -195,7 +199,7 @@ Plan detail::regional_maxima_plan(const RegionalMaximaOptions& options, const Im
     masks.draw(Forest(masks, plateaus.summits, options.fully_connected).with_fewer(1, plateaus.leaks), inside, outside);
   };
   const auto scratch = [](const Region& region) { return selection_scratch(region) + sizeof(cl_uint); };
-  return whole_image_plan({"regional_maxima", input, type, scratch, 9, enqueue},
+  return whole_image_plan({"regional_maxima", input, type, scratch, 13, enqueue},
                           std::bind_front(maxima_in_passes, options, type), type, shape);
 }
 
