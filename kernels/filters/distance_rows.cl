@@ -16,8 +16,9 @@ kernel void find_contour(Batch batch, global uint* restrict contour, Layout mask
         global const uint* other = bits + (z * mask.height + y) * mask.row_words + place.x;
         filled &= (uint3)(other[left], other[0], other[right]);
       }
-      const uint before = filled.y << 1 | filled.x >> 31 | (place.x == 0);
-      const uint after = filled.y >> 1 | filled.z << 31 | ~within_row(mask, place.x * 32 + 1);
+      // Two shifts and an or would become a funnel shift, which Oclgrind cannot run.
+      const uint before = (uint)(upsample(filled.y, filled.x) >> 31) | (place.x == 0);
+      const uint after = (uint)(upsample(filled.z, filled.y) >> 1) | ~within_row(mask, place.x * 32 + 1);
       found &= ~(before & filled.y & after);
     }
     contour[word] = found;
