@@ -1,4 +1,4 @@
-// Finds the connected objects of a mask, and numbers or selects them. Each item is a word. Macro: RUN.
+// Finds the connected objects of a mask, and numbers or selects them. Most items are words. Macro: RUN.
 #include "filters/forest_nodes.cl"
 
 // OpenCL 1.2 promises nothing of a plain read while others write, so a launch that changes parents reads them only by
@@ -21,15 +21,26 @@ inline void unite(Parents parents, Layout mask, uint a, uint b) {
   }
 }
 
-// Each run begins as the child of the first run that it touches in the row above, which takes no atomics.
-kernel void plant_forest(Batch batch, global uint* restrict parents, Layout mask, global const uint* restrict bits) {
-  FOR_EACH_ITEM(word) {
-    uint rest = bits[word];
-    if (rest == 0) continue;
-    const uint up = word - mask.row_words, above = word / mask.row_words % mask.height > 0 ? bits[up] : 0;
-    for (uint node = word * 16; rest != 0; ++node, rest ^= lowest_run(rest)) {
-      const uint shared = lowest_run(rest) & above;
-      parents[slot_of(mask, node)] = shared != 0 ? node_at(up, above, lowest_bit(shared)) : ROOT;
+// Each run begins as the child of the first run that it touches in the row above, or of that one's parent, which takes
+// no atomics. An item is a column of words, `rows` long. `forks` gets a bit for each node that may ever have children,
+// by its rank.
+kernel void plant_forest(Batch batch, global uint* restrict parents, global uint* restrict forks, Layout mask,
+                         global const uint* restrict bits, uint rows) {
+  FOR_EACH_ITEM(item) {
+    const uint first = item / mask.row_words * rows, end = min(first + rows, (uint)mask.height * mask.depth);
+    uint word = first * mask.row_words + item % mask.row_words, y = first % mask.height, leaves_above = 0;
+    for (uint row = first; row < end; ++row, word += mask.row_words, y = y + 1 == mask.height ? 0 : y + 1) {
+      const uint mine = bits[word], up = word - mask.row_words, above = mine != 0 && y > 0 ? bits[up] : 0;
+      uint leaves = 0, rank = 0;
+      for (uint rest = mine; rest != 0; ++rank, rest ^= lowest_run(rest)) {
+        const uint shared = lowest_run(rest) & above;
+        uint parent = shared != 0 ? node_at(up, above, lowest_bit(shared)) : ROOT;
+        if (shared != 0 && (leaves_above >> (parent & 15) & 1)) parent = parents[slot_of(mask, parent)];
+        parents[slot_of(mask, word * 16 + rank)] = parent;
+        leaves |= (uint)(shared != 0 && row != first && row + 1 != end) << rank;
+      }
+      forks[word] = ((1u << rank) - 1) & ~leaves;
+      leaves_above = leaves;
     }
   }
 }
@@ -85,25 +96,24 @@ kernel void join_corners(Batch batch, Layout mask, global const uint* restrict b
   }
 }
 
-// `roots` gets a bit for each of a word's nodes that is one, by its rank. The upper half is for mark_enough.
-kernel void find_roots(Batch batch, global uint* restrict roots, Layout mask, global const uint* restrict bits,
-                       global const uint* restrict parents) {
+// It is given the forks. The lower half keeps those that are roots, and the upper half gets the others.
+kernel void find_roots(Batch batch, Layout mask, global uint* restrict roots, global const uint* restrict parents) {
   FOR_EACH_ITEM(word) {
-    const int runs = popcount(run_starts(bits[word]));
+    const uint forks = roots[word];
     uint found = 0;
-    for (int rank = 0; rank < runs; ++rank) found |= (uint)(parents[slot_of(mask, word * 16 + rank)] == ROOT) << rank;
-    roots[word] = found;
+    for (uint rest = forks; rest != 0; rest &= rest - 1) {
+      if (parents[slot_of(mask, word * 16 + lowest_bit(rest))] == ROOT) found |= rest & -rest;
+    }
+    if (found != forks) roots[word] = found | (forks ^ found) << 16;
   }
 }
 
 inline bool is_root(global const uint* roots, uint node) { return roots[node >> 4] >> (node & 15) & 1; }
-inline bool has_enough(global const uint* roots, uint node) { return roots[node >> 4] >> (node & 15) & 0x10000; }
 
-// Makes each node a child of its root. Those on the way are shortened too: of two ancestors the lower is the better.
-kernel void flatten_forest(Batch batch, Layout mask, global const uint* restrict bits,
-                           global const uint* restrict roots, Parents parents) {
+// Makes each fork a child of its root. Those on the way are shortened too: of two ancestors the lower is the better.
+kernel void flatten_forest(Batch batch, Layout mask, global const uint* restrict roots, Parents parents) {
   FOR_EACH_ITEM(word) {
-    for (uint rest = ((1u << popcount(run_starts(bits[word]))) - 1) & ~roots[word]; rest != 0; rest &= rest - 1) {
+    for (uint rest = roots[word] >> 16; rest != 0; rest &= rest - 1) {
       const uint first = word * 16 + lowest_bit(rest);
       uint node = first, parent = atomic_or(parents + slot_of(mask, node), 0);
       int steps = 0;
@@ -125,7 +135,7 @@ kernel void sum_level(Batch batch, global uint* sums, uint start, uint length) {
   FOR_EACH_ITEM(item) {
     uint total = 0;
     for (uint i = start + item * 32; i < start + min(item * 32 + 32, length); ++i) {
-      const uint count = start == 0 ? popcount(sums[i]) : sums[i];
+      const uint count = start == 0 ? popcount(sums[i] & 0xffff) : sums[i];
       if (count > 0) sums[i] = total;
       total += count;
     }
@@ -150,7 +160,7 @@ kernel void number_roots(Batch batch, global uint* restrict objects, Layout mask
     if (word == 0) {
       uint last = 0;
       for (uint n = mask.words; n > 1; n = (n + 31) / 32) last += n;
-      *objects = last == 0 ? popcount(sums[0]) : sums[last];
+      *objects = last == 0 ? popcount(sums[0] & 0xffff) : sums[last];
     }
   }
 }
@@ -165,6 +175,9 @@ kernel void mask_border(Batch batch, global uint* restrict bits, Layout mask, in
   }
 }
 
+// A root's own bit in the upper half is free for this.
+inline bool has_enough(global const uint* roots, uint root) { return roots[root >> 4] >> (root & 15) & 0x10000; }
+
 // Counts each object's pixels in `counted`, up to at least 2^30. Large objects would queue at their roots, so every
 // `step`-th word goes first, and the rest leave out the objects that have enough by then.
 kernel void count_pixels(Batch batch, Layout mask, global const uint* bits, global const uint* restrict roots,
@@ -174,7 +187,8 @@ kernel void count_pixels(Batch batch, Layout mask, global const uint* bits, glob
     if (wanted == 0 || (!goes_first && word % step == 0)) continue;
     for (uint rest = bits[word], node = word * 16; (rest & wanted) != 0; ++node, rest ^= lowest_run(rest)) {
       const uint pixels = popcount(lowest_run(rest) & wanted);
-      const uint root = is_root(roots, node) ? node : parents[slot_of(mask, node)];
+      uint root = node;
+      while (!is_root(roots, root)) root = parents[slot_of(mask, root)];
       if (pixels == 0 || has_enough(roots, root)) continue;
       Parents count = parents + slot_of(mask, root);
       if (atomic_add(count, pixels) - ROOT >= 1 << 30) atomic_sub(count, pixels);
@@ -185,7 +199,7 @@ kernel void count_pixels(Batch batch, Layout mask, global const uint* bits, glob
 kernel void mark_enough(Batch batch, Layout mask, global uint* restrict roots, global const uint* restrict parents,
                         uint enough) {
   FOR_EACH_ITEM(word) {
-    for (uint rest = roots[word]; rest != 0; rest &= rest - 1) {
+    for (uint rest = roots[word] & 0xffff; rest != 0; rest &= rest - 1) {
       const int rank = lowest_bit(rest);
       if (parents[slot_of(mask, word * 16 + rank)] - ROOT >= enough) roots[word] |= 0x10000u << rank;
     }

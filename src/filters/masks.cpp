@@ -71,11 +71,14 @@ Forest::Forest(const Masks& masks, Buffer bits, bool fully_connected)
       bits_(std::move(bits)),
       parents_(masks.sweeps().step().scratch(scratch(masks.sweeps().region(), 0) - levels_bytes(masks.layout()))),
       roots_(masks.sweeps().step().scratch(levels_bytes(masks.layout()))) {
-  masks_.over_words(kernel("plant_forest"), {parents_}, reads(bits_));
+  constexpr cl_uint rows = 16;
+  const MaskLayout& layout = masks_.layout();
+  masks_.sweeps().launch(kernel("plant_forest"), layout.row_words * divide_up(layout.words / layout.row_words, rows),
+                         {parents_, roots_}, layout, reads(bits_), rows);
   masks_.over_words(kernel("join_faces"), {}, reads(bits_), updates(parents_));
   if (fully_connected) masks_.over_words(kernel("join_corners"), {}, reads(bits_), updates(parents_));
-  masks_.over_words(kernel("find_roots"), {roots_}, reads(bits_), reads(parents_));
-  masks_.over_words(kernel("flatten_forest"), {}, reads(bits_), reads(roots_), updates(parents_));
+  masks_.over_words(kernel("find_roots"), {}, updates(roots_), reads(parents_));
+  masks_.over_words(kernel("flatten_forest"), {}, reads(roots_), updates(parents_));
 }
 
 Buffer Forest::number() const {

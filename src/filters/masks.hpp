@@ -76,7 +76,7 @@ class Forest {
   Masks masks_;
   Buffer bits_;
   Buffer parents_;
-  Buffer roots_;  ///< Their bits, and room for the sums that number() turns them into.
+  Buffer roots_;  ///< A bit for each, and room for the sums that number() turns them into.
 };
 
 }  // namespace clvox::detail
