@@ -28,7 +28,8 @@ INLINED Positions split(long16 positions) {
 
 INLINED Positions plus(Positions a, Positions b) {
   const uint16 fraction = a.fraction + b.fraction;
-  return (Positions){a.whole + b.whole - (fraction < a.fraction), fraction};
+  // Oclgrind would add 255 for a comparison that is subtracted.
+  return (Positions){select(a.whole + b.whole, a.whole + b.whole + 1, fraction < a.fraction), fraction};
 }
 
 INLINED Positions from_pixels(float16 pixels) {
