@@ -70,11 +70,11 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_runs(
   EACH(i, -lines.y, count + reach) AT(line + i) = NOTHING;
   WAIT_FOR_GROUP();
 
-  for (;;) {
+  for (int run = 0;;) {  // Moving the pointer instead crashes Intel's compiler for GPUs.
     Row a = centre, b = centre, c = centre, d = centre;
     int waiting = 0;
-    for (; runs->z == reach; ++runs) {
-      const int dy = runs->x, dz = runs->y;
+    for (; runs[run].z == reach; ++run) {
+      const int dy = runs[run].x, dz = runs[run].y;
       const int held_y = min(max(dy, least.x), most.x), held_z = min(max(dz, least.y), most.y);
       if (!rule.repeats && (held_y != dy || held_z != dz)) continue;
       d = c, c = b, b = a, a = centre + held_y * from.width + held_z * in_slice;
@@ -83,10 +83,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_runs(
     }
     for (; waiting > 0; --waiting, a = b, b = c) add_rows(line, begin, end, false, a, a, a, a, rule);
     WAIT_FOR_GROUP();
-    if (SUMS || runs->z < 0) break;
+    if (SUMS || runs[run].z < 0) break;
 
-    const int spread = reach - runs->z;
-    reach = runs->z;
+    const int spread = reach - runs[run].z;
+    reach = runs[run].z;
     EACH(i, -reach, count + reach) AT(spare + i) = combined(line + i - spread, 2 * spread + 1, 1);
     local ACC* const old = line;
     line = spare, spare = old;
