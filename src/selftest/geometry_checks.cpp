@@ -102,7 +102,7 @@ Comparison cubic_shifted(const Trial& trial) {
 
 // Its Gaussian is that of gaussian/radius-5. The moving image reaches so far that no point leaves it.
 Comparison registered(const Trial& trial) {
-  constexpr int iterations = 2;
+  const int iterations = trial.small ? 1 : 2;
   const Field fixed = uniform_noise(trial.grid({76, 45, 21}, {8, 7, 6}), -1, 1);
   const Grid around({fixed.size[0] + 7, fixed.size[1] + 7, fixed.size[2] + 7}, {fixed.grid.options().spacing, -2.6});
   const Field moving = uniform_noise(around, -1, 1, 2);

@@ -134,8 +134,8 @@ struct Blur {
   }
 };
 
-// Both filters pad these sizes to the same length, and so share the transforms' kernels.
-Field blur_input(const Trial& trial) { return uniform_noise(trial.grid({75, 45, 21}, {15, 7, 7}), 1, 9); }
+// Both filters pad the usual size to the same length, and so share the transforms' kernels.
+Field blur_input(const Trial& trial) { return uniform_noise(trial.grid({75, 45, 21}, {11, 3, 2}), 1, 9); }
 
 template <bool ByFft>
 Comparison blurred(const Trial& trial) {

@@ -7,9 +7,16 @@
 namespace clvox::selftest {
 namespace {
 
+// clone() might copy on the host.
+AnyImage copied_on_device(const AnyImage& image, HostMemory host = HostMemory::ordinary) {
+  AnyImage copy(image.context(), image.info(), host);
+  copy.buffer().copy_from(image.buffer());
+  return copy;
+}
+
 Comparison round_trip(const Trial& trial) {
   const Field u = whole_noise(trial.grid({1'000'003}, {30'011}), 0, 255);
-  return {trial.upload(u, PixelType::uint8).clone(), u};
+  return {copied_on_device(trial.upload(u, PixelType::uint8)), u};
 }
 
 // In many pieces, and with copies even where the device shares the host's memory.
@@ -20,11 +27,9 @@ Comparison staged_trip(const Trial& trial) {
 
 Comparison pinned_trip(const Trial& trial) {
   const Field u = uniform_noise(trial.grid(), -1, 1);
-  const AnyImage pinned(trial.context, {u.grid}, HostMemory::pinned);
-  pinned.buffer().copy_from(trial.upload(u).buffer());
-  pinned.buffer().download();
+  const AnyImage pinned = copied_on_device(trial.upload(u), HostMemory::pinned);
   static_cast<void>(pinned.write<float>());  // So that the copy comes from the host's side.
-  return {pinned.clone(), u};
+  return {copied_on_device(pinned), u};
 }
 
 // Quarters of a pixel are exact in every texture unit's weights.
