@@ -5,6 +5,8 @@ add_library(clvox_commands STATIC ${cli_sources})
 clvox_use_internals(clvox_commands)
 target_link_libraries(clvox_commands PUBLIC clvox::io PRIVATE CLI11::CLI11)
 set_source_files_properties(command_line.cpp selftest.cpp PROPERTIES COMPILE_DEFINITIONS CLVOX_VERSION="${PROJECT_VERSION}")
+# Optimising std::regex takes long.
+set_source_files_properties(selftest.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 if(MPI_C_FOUND)
   target_compile_definitions(clvox_commands PRIVATE CLVOX_HAVE_MPI)
   target_link_libraries(clvox_commands PRIVATE MPI::MPI_C)

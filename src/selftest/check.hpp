@@ -37,6 +37,11 @@ struct Trial {
   }
 };
 
+/// For operations that would warn of the made-up data.
+inline Call quietly() {
+  return {.notify = [](const Notice&) {}};
+}
+
 enum class Needs { nothing, doubles, images };
 
 struct Check {

@@ -46,8 +46,7 @@ Comparison projected_egg(const Trial& trial) {
 Comparison found_axis(const Trial& trial) {
   const Orbit orbit({33, 3, 36});
   const Field frames(orbit.stack, [&](const Index& p) { return chord(orbit, moved(p, 0, -3)); });
-  const Call quietly{.notify = [](const Notice&) {}};
-  return {Values{find_axis(trial.upload(frames), orbit.geometry(), {.tilt = false}, quietly).axis.center}, {19}};
+  return {Values{find_axis(trial.upload(frames), orbit.geometry(), {.tilt = false}, quietly()).axis.center}, {19}};
 }
 
 Field ramp_filtered(const Orbit& orbit, const Field& views) {

@@ -99,7 +99,7 @@ Comparison conjugate_gradients(const Trial& trial) {
     x = plus(x, before / squares(a.times(direction, false)), direction);
   }
   const Projector projector(a.orbit.geometry(), a.orbit.stack, a.volume.grid);
-  return {cgls(projector, trial.upload(a.views), {.iterations = iterations}), x};
+  return {cgls(projector, trial.upload(a.views), {.iterations = iterations}, quietly()), x};
 }
 
 // The two halves that tv_least_squares() adds to the projectors.
