@@ -29,7 +29,7 @@ Pool::Source pinned_source(cl_context context, cl_command_queue queue) {
   return [=](std::uint64_t bytes) { return pinned_host_block(context, queue, bytes); };
 }
 
-std::filesystem::path cache_directory(const ContextOptions& options) {
+std::filesystem::path cache_directory_of(const ContextOptions& options) {
   if (options.cache_directory) return *options.cache_directory;
   const auto folder = user_cache_directory();
   return folder.empty() ? folder : folder / "clvox";
@@ -78,7 +78,8 @@ ContextState::ContextState(Owned<cl_context> context, DeviceInfo info, const Con
       pinned_pool(timeline, "the host", no_budget, pinned_source(handle.get(), map_queue->handle.get())),
       staging(timeline, options.staging_bytes, pinned_source(handle.get(), map_queue->handle.get())),
       scratch_directory(options.scratch_directory),
-      programs(handle.get(), device, cache_directory(options)) {}
+      cache_directory(cache_directory_of(options)),
+      programs(handle.get(), device, cache_directory) {}
 
 ContextState::~ContextState() {
   try {

@@ -72,6 +72,7 @@ struct ContextState {
   /// The contexts of the other devices that take tiles.
   std::vector<std::shared_ptr<ContextState>> partners;
 
+  const std::filesystem::path cache_directory;  ///< Empty: nothing is kept on disk.
   Programs programs;
   std::mutex attachments_mutex;
   std::map<std::type_index, std::shared_ptr<void>> attachments;
