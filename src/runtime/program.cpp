@@ -5,9 +5,21 @@
 #include <algorithm>
 
 #include "clvox/error.hpp"
+#include "runtime/registers.hpp"
 #include "runtime/sources.hpp"
 
 namespace clvox::detail {
+namespace {
+
+std::string register_flag(const DeviceInfo& device, std::string_view defines) {
+  constexpr std::string_view name = "#define CLVOX_REGISTERS ";
+  const std::size_t at = defines.find(name);
+  if (at == std::string_view::npos || !limits_registers(device)) return {};
+  const std::string_view value = defines.substr(at + name.size());
+  return value.starts_with('0') ? "" : fmt::format(" -cl-nv-maxrregcount={}", value.substr(0, value.find('\n')));
+}
+
+}  // namespace
 
 Programs::Programs(cl_context context, const DeviceInfo& device, const std::filesystem::path& cache_directory)
     : context_(context), device_(device), disk_(cache_directory) {}
@@ -48,7 +60,7 @@ std::shared_ptr<KernelState> Programs::kernel(KernelSource& source, std::string_
       build(fmt::format("#define CLVOX_CPU {:d}\n{}{}{}", device_.type == DeviceType::cpu,
                         device_.has_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "", defines,
                         source.text),
-            source.flags, variant);
+            source.flags + register_flag(device_, defines), variant);
       variant.built = true;
     }
   }
