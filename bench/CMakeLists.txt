@@ -3,6 +3,12 @@ clvox_use_internals(clvox_bench)
 target_include_directories(clvox_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(clvox_bench PRIVATE clvox_commands nlohmann_json::nlohmann_json)
 
+add_executable(clvox_bench_startup EXCLUDE_FROM_ALL startup.cpp)
+clvox_configure(clvox_bench_startup)
+target_include_directories(clvox_bench_startup PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(clvox_bench_startup PRIVATE OpenCL::OpenCL)
+add_dependencies(clvox_bench clvox_bench_startup clvox_cli)
+
 if(CLVOX_HAVE_ITK)
   add_executable(clvox_bench_itk EXCLUDE_FROM_ALL itk_overhead.cpp)
   clvox_configure(clvox_bench_itk)

@@ -12,26 +12,70 @@
 namespace clvox::bench {
 namespace {
 
-// Unfiltered noise stands in for the filtered views: the work is the same.
-double backprojection_ms(const AnyImage& projections, const Geometry& geometry, const AnyImage& volume) {
+constexpr std::uint64_t memory_for_large = std::uint64_t{60} << 30;
+
+using Timer = double (*)(const Context&, const std::function<void()>&);
+
+double faster_of_two_ms(const Context& context, const std::function<void()>& work) {
+  const auto once = [&] {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    context.finish();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  };
+  return std::min(once(), once());
+}
+
+/// tomo_peers.py has the same scans.
+struct Scan {
+  Scan(const Context& context, int side, double tilt)
+      : geometry(Geometry::circle(side * 720 / 512, {.source_to_isocenter = side * 1500.0 / 512,
+                                                     .source_to_detector = side * 3000.0 / 512,
+                                                     .in_plane_angle = tilt})),
+        projections(project_phantom(context, shepp_logan(side / 2.0), geometry,
+                                    Grid::centered({side * 3 / 2, side * 3 / 2}, 2.0))),
+        volume(context, {Grid::centered({side, side, side})}),
+        label(std::string(side == 1024 ? ", large" : "") + (tilt == 0 ? ", upright" : ", tilted")) {}
+
+  Geometry geometry;
+  AnyImage projections;
+  AnyImage volume;
+  std::string label;
+};
+
+// One batch of noise stands in for all the filtered views: the work is the same.
+void backprojection_row(const Scan& scan, Timer timed) {
   using namespace detail;
-  const Context context = volume.context();
-  const Grid& detector = projections.grid();
-  const auto count = static_cast<int>(geometry.size());
+  const Context context = scan.volume.context();
+  const Grid& detector = scan.projections.grid();
+  const auto count = static_cast<int>(scan.geometry.size());
   const ViewLayout layout(detector.size(0), 0, detector.size(1));
-  const VoxelProjection projection(geometry, detector, 0, layout.width, volume.grid());
-  Step step(context.queue(), {}, {Piece(volume)});
+  const VoxelProjection projection(scan.geometry, detector, 0, layout.width, scan.volume.grid());
+  Step step(context.queue(), {}, {Piece(scan.volume)});
   const Backprojector backprojector(step, projection);
 
-  const auto each = static_cast<int>(divide_up(count, divide_up(count, backprojector.most_views())));
-  std::vector<FilteredViews> batches;
-  for (int first = 0; first < count; first += each) {
-    const Buffer views = resident_noise(context, {Grid({layout.pitch, layout.rows + 1, each})}).buffer();
-    batches.push_back({views, layout, first, std::min(each, count - first)});
-  }
-  return median_ms(context, [&] {
-    for (const FilteredViews& views : batches) backprojector.enqueue(views, [](double) {});
-  });
+  const int each = backprojector.batch_size(count, count);
+  const Buffer views = resident_noise(context, {Grid({layout.pitch, layout.rows + 1, each})}).buffer();
+  report("Backprojection" + scan.label, "clvox", timed(context, [&] {
+           for (int first = 0; first < count; first += each)
+             backprojector.enqueue({views, layout, first, std::min(each, count - first)}, [](double) {});
+         }));
+}
+
+void fdk_row(const Scan& scan, Timer timed) {
+  const Context context = scan.volume.context();
+  context.buffers().reset_stats();
+  const std::uint64_t held = context.buffers().stats().in_use;
+  report("FDK" + scan.label, "clvox",
+         timed(context, [&] { fdk(scan.projections, scan.geometry, scan.volume.grid(), {}, {.out = scan.volume}); }));
+  report_scratch("FDK" + scan.label, context.buffers().stats().peak_in_use - held);
+}
+
+void host_to_host_row(const Scan& scan, Timer timed) {
+  report("FDK, host to host" + scan.label, "clvox", timed(scan.volume.context(), [&] {
+           scan.projections.buffer().write();  // Only the host's copy is current after this.
+           fdk(scan.projections, scan.geometry, scan.volume.grid()).buffer().read();
+         }));
 }
 
 // From one call of the monitor to the next, so with the residual and without the set-up.
@@ -80,42 +124,44 @@ void drr_rows(const Context& context, int side) {
   }
 }
 
+void large_rows(const Context& context) {
+  backprojection_row(Scan(context, 1024, 1), faster_of_two_ms);
+  const Scan scan(context, 1024, 0);
+  backprojection_row(scan, faster_of_two_ms);
+  fdk_row(scan, faster_of_two_ms);
+  host_to_host_row(scan, faster_of_two_ms);
+  report("Forward projection" + scan.label, "clvox", faster_of_two_ms(context, [&] {
+           forward_project(scan.volume, scan.geometry, Grid::centered({1536, 1536}, 2.0), {.out = scan.projections});
+         }));
+}
+
 }  // namespace
 
-// tomo_peers.py has the same scan.
 void tomo_rows(const Context& context) {
   const bool on_cpu = context.device().type == DeviceType::cpu;
   const int side = on_cpu ? 256 : 512;
-  const double source = side * 1500.0 / 512;
-  const AnyImage volume(context, {Grid::centered({side, side, side})});
   for (const double tilt : {0, 1}) {
-    const std::string stance = tilt == 0 ? ", upright" : ", tilted";
-    const Geometry geometry = Geometry::circle(
-        side * 720 / 512, {.source_to_isocenter = source, .source_to_detector = 2 * source, .in_plane_angle = tilt});
-    const AnyImage projections =
-        project_phantom(context, shepp_logan(side / 2.0), geometry, Grid::centered({side * 3 / 2, side * 3 / 2}, 2.0));
-    report("Backprojection" + stance, "clvox", backprojection_ms(projections, geometry, volume));
-    context.buffers().reset_stats();
-    report("FDK" + stance, "clvox",
-           median_ms(context, [&] { fdk(projections, geometry, volume.grid(), {}, {.out = volume}); }));
-    report_scratch("FDK" + stance,
-                   context.buffers().stats().peak_in_use - projections.info().bytes() - volume.info().bytes());
+    const Scan scan(context, side, tilt);
+    backprojection_row(scan, median_ms);
+    fdk_row(scan, median_ms);
 
-    const Projector projector(geometry, projections.grid(), volume.grid());
+    const Projector projector(scan.geometry, scan.projections.grid(), scan.volume.grid());
     if (!on_cpu) {
-      solver_row("SIRT iteration" + stance, sirt, projector, projections);
+      solver_row("SIRT iteration" + scan.label, sirt, projector, scan.projections);
       if (tilt == 0) {
-        solver_row("OS-SART iteration", os_sart, projector, projections);
-        solver_row("CGLS iteration", cgls, projector, projections);
-        solver_row("TV iteration", tv_least_squares, projector, projections);
+        solver_row("OS-SART iteration", os_sart, projector, scan.projections);
+        solver_row("CGLS iteration", cgls, projector, scan.projections);
+        solver_row("TV iteration", tv_least_squares, projector, scan.projections);
+        host_to_host_row(scan, median_ms);
       }
-      projector_rows(stance, projector, projections, volume);
+      projector_rows(scan.label, projector, scan.projections, scan.volume);
     } else if (tilt == 0) {
       const auto tenth = projector.subset(0, 10);
-      projector_rows(", 36 views", *tenth, resident_noise(context, {tenth->range()}), volume);
+      projector_rows(", 36 views", *tenth, resident_noise(context, {tenth->range()}), scan.volume);
     }
   }
   drr_rows(context, side);
+  if (!on_cpu && context.device().memory >= memory_for_large) large_rows(context);
 }
 
 }  // namespace clvox::bench

@@ -2,48 +2,77 @@
 
 import importlib
 import math
+import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from timing import Timings, median_ms
 
 TILTS = {"upright": 0.0, "tilted": 1.0}
+MEMORY_FOR_LARGE = 60 << 30
 
 
-def astra_vectors(tilt_degrees: float) -> Any:
+def astra_vectors(side: int, tilt_degrees: float) -> Any:
     """Source, detector centre, u and v of each view. ASTRA turns about z."""
     numpy = importlib.import_module("numpy")
-    angles = numpy.linspace(0, 2 * math.pi, 720, endpoint=False)
+    angles = numpy.linspace(0, 2 * math.pi, side * 720 // 512, endpoint=False)
     zeros = numpy.zeros_like(angles)
     outward = numpy.stack([numpy.sin(angles), -numpy.cos(angles), zeros], axis=1)
     across = numpy.stack([numpy.cos(angles), numpy.sin(angles), zeros], axis=1)
     up = numpy.stack([zeros, zeros, zeros + 1], axis=1)
     cosine, sine = math.cos(math.radians(tilt_degrees)), math.sin(math.radians(tilt_degrees))
     u, v = cosine * across + sine * up, cosine * up - sine * across
-    return numpy.hstack([1500 * outward, -1500 * outward, 2 * u, 2 * v])
+    source = side * 1500 / 512 * outward
+    return numpy.hstack([source, -source, 2 * u, 2 * v])
 
 
-def astra_tomo() -> Timings:
-    """ASTRA works on CuPy's arrays, so that nothing crosses to the host."""
+def once_ms(work: Callable[[], object], finish: Callable[[], object]) -> float:
+    finish()
+    start = time.perf_counter()
+    work()
+    finish()
+    return (time.perf_counter() - start) * 1e3
+
+
+def astra_scan(side: int) -> Timings:
+    """But for one row ASTRA works on CuPy's arrays, so that nothing crosses to the host."""
     cupy = importlib.import_module("cupy")
     astra = importlib.import_module("astra")
     experimental = importlib.import_module("astra.experimental")
+    large = side == 1024
+    timed: Callable[[Callable[[], object], Callable[[], object]], float] = once_ms if large else median_ms
     finish = cupy.cuda.runtime.deviceSynchronize
-    views = cupy.random.default_rng(1).random((768, 720, 768), dtype=cupy.float32)
-    volume = cupy.zeros((512, 512, 512), dtype=cupy.float32)
-    grid = astra.create_vol_geom(512, 512, 512)
+    pixels = side * 3 // 2
+    views = cupy.random.default_rng(1).random((pixels, side * 720 // 512, pixels), dtype=cupy.float32)
+    volume = cupy.zeros((side, side, side), dtype=cupy.float32)
+    grid = astra.create_vol_geom(side, side, side)
     for stance, tilt in TILTS.items():
-        scan = astra.create_proj_geom("cone_vec", 768, 768, astra_vectors(tilt))
+        label = f"large, {stance}" if large else stance
+        scan = astra.create_proj_geom("cone_vec", pixels, pixels, astra_vectors(side, tilt))
         projector = astra.create_projector("cuda3d", scan, grid)
-        backproject = partial(astra.projector3d.direct_BP, projector, views, out=volume)
-        back_ms = median_ms(backproject, finish)
-        yield f"Backprojection, {stance}", back_ms
-        linked = astra.data3d.link("-vol", grid, volume), astra.data3d.link("-sino", scan, views)
-        yield f"FDK, {stance}", median_ms(partial(experimental.accumulate_FDK, projector, *linked), finish)
-        forward_ms = median_ms(partial(astra.projector3d.direct_FP, projector, volume, out=views), finish)
-        yield f"Forward projection, {stance}", forward_ms
-        yield f"SIRT iteration, {stance}", forward_ms + back_ms
+        back_ms = timed(partial(astra.projector3d.direct_BP, projector, views, out=volume), finish)
+        yield f"Backprojection, {label}", back_ms
+        if not large or tilt == 0:
+            linked = astra.data3d.link("-vol", grid, volume), astra.data3d.link("-sino", scan, views)
+            yield f"FDK, {label}", timed(partial(experimental.accumulate_FDK, projector, *linked), finish)
+            forward_ms = timed(partial(astra.projector3d.direct_FP, projector, volume, out=views), finish)
+            yield f"Forward projection, {label}", forward_ms
+            if not large:
+                yield f"SIRT iteration, {label}", forward_ms + back_ms
+        if tilt == 0:
+            settings = astra.astra_dict("FDK_CUDA")
+            settings["ProjectionDataId"] = astra.data3d.link("-sino", scan, views.get())
+            settings["ReconstructionDataId"] = astra.data3d.link("-vol", grid, volume.get())
+            reconstruct = partial(astra.algorithm.run, astra.algorithm.create(settings))
+            yield f"FDK, host to host, {label}", timed(reconstruct, finish)
         astra.clear()
+
+
+def astra_tomo() -> Timings:
+    yield from astra_scan(512)
+    if importlib.import_module("cupy").cuda.Device().mem_info[1] >= MEMORY_FOR_LARGE:
+        yield from astra_scan(1024)
 
 
 def rtk_tomo() -> Timings:

@@ -4,8 +4,10 @@
 // The patch holds, for each pixel, the straight line in v down to the next row. Interpolating along v is then one
 // multiply-add on the position itself, with no fraction to extract.
 //
-// Macros: TILT; BLOCK_X (a multiple of 8), BLOCK_Y, BLOCK_Z (a multiple of 4); PATCH_WIDTH, which divides the group,
-// and PATCH_HEIGHT, which cover any block's footprint; PITCH, from row to row of the patch; MOST_VIEWS of a launch.
+// Macros: TILT; BLOCK_X (a multiple of 8), BLOCK_Y (of 16), BLOCK_Z (of 4); PATCH_WIDTH, which divides the group,
+// and PATCH_HEIGHT, which cover any block's footprint; PITCH, from row to row of the patch; PATCHES, 1 or 2;
+// MOST_VIEWS of a launch.
+#include "tomo/group.cl"
 #include "tomo/projection.cl"
 
 #define ITEMS (BLOCK_X * BLOCK_Z)
@@ -84,11 +86,45 @@ inline __attribute__((always_inline)) void add_view(float* sum, local const floa
 #endif
 }
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void backproject_tiled(
+// A work-item's share of a patch: the band of one column from `place` down. `corner` is the patch's first pixel.
+inline __attribute__((always_inline)) void copy_band(local float2* patch, int2 place, global const float* pixels,
+                                                     ViewLayout layout, int2 corner) {
+  pixels += clamp(corner.x + place.x, 0, layout.width - 1);
+  const int row = corner.y - layout.first_row + place.y;
+  float value[BAND_HEIGHT + 1];
+#pragma unroll
+  for (int k = 0; k <= BAND_HEIGHT; ++k) value[k] = pixels[(uint)max(min(row + k, layout.rows - 1), 0) * layout.pitch];
+#pragma unroll
+  for (int k = 0; k < BAND_HEIGHT; ++k) {
+    const float slope = value[k + 1] - value[k];
+    // With one product the compiler would keep each row's factor in a register, which the sums need.
+    patch[(place.y + k) * PITCH + place.x] = (float2)(value[k] - (k - 0.5f) * slope - place.y * slope, slope);
+  }
+}
+
+// Sixteen loads come before the first store, so that they wait for memory together.
+inline __attribute__((always_inline)) void add_column(global float* volume, Window to, Batch batch, int x, int y, int z, float* sum) {
+  if (!contains(to, (long4)(x, to.y, z, 0))) return;
+  const int first = to.y - y, end = first + to.height, stride = to.width;
+  global float* column = volume + offset(to, (long4)(x, y, z, 0));
+#pragma unroll
+  for (int from = 0; from < BLOCK_Y; from += 16) {
+    if (batch.accumulate) {
+#pragma unroll
+      for (int k = from; k < from + 16; ++k) sum[k] += column[clamp(k, first, end - 1) * stride];
+    }
+#pragma unroll
+    for (int k = from; k < from + 16; ++k) {
+      if (k >= first && k < end) column[k * stride] = sum[k];
+    }
+  }
+}
+
+kernel GROUP_OF(ITEMS, 1, 1) void backproject_tiled(
     global const float* restrict views, ViewLayout layout, global const View* restrict geometry, Batch batch,
     global float* restrict volume, Window to) {
   local int4 patches[MOST_VIEWS];
-  local float2 lines[2][BANDS * BAND_HEIGHT * PITCH];
+  local float2 lines[PATCHES][BANDS * BAND_HEIGHT * PITCH];
 
   const int item = get_local_id(0);
   const int x0 = batch.x + get_group_id(0) * BLOCK_X, z0 = batch.z + get_group_id(1) * BLOCK_Z;
@@ -101,26 +137,17 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void backproject_tiled
   const int square = item / 16;
   const int x = x0 + square % (BLOCK_X / 4) * 4 + item % 4, z = z0 + square / (BLOCK_X / 4) * 4 + item / 4 % 4;
   const float3 p = from_middle(to, x, y, z);
-  const int column = item % PATCH_WIDTH, band = item / PATCH_WIDTH * BAND_HEIGHT;
+  const int2 place = (int2)(item % PATCH_WIDTH, item / PATCH_WIDTH * BAND_HEIGHT);
 
   float sum[BLOCK_Y] = {0};
-  // Views take turns with two patches, so one barrier a view is enough.
   for (int i = 0; i < batch.views; ++i) {
     const int4 under = patches[i];
-    local float2* patch = lines[i & 1];
-    if (column < (int)abs(under.z) && band < under.w) {
-      global const float* pixels = view_pixels(views, layout, i) + clamp(under.x + column, 0, layout.width - 1);
-      float value[BAND_HEIGHT + 1];
-#pragma unroll
-      for (int k = 0; k <= BAND_HEIGHT; ++k) {
-        value[k] = pixels[(uint)(clamp(under.y - layout.first_row + band + k, 0, layout.rows - 1) * layout.pitch)];
-      }
-#pragma unroll
-      for (int k = 0; k < BAND_HEIGHT; ++k) {
-        const float slope = value[k + 1] - value[k];
-        patch[(band + k) * PITCH + column] = (float2)(value[k] - (band + k - 0.5f) * slope, slope);
-      }
-    }
+    // If views take turns with two patches, one barrier a view is enough.
+    local float2* patch = lines[i & (PATCHES - 1)];
+#if PATCHES == 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    if (place.x < (int)abs(under.z) && place.y < under.w) copy_band(patch, place, view_pixels(views, layout, i), layout, under.xy);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const View view = geometry[i];
@@ -131,7 +158,5 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void backproject_tiled
       add_view(sum, patch, view, p, origin, view.bounds - origin.xyxy, true);
     }
   }
-
-#pragma unroll
-  for (int k = 0; k < BLOCK_Y; ++k) add_to_volume(volume, to, batch, x, y + k, z, sum[k]);
+  add_column(volume, to, batch, x, y, z, sum);
 }

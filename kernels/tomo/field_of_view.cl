@@ -9,9 +9,10 @@ typedef struct {
 } FieldOfView;
 
 // `frame` takes (index, 1) to the point in space, a row per coordinate.
-kernel void mask_outside(global float* restrict volume, Window held, global const float4* restrict frame, FieldOfView field) {
-  const long4 p = work_item_index(held);
-  if (!contains(held, p)) return;
+kernel void mask_outside(global float* restrict volume, Window held, Window part, global const float4* restrict frame,
+                         FieldOfView field) {
+  const long4 p = work_item_index(part);
+  if (!contains(part, p)) return;
   const float4 index = (float4)(p.x, p.y, p.z, 1);
   const float x = dot(frame[0], index), y = dot(frame[1], index), z = dot(frame[2], index), r = sqrt(x * x + z * z);
   if (r > field.radius || y < field.low + field.low_slope * r || y > field.high + field.high_slope * r) volume[offset(held, p)] = 0;

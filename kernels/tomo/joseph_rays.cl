@@ -1,10 +1,11 @@
 // Forward projection for GPUs, a ray to a work-item. All of them go through the slices in the same chunks, wherever
 // their rays begin, so that neighbours read the same rows at the same time. The cache does the rest.
 //
-// Macros: those of joseph_slices.cl; a group is TILE by ROWS.
+// Macros: those of joseph_slices.cl; a group is TILE by ROWS; CHUNK, in slices.
+#include "tomo/group.cl"
 #include "tomo/joseph_slices.cl"
 
-#define CHUNK 8
+#define BUNDLE 64u  // Views.
 
 // Adding this rounds a float to a whole number, which then stands in its low bits.
 #define ROUNDER 12582912.0f
@@ -62,11 +63,15 @@ inline float integral(Ray ray, Slices slices, VolumeFrame volume) {
   return sum * ray.step;
 }
 
-kernel __attribute__((reqd_work_group_size(TILE, 1, ROWS))) void joseph_rays(
+kernel GROUP_OF(TILE, 1, ROWS) void joseph_rays(
     global const float* restrict voxels, global const float* restrict turned, Window from, VolumeFrame volume,
     global const ViewRays* restrict geometry, Tiles tiles, global float* restrict views, Window to) {
-  const int index = tiles.first_view + get_group_id(1), along = get_local_id(0);
-  const int left = to.x + get_group_id(0) * TILE, top = tiles.first_row + get_group_id(2) * TILE;
+  // Groups that start together take one tile in a bundle of neighbouring views, whose beams share their voxels in the
+  // last cache. All the tiles of one view would go through more than it holds.
+  const uint turn = get_group_id(1) * get_num_groups(0) + get_group_id(0), turns = BUNDLE * get_num_groups(0);
+  const uint before = turn / turns * BUNDLE, bundled = min(BUNDLE, (uint)get_num_groups(1) - before);
+  const int index = tiles.first_view + before + turn % turns % bundled, along = get_local_id(0);
+  const int left = to.x + turn % turns / bundled * TILE, top = tiles.first_row + get_group_id(2) * TILE;
   const bool down = goes_down(geometry[index], left, top);
 #pragma unroll 1
   for (int line = get_local_id(2); line < TILE; line += ROWS) {

@@ -38,10 +38,11 @@ float median_around(global const IN_T* in, Window from, global const float2* fie
 }
 
 // `air` has each view's mean in the open beam.
-kernel void mend_and_bin(global const IN_T* restrict in, Window from, global const float2* restrict fields, Window known,
-                         global const float* restrict air, Window airs, global float* restrict out, Window to, Mending how) {
-  const long4 q = work_item_index(to);
-  if (!contains(to, q)) return;
+kernel void mend_and_bin(global float* restrict out, Window to, Window part, global const IN_T* restrict in, Window from,
+                         global const float2* restrict fields, Window known, global const float* restrict air, Window airs,
+                         Mending how) {
+  const long4 q = work_item_index(part);
+  if (!contains(part, q)) return;
   float sum = 0;
   for (int j = 0; j < how.bin_y; ++j) {
     for (int i = 0; i < how.bin_x; ++i) {
@@ -59,38 +60,42 @@ kernel void mend_and_bin(global const IN_T* restrict in, Window from, global con
   out[offset(to, q)] = how.counts == how.as_transmission ? mean : how.counts ? -log(clamp(mean, FLT_MIN, FLT_MAX)) : exp(-mean);
 }
 
-// One work-item per view. A view with no usable pixel there is left as it is.
-kernel void mean_of_air(global const IN_T* restrict in, Window from, global const float2* restrict fields, Window known,
-                        global float* restrict air, Window to, int4 box, Mending how) {
-  const long view = to.z + get_global_id(0);
-  if (view >= to.z + to.depth) return;
-  float sum = 0, count = 0;
-  for (int y = box.y; y < box.y + box.w; ++y) {
-    float row = 0, in_row = 0;
-    for (int x = box.x; x < box.x + box.z; ++x) {
-      const float value = corrected(in, from, fields, known, (long4)(x, y, view, 0));
-      row += usable(value, how) ? value : 0;
-      in_row += usable(value, how);
-    }
-    sum += row;
-    count += in_row;
+// For each row of a box: the sum of the usable pixels from column box.x on, of box.y in all, and their number.
+kernel void sum_air_rows(global float2* restrict rows, Window to, Window part, global const IN_T* restrict in, Window from,
+                         global const float2* restrict fields, Window known, int2 box, Mending how) {
+  const long4 p = work_item_index(part);
+  if (!contains(part, p)) return;
+  float2 row = 0;
+  for (int x = box.x; x < box.x + box.y; ++x) {
+    const float value = corrected(in, from, fields, known, (long4)(x, p.y, p.z, 0));
+    row += usable(value, how) ? (float2)(value, 1) : (float2)0;
   }
-  air[view - to.z] = count > 0 && sum < FLT_MAX ? sum / count : 1;
+  rows[offset(to, p)] = row;
+}
+
+// One work-item per view. A view with no usable pixel there is left as it is.
+kernel void mean_of_air(global float* restrict air, global const float2* restrict rows, Window from) {
+  const long view = get_global_id(0);
+  if (view >= from.depth) return;
+  float2 sum = 0;
+  for (long row = 0; row < from.height; ++row) sum += rows[view * from.height + row];
+  air[view] = sum.y > 0 && sum.x < FLT_MAX ? sum.x / sum.y : 1;
 }
 
 // Adds the views that `in` holds, over the number of all.
-kernel void mean_of_views(global const float* restrict in, Window from, global float* restrict out, Window to, int adds) {
-  const long4 p = work_item_index(to);
-  if (!contains(to, p)) return;
+kernel void mean_of_views(global float* restrict out, Window to, Window part, global const float* restrict in, Window from,
+                          int adds) {
+  const long4 p = work_item_index(part);
+  if (!contains(part, p)) return;
   float sum = 0;
   for (long view = from.z; view < from.z + from.depth; ++view) sum += in[offset(from, (long4)(p.x, p.y, view, 0))];
   out[offset(to, p)] = (adds ? out[offset(to, p)] : 0) + sum / from.whole_z;
 }
 
-kernel void straighten(global const float* in, Window from, global const float* restrict stripes, Window known,
-                       global float* out, Window to, global const float* restrict hardening, int terms) {
-  const long4 p = work_item_index(to);
-  if (!contains(to, p)) return;
+kernel void straighten(global float* out, Window to, Window part, global const float* in, Window from,
+                       global const float* restrict stripes, Window known, global const float* restrict hardening, int terms) {
+  const long4 p = work_item_index(part);
+  if (!contains(part, p)) return;
   const float line = in[offset(from, p)] - stripes[offset(known, (long4)(p.x, p.y, 0, 0))];
   float value = 0;
   for (int i = terms - 1; i >= 0; --i) value = value * line + hardening[i];

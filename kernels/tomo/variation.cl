@@ -5,10 +5,10 @@
 #include "common/window.cl"
 
 // The field takes a step along the image's gradient, and is then cut back to the length scale.w.
-kernel void raise_dual(global const float* restrict image, Window from, global const float* old, Window old_from,
-                       global float* field, Window to, float4 scale) {
-  const long4 p = work_item_index(to);
-  if (!contains(to, p)) return;
+kernel void raise_dual(global float* field, Window to, Window part, global const float* restrict image, Window from,
+                       global const float* old, Window old_from, float4 scale) {
+  const long4 p = work_item_index(part);
+  if (!contains(part, p)) return;
   global const float* here = image + offset(from, p);
   const float3 next = (float3)(here[p.x + 1 < from.whole_x ? 1 : 0], here[p.y + 1 < from.whole_y ? from.width : 0],
                                here[p.z + 1 < from.whole_z ? from.width * from.height : 0]);
@@ -20,10 +20,10 @@ kernel void raise_dual(global const float* restrict image, Window from, global c
 }
 
 // Adds the field's divergence to `in`.
-kernel void add_dual(global const float* restrict field, Window from, global const float* in, Window in_from,
-                     global float* out, Window to, float4 scale) {
-  const long4 p = work_item_index(to);
-  if (!contains(to, p)) return;
+kernel void add_dual(global float* out, Window to, Window part, global const float* restrict field, Window from,
+                     global const float* in, Window in_from, float4 scale) {
+  const long4 p = work_item_index(part);
+  if (!contains(part, p)) return;
   global const float* here = field + 3 * offset(from, p);
   const float x = here[0] - (p.x > 0 ? here[-3] : 0), y = here[1] - (p.y > 0 ? here[1 - 3 * from.width] : 0);
   const float z = here[2] - (p.z > 0 ? here[2 - 3 * from.width * from.height] : 0);

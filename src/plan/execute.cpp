@@ -15,6 +15,12 @@ namespace {
 // Less is not worth a trip through the host to other devices. Nor is work that would take several passes there.
 constexpr std::uint64_t least_shared_bytes = 1 << 20;
 
+constexpr std::uint64_t least_overlapped_bytes = 64 << 20;
+// Smaller uploads do not reach the bus's rate. Each part of a sum goes over all the outputs again, so it is no smaller
+// than a quarter of them either.
+constexpr std::uint64_t least_part_bytes = 320 << 20;
+constexpr std::int64_t most_parts = 12;
+
 BufferState& state_of(const Piece& piece) { return *Internal::state(piece.buffer()); }
 
 void check_output(const Plan& plan, const ImageInfo& wanted, const AnyImage& given) {
@@ -127,12 +133,30 @@ class Execution {
   /// False if memory ran out after all, and the inputs are as they were.
   bool try_whole() const {
     try {
-      run_whole();
+      upload_can_overlap() ? run_while_uploading() : run_whole();
       return true;
     } catch (const OutOfMemory&) {
       if (spoils_inputs()) throw;
       return false;
     }
+  }
+
+  /// Whether this is a long sum over a large image in ordinary host memory, whose upload would block the thread anyway.
+  bool upload_can_overlap() const {
+    if (!work_.plan.sum_axis || !work_.plan.effort || work_.inputs.size() != 1 || work_.inputs[0].piece() == nullptr ||
+        stored_ || is_input(outputs_[0])) {
+      return false;
+    }
+    BufferState& input = state_of(*leaves_[0]);
+    const std::scoped_lock lock(input.mutex);
+    return input.bytes >= least_overlapped_bytes && input.current == Current::host && !input.pinned &&
+           !input.exposed() && !input.context->zero_copy && !input.context->timeline.awaits_application();
+  }
+
+  void run_while_uploading() const {
+    const Demand demand = demand_of(work_, region(), 1);
+    const auto parts = static_cast<std::int64_t>(demand.largest_load / std::max(least_part_bytes, demand.outputs / 4));
+    run_in_parts(work_, outputs_, std::clamp<std::int64_t>(parts, 2, most_parts), queue_, call_);
   }
 
   std::vector<Piece> with_detours(const std::function<bool(const Piece&)>& takes_one) const {

@@ -27,6 +27,7 @@ Box box_of(const Piece& held, const Region& part) {
 /// What the devices share: the images, and the queue of tiles.
 class Job {
  public:
+  /// `targets` are the images that the tiles are saved to, if any.
   Job(const Work& given, const std::vector<Piece>& targets, const Tiling& cut)
       : work(given), outputs(targets), tiling(cut) {
     const auto leaves = work.leaves();
@@ -36,7 +37,7 @@ class Job {
     };
     for (const Piece& output : outputs) hold(output.buffer(), is_read(output) ? Access::update : Access::overwrite);
     for (const Piece* leaf : leaves) hold(leaf->buffer(), Access::read);
-    shared_ = host(outputs[0].buffer()).store();
+    if (!outputs.empty()) shared_ = host(outputs[0].buffer()).store();
     if (shared_ != nullptr) tiling.tile = shared_->agree(tiling.tile);
   }
 
@@ -77,7 +78,7 @@ class Job {
   }
 
   std::list<std::pair<Buffer, HostAccess>> held_;
-  Store* shared_;
+  Store* shared_{};
   std::atomic<std::int64_t> next_{};
 };
 
@@ -87,18 +88,21 @@ class Worker {
   Worker(Job& job, const Queue& queue, std::function<bool(double)> progress)
       : job_(job), queue_(queue), context_(queue.context()), progress_(std::move(progress)) {}
 
+  void fill(const Region& region, const std::vector<Piece>& pieces) {
+    demand_ = demand_of(job_.work, region, job_.tiling.sum_parts);
+    Kitchen{context_, job_.tiling.sum_parts, std::bind_front(&Worker::load, this), std::bind_front(&Worker::run, this)}
+        .make(job_.work, pieces);
+  }
+
   void take_tiles() {
-    const Kitchen kitchen{context_, job_.tiling.sum_parts, std::bind_front(&Worker::load, this),
-                          std::bind_front(&Worker::run, this)};
     try {
       while (const auto tile = job_.next_tile()) {
         const Region region = job_.tiling.at(*tile);
-        demand_ = demand_of(job_.work, region, job_.tiling.sum_parts);
         std::vector<Piece> pieces;
         for (const Piece& output : job_.outputs) {
           pieces.push_back(new_piece(output.info(), region == job_.tiling.region ? output.region() : region));
         }
-        kitchen.make(job_.work, pieces);
+        fill(region, pieces);
         auto rest = job_.save(*tile, pieces);
         pieces.clear();
         saver_.add(std::move(rest));
@@ -163,6 +167,18 @@ void run_tiles(const Work& work, const std::vector<Piece>& outputs, const Tiling
   Worker(job, call.queue.value_or(devices[0].queue()), call.progress).take_tiles();
   for (auto& other : others) other.get();
   if (call.progress) call.progress(1);
+}
+
+void run_in_parts(const Work& work, const std::vector<Piece>& outputs, std::int64_t parts, const Queue& queue,
+                  const Call& call) {
+  call.after.wait();
+  const Region& region = outputs.at(0).region();
+  const std::vector<Piece> none;
+  Job job(work, none, {region, region.size, parts});
+  Worker(job, queue, call.progress).fill(region, outputs);
+  if (!call.progress) return;
+  outputs[0].buffer().ready().wait();
+  call.progress(1);
 }
 
 }  // namespace clvox::detail

@@ -10,4 +10,9 @@ namespace clvox::detail {
 void run_tiles(const Work& work, const std::vector<Piece>& outputs, const Tiling& tiling,
                const std::vector<Context>& devices, const Call& call);
 
+/// Fills outputs that stay on the device, from a plan with a `sum_axis` whose input stays on the host. Each of the
+/// input's `parts` is uploaded while the one before it is added. It returns when the last has been enqueued.
+void run_in_parts(const Work& work, const std::vector<Piece>& outputs, std::int64_t parts, const Queue& queue,
+                  const Call& call);
+
 }  // namespace clvox::detail

@@ -14,21 +14,27 @@
 namespace clvox::detail {
 
 /// The numbers that make up one kernel shape. Only the operation knows what they mean.
-using Choice = std::vector<int>;
+using KernelChoice = std::vector<int>;
+using KernelChoices = std::map<std::string, KernelChoice>;
 
 /// The choices in force on one context.
 class Tuning {
  public:
+  /// At first they are those that were stored for its device and driver.
   static Tuning& of(const Context& context);
 
   /// It may come from a file, so the caller checks that it is one of its candidates for the work at hand.
-  std::optional<Choice> find(const std::string& name) const;
+  std::optional<KernelChoice> find(const std::string& name) const;
+  /// The same, with that check.
+  std::optional<KernelChoice> find(const std::string& name, const std::vector<KernelChoice>& candidates) const;
   /// Unset: back to the default.
-  void set(const std::string& name, const std::optional<Choice>& choice);
+  void set(const std::string& name, const std::optional<KernelChoice>& choice);
+  KernelChoices all() const;
 
  private:
+  std::once_flag loaded_;
   mutable std::mutex mutex_;
-  std::map<std::string, Choice> choices_;
+  KernelChoices choices_;
 };
 
 /// Work that is typical of a choice, made once for all the candidates.
@@ -40,7 +46,7 @@ struct TuningTrial {
 
 struct Tunable {
   std::string name;  ///< As Tuning::find() takes it. A choice whose numbers change their meaning takes a new name.
-  std::vector<Choice> candidates;  ///< The likeliest first.
+  std::vector<KernelChoice> candidates;  ///< The likeliest first.
   std::function<TuningTrial(const Context&)> trial;
 };
 

@@ -6,31 +6,10 @@
 #include <optional>
 
 #include "plan/step.hpp"
+#include "tomo/backprojector_shape.hpp"
 #include "tomo/filtered_views.hpp"
-#include "tomo/voxel_projection.hpp"
 
 namespace clvox::detail {
-
-struct BackprojectorShape {
-  enum class Kind {
-    tiled,    ///< For GPUs, if the detector under a block fits in local memory.
-    vectors,  ///< For CPUs.
-    direct,   ///< For anything.
-  };
-  Kind kind{};
-  Index block{};  ///< The voxels of one work-group.
-  // For the tiled kernel only.
-  int patch_width{};
-  int patch_height{};
-  int patch_pitch{};
-};
-
-/// The shape of that kind for the device, if it can run there.
-std::optional<BackprojectorShape> backprojector_shape(BackprojectorShape::Kind kind, const VoxelProjection& projection,
-                                                      const DeviceInfo& device);
-/// The tiled shape with these blocks, if their patches fit.
-std::optional<BackprojectorShape> tiled_shape(const Index& block, const VoxelProjection& projection,
-                                              const DeviceInfo& device);
 
 /// For Plan::effort. A block that a region only touches costs as much as one that it fills.
 double backprojection_effort(const Region& out, std::size_t views);
@@ -41,8 +20,8 @@ class Backprojector {
   /// Without `shape` the device decides.
   Backprojector(Step& step, const VoxelProjection& projection, const std::optional<BackprojectorShape>& shape = {});
 
-  /// The most that a batch may have.
-  int most_views() const;
+  /// The views of each batch, so that `all` make even batches of at most `fitting`, or of one.
+  int batch_size(std::int64_t all, std::uint64_t fitting) const;
 
   /// The scan's first views overwrite the volume, and later ones add to it. `reached` is told the fraction of the batch
   /// that has been enqueued.

@@ -115,8 +115,7 @@ struct Reconstruction {
     const auto fitting = static_cast<std::int64_t>(tuning.batch_bytes / rows.bytes_per_view());
     const auto start = static_cast<int>(step.inputs()[0].region().start[2]);
     const auto all = static_cast<int>(step.inputs()[0].region().size[2]);
-    const auto each = static_cast<int>(
-        divide_up(all, divide_up(all, std::clamp<std::int64_t>(fitting, 1, backprojector.most_views()))));
+    const int each = backprojector.batch_size(all, fitting);
 
     const RampFilter filter(step, weights, options, rows, each, fft_bytes);
     const bool same_block =

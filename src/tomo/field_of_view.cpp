@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "clvox/tomo/fdk.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 #include "tomo/view_frame.hpp"
 
@@ -79,9 +80,8 @@ void detail::mask_outside(Step& step, const FieldOfView& field) {
       frame.push_back(static_cast<float>(grid.direction(row, axis) * grid.spacing(axis)));
     frame.push_back(static_cast<float>(first.at(row)));
   }
-  const Index& size = out.region().size;
-  step.launch(library_kernel(step.context(), "tomo/field_of_view.cl", "mask_outside"),
-              {.size = {size[0], size[1], size[2]}}, updates(out), out.window(), reads(step.table(frame)), field);
+  launch_over(step, library_kernel(step.context(), "tomo/field_of_view.cl", "mask_outside"), out, Access::update,
+              1 << 25, reads(step.table(frame)), field);
 }
 
 Grid field_of_view(const Grid& projections, const Geometry& geometry) {

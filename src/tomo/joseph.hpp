@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "plan/plan.hpp"
+#include "plan/tuning.hpp"
 #include "tomo/joseph_scan.hpp"
 
 namespace clvox::detail {
@@ -17,6 +18,10 @@ struct ForwardTuning {
 
 /// From a volume of any pixel type to the scan's projections.
 Plan forward_plan(std::shared_ptr<const JosephScan> scan, PixelType type, const ForwardTuning& tuning = {});
+/// The name under which `clvox tune` chooses its shape: the side of a tile, and on a GPU then a group's rows, the
+/// slices of a chunk and the registers.
+std::string projection_choice(const DeviceInfo& device);
+std::vector<KernelChoice> projection_candidates(const DeviceInfo& device);
 /// Its exact adjoint, from projections of any pixel type.
 Plan adjoint_plan(const std::shared_ptr<const JosephScan>& scan, PixelType type);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 #include "tomo/joseph.hpp"
 
@@ -26,8 +27,8 @@ std::int64_t views_to_record(const Region& pixels) {
 struct AdjointShape {
   Kernel record;
   Kernel spread;
-  std::int64_t side;    ///< Of a work-item's cube.
-  std::int64_t height;  ///< Of a group's voxels.
+  std::int64_t side;  ///< Of a work-item's cube.
+  Index group;        ///< A group's voxels.
 };
 
 AdjointShape adjoint_shape(const Step& step, bool cylindrical) {
@@ -35,14 +36,15 @@ AdjointShape adjoint_shape(const Step& step, bool cylindrical) {
   const int side = cpu ? 16 : 2;
   Defines defines{{"CYLINDER", cylindrical ? 1 : 0}, {"SIDE", side}};
   const int layers = !cpu && step.device().largest_group >= 128 ? 4 : 1;
-  if (!cpu) {
-    // Cubes side by side across y meet the same rows of the detector.
-    const bool wide = step.device().largest_group >= 32;
-    defines.insert(defines.end(), {{"GROUP_X", wide ? 8 : 1}, {"GROUP_Y", layers}, {"GROUP_Z", wide ? 4 : 1}});
-  }
+  // Cubes side by side across y meet the same rows of the detector.
+  const bool wide = !cpu && step.device().largest_group >= 32;
+  const Index cubes{wide ? 8 : 1, layers, wide ? 4 : 1};
+  if (!cpu) defines.insert(defines.end(), {{"GROUP_X", cubes[0]}, {"GROUP_Y", cubes[1]}, {"GROUP_Z", cubes[2]}});
   const char* file = cpu ? "tomo/joseph_scatter.cl" : "tomo/joseph_gather.cl";
   return {library_kernel(step.context(), file, "record_rays", defines),
-          library_kernel(step.context(), file, cpu ? "scatter_rays" : "gather_rays", defines), side, side * layers};
+          library_kernel(step.context(), file, cpu ? "scatter_rays" : "gather_rays", defines),
+          side,
+          {side * cubes[0], side * cubes[1], side * cubes[2]}};
 }
 
 struct AdjointProjection {
@@ -55,7 +57,7 @@ struct AdjointProjection {
     const Piece& out = step.outputs()[0];
     const Region& voxels = out.region();
     const Region pixels = scan->rows_under(voxels).with(2, views.region().start[2], views.region().size[2]);
-    const auto [record, spread, side, height] = adjoint_shape(step, scan->rays().cylindrical());
+    const auto [record, spread, side, group] = adjoint_shape(step, scan->rays().cylindrical());
     const Buffer ray_table = step.table(rays);
     const Buffer shadow_table = step.table(shadows);
 
@@ -66,11 +68,9 @@ struct AdjointProjection {
     const Buffer values = step.scratch(3 * plane);
 
     // The work grows with the rays that cross a cube, and so with the pixels where they are finer than the voxels.
-    const std::int64_t per_layer =
-        std::max(voxels.size[0] * voxels.size[2],
-                 divide_up(pixels.size[0] * pixels.size[1], 2 * voxels.size[1]) * voxels.size[0]);
-    const std::int64_t layers = round_up(
-        divide_up(adjoint_updates_per_unit_and_launch * step.device().compute_units, per_layer * each), height);
+    const std::int64_t rays_per_voxel = divide_up(pixels.size[0] * pixels.size[1], 3 * voxels.size[1] * voxels.size[2]);
+    const auto parts = launch_parts(
+        voxels, group, work_per_launch(step.device(), adjoint_updates_per_unit_and_launch) / (rays_per_voxel * each));
     for (std::int64_t done = 0; done < pixels.size[2]; done += each) {
       const Records records{0,
                             static_cast<int>(pixels.start[1]),
@@ -81,16 +81,17 @@ struct AdjointProjection {
       step.launch(record, {.size = {records.columns, records.rows, records.views}}, reads(views), views.window(),
                   reads(ray_table), scan->frame(), records, overwrites(lines), overwrites(spans), overwrites(values));
       const bool adds = step.adds() || done > 0;
-      for (std::int64_t y = voxels.start[1]; y < voxels.end(1); y += layers) {
-        const Region part = voxels.with(1, y, std::min(layers, voxels.end(1) - y));
-        const cl_int4 first{
-            {static_cast<int>(part.start[0]), static_cast<int>(y), static_cast<int>(part.start[2]), adds ? 1 : 0}};
+      std::int64_t filled = 0;
+      for (const Region& part : parts) {
+        const cl_int4 first{{static_cast<int>(part.start[0]), static_cast<int>(part.start[1]),
+                             static_cast<int>(part.start[2]), adds ? 1 : 0}};
         step.launch(
             spread,
             {.size = {divide_up(part.size[0], side), divide_up(part.size[2], side), divide_up(part.size[1], side)}},
             reads(lines), reads(spans), reads(values), records, reads(shadow_table), scan->frame(), first,
             adds ? updates(out) : fills(out, part), out.window());
-        const double share = static_cast<double>(part.end(1) - voxels.start[1]) / static_cast<double>(voxels.size[1]);
+        filled += part.count();
+        const double share = static_cast<double>(filled) / static_cast<double>(voxels.count());
         step.reached((static_cast<double>(done) + share * records.views) / static_cast<double>(pixels.size[2]));
       }
     }

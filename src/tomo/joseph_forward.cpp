@@ -1,15 +1,17 @@
 #include <algorithm>
+#include <utility>
 
 #include "filters/pixel_moves.hpp"
 #include "filters/pointwise.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
+#include "runtime/registers.hpp"
 #include "tomo/joseph.hpp"
 
 namespace clvox::detail {
 namespace {
 
 constexpr std::int64_t samples_per_unit_and_launch = 1 << 28;
-constexpr std::int64_t most_views_in_launch = 4096;
 
 /// It mirrors Tiles in kernels/tomo/joseph_slices.cl.
 struct Tiles {
@@ -27,15 +29,22 @@ struct ForwardShape {
 ForwardShape forward_shape(const Step& step, const Region& voxels, bool long_offsets) {
   long_offsets = long_offsets || voxels.count() > std::int64_t{1} << 32;
   const DeviceInfo& device = step.device();
-  if (device.type == DeviceType::cpu && !long_offsets && voxels.size[0] > 1 && voxels.size[2] > 1) {
-    constexpr int tile = 32;
+  const bool on_cpu = device.type == DeviceType::cpu;
+  const auto chosen = Tuning::of(step.context()).find(projection_choice(device), projection_candidates(device));
+  if (on_cpu && !long_offsets && voxels.size[0] > 1 && voxels.size[2] > 1) {
+    const int tile = chosen ? chosen->front() : 32;
     const Defines defines{{"OFFSET", "uint"}, {"TILE", tile}};
     return {library_kernel(step.context(), "tomo/joseph_vectors.cl", "joseph_vectors", defines), tile, 1, 1};
   }
-  const int tile = device.largest_group >= 16 ? 16 : 1;
   const int rows = device.largest_group >= 128 ? 8 : device.largest_group >= 64 ? 4 : 1;
-  const Defines defines{{"OFFSET", long_offsets ? "ulong" : "uint"}, {"TILE", tile}, {"ROWS", rows}};
-  return {library_kernel(step.context(), "tomo/joseph_rays.cl", "joseph_rays", defines), tile, tile, rows};
+  const KernelChoice usual{device.largest_group >= 16 ? 16 : 1, rows, 4, limits_registers(device) ? 48 : 0};
+  const KernelChoice& shape = chosen && !on_cpu ? *chosen : usual;
+  const Defines defines{{"OFFSET", long_offsets ? "ulong" : "uint"},
+                        {"TILE", shape[0]},
+                        {"ROWS", shape[1]},
+                        {"CHUNK", shape[2]},
+                        {"CLVOX_REGISTERS", shape[3]}};
+  return {library_kernel(step.context(), "tomo/joseph_rays.cl", "joseph_rays", defines), shape[0], shape[0], shape[1]};
 }
 
 Buffer turned_copy(Step& step, const std::string& name, const Piece& voxels) {
@@ -62,29 +71,38 @@ struct ForwardProjection {
 
     // A launch takes the same rows of many views, which read the same slab of the volume.
     const Index& size = voxels.region().size;
-    const std::int64_t per_band = pixels.size[0] * tile * std::max({size[0], size[1], size[2]});
-    const std::int64_t bands = divide_up(samples_per_unit_and_launch * step.device().compute_units, per_band);
-    const std::int64_t views = std::min({bands, pixels.size[2], most_views_in_launch});
-    const std::int64_t rows = bands / views * tile;
+    const std::int64_t rays_at_once =
+        work_per_launch(step.device(), samples_per_unit_and_launch) / std::max({size[0], size[1], size[2]});
     std::int64_t done = 0;
-    for (std::int64_t row = pixels.start[1]; row < pixels.end(1); row += rows) {
-      for (std::int64_t view = pixels.start[2]; view < pixels.end(2); view += views) {
-        const Region part = pixels.with(1, row, std::min(rows, pixels.end(1) - row))
-                                .with(2, view, std::min(views, pixels.end(2) - view));
-        const Tiles tiles{static_cast<int>(row), static_cast<int>(view), step.adds() ? 1 : 0};
-        step.launch(kernel,
-                    {.size = {divide_up(part.size[0], tile) * group_width, part.size[2],
-                              divide_up(part.size[1], tile) * group_height}},
-                    reads(voxels), reads(turned), voxels.window(), scan->frame(), reads(rays), tiles,
-                    step.adds() ? updates(out) : fills(out, part), out.window());
-        done += part.count();
-        step.reached(static_cast<double>(done) / static_cast<double>(pixels.count()));
-      }
+    for (const Region& part : launch_parts(pixels, {tile, tile, 1}, rays_at_once)) {
+      const Tiles tiles{static_cast<int>(part.start[1]), static_cast<int>(part.start[2]), step.adds() ? 1 : 0};
+      step.launch(kernel,
+                  {.size = {divide_up(part.size[0], tile) * group_width, part.size[2],
+                            divide_up(part.size[1], tile) * group_height},
+                   .group = {group_width, 1, group_height}},
+                  reads(voxels), reads(turned), voxels.window(), scan->frame(), reads(rays), tiles,
+                  step.adds() ? updates(out) : fills(out, part), out.window());
+      done += part.count();
+      step.reached(static_cast<double>(done) / static_cast<double>(pixels.count()));
     }
   }
 };
 
 }  // namespace
+
+std::string projection_choice(const DeviceInfo& device) {
+  return device.type == DeviceType::cpu ? "joseph_vectors" : "joseph_rays";
+}
+
+std::vector<KernelChoice> projection_candidates(const DeviceInfo& device) {
+  if (device.type == DeviceType::cpu) return {{16}, {48}, {64}};
+  std::vector<KernelChoice> shapes{{16, 8, 4, 40}, {16, 8, 8, 56}, {16, 8, 8, 0}, {16, 4, 4, 0}, {8, 8, 4, 0},
+                                   {16, 16, 4, 0}, {16, 4, 8, 0},  {16, 8, 2, 0}, {8, 8, 8, 0},  {32, 4, 4, 0}};
+  std::erase_if(shapes, [&](const KernelChoice& shape) {
+    return std::cmp_greater(shape[0] * shape[1], device.largest_group) || (shape[3] != 0 && !limits_registers(device));
+  });
+  return shapes;
+}
 
 Piece as_floats(Step& step, const std::string& name, const Piece& piece) {
   if (piece.type() == PixelType::float32) return piece;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 #include "tomo/angle_circle.hpp"
 #include "tomo/axis.hpp"
@@ -98,10 +99,9 @@ void OppositeRays::reduce(const PreparedScan& scan, const Context& context, cons
   };
   const auto enqueue = [&](Step& step) {
     const Piece& in = step.inputs()[0];
-    const Piece& out = step.outputs()[0];
-    step.launch(library_kernel(step.context(), "tomo/reduce_views.cl", "reduce_views"),
-                {.size = {out.region().size.begin(), out.region().size.end()}}, reads(in), in.window(),
-                reads(step.table(stored)), box, overwrites(out), out.window());
+    launch_over(step, library_kernel(step.context(), "tomo/reduce_views.cl", "reduce_views"), step.outputs()[0],
+                Access::overwrite, divide_up(1 << 24, std::int64_t{box.s[0]} * box.s[1]), reads(in), in.window(),
+                reads(step.table(stored)), box);
   };
   const Plan plan{.name = "find_axis",
                   .outputs = {{Grid({columns_, bands_, std::ssize(stored)})}},

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "plan/plan.hpp"
 #include "runtime/library_kernels.hpp"
 #include "tomo/rays.hpp"
@@ -43,7 +44,7 @@ Plan phantom_plan(std::string_view name, const Phantom& phantom, const Grid& gri
     const Piece& out = step.outputs()[0];
     const Index& size = out.region().size;
     const Kernel kernel = library_kernel(step.context(), "tomo/phantom.cl", name);
-    const std::int64_t slab = divide_up(pixels_per_unit_and_launch * step.device().compute_units, size[0] * size[1]);
+    const std::int64_t slab = divide_up(work_per_launch(step.device(), pixels_per_unit_and_launch), size[0] * size[1]);
     for (std::int64_t first = 0; first < size[2]; first += slab) {
       const std::int64_t end = std::min(first + slab, size[2]);
       step.launch(kernel, {.size = {size[0], size[1], end - first}}, first == 0 ? overwrites(out) : updates(out),

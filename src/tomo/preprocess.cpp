@@ -7,6 +7,7 @@
 #include "clvox/filters/median.hpp"
 #include "clvox/filters/shrink.hpp"
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 #include "tomo/view_frame.hpp"
 
@@ -17,6 +18,8 @@ using namespace detail;
 namespace {
 
 constexpr std::int64_t mending_reach = 2;
+constexpr std::int64_t values_per_unit_and_launch = 1 << 25;
+constexpr std::int64_t values_per_median = 16;
 
 /// It mirrors Mending in kernels/tomo/preprocess.cl.
 struct Mending {
@@ -31,7 +34,8 @@ Kernel preprocessing_kernel(const Step& step, std::string_view name, PixelType f
   return library_kernel(step.context(), "tomo/preprocess.cl", name, {{"IN_T", frames}});
 }
 
-Launch over_pixels(const Piece& piece) { return {.size = {piece.region().size.begin(), piece.region().size.end()}}; }
+/// For launch_over(), if each pixel reads that many values.
+std::int64_t pixels_per_unit(std::int64_t values) { return divide_up(values_per_unit_and_launch, values); }
 
 Region in_plane(const Region& views) { return views.with(2, 0, 1); }
 
@@ -99,18 +103,24 @@ AnyImage air_of(const AnyImage& frames, const AnyImage& fields, const std::optio
     return ones;
   }
   const Region box = box_within("the air", *air, frames.grid());
+  const ImageInfo row_sums{Grid({1, frames.grid().size(1), grid.size(2)}), PixelType::float32, 2};
+  const auto rows_of = [box](const Region& views) { return views.with(1, box.start[1], box.size[1]); };
   const auto enqueue = [=](Step& step) {
     const auto& in = step.inputs();
     const Piece& out = step.outputs()[0];
-    step.launch(preprocessing_kernel(step, "mean_of_air", in[0].type()), {.size = {out.region().size[2]}}, reads(in[0]),
-                in[0].window(), reads(in[1].buffer()), in[1].window(), overwrites(out), out.window(),
-                cl_int4{{air->first[0], air->first[1], air->size[0], air->size[1]}}, how);
+    const Piece rows = step.scratch(row_sums, rows_of(out.region()));
+    launch_over(step, preprocessing_kernel(step, "sum_air_rows", in[0].type()), rows, Access::overwrite,
+                pixels_per_unit(8 * box.size[0]), reads(in[0]), in[0].window(), reads(in[1].buffer()), in[1].window(),
+                cl_int2{{air->first[0], air->size[0]}}, how);
+    step.launch(preprocessing_kernel(step, "mean_of_air", in[0].type()), {.size = {out.region().size[2]}},
+                overwrites(out), reads(rows), rows.window());
   };
+  const auto scratch = [=](const Region& out) { return bytes_of(row_sums, rows_of(out)); };
   const auto needs = [box](int input, const Region& out) {
     return input == 0 ? box.with(2, out.start[2], out.size[2]) : in_plane(box);
   };
-  return execute({.name = "preprocess", .outputs = {{grid}}, .needs = needs, .enqueue = enqueue}, frames.context(),
-                 {frames, fields}, call);
+  return execute({.name = "preprocess", .outputs = {{grid}}, .needs = needs, .scratch = scratch, .enqueue = enqueue},
+                 frames.context(), {frames, fields}, call);
 }
 
 Plan mending_plan(const Grid& frames, const Region& kept, const Mending& how) {
@@ -130,10 +140,9 @@ Plan mending_plan(const Grid& frames, const Region& kept, const Mending& how) {
   };
   const auto enqueue = [how](Step& step) {
     const auto& in = step.inputs();
-    const Piece& out = step.outputs()[0];
-    step.launch(preprocessing_kernel(step, "mend_and_bin", in[0].type()), over_pixels(out), reads(in[0]),
-                in[0].window(), reads(in[1].buffer()), in[1].window(), reads(in[2]), in[2].window(), overwrites(out),
-                out.window(), how);
+    launch_over(step, preprocessing_kernel(step, "mend_and_bin", in[0].type()), step.outputs()[0], Access::overwrite,
+                pixels_per_unit(values_per_median * how.bin_x * how.bin_y), reads(in[0]), in[0].window(),
+                reads(in[1].buffer()), in[1].window(), reads(in[2]), in[2].window(), how);
   };
   return {.name = "preprocess",
           .outputs = {{Grid({kept.size[0] / how.bin_x, kept.size[1] / how.bin_y, kept.size[2]}, placed)}},
@@ -151,9 +160,9 @@ AnyImage stripes_in(const Recipe& lines, const AnyImage& frames, int width, cons
   }
   const auto enqueue = [type = frames.type()](Step& step) {
     const Piece& in = step.inputs()[0];
-    const Piece& out = step.outputs()[0];
-    step.launch(preprocessing_kernel(step, "mean_of_views", type), over_pixels(out), reads(in), in.window(),
-                step.adds() ? updates(out) : overwrites(out), out.window(), step.adds() ? 1 : 0);
+    launch_over(step, preprocessing_kernel(step, "mean_of_views", type), step.outputs()[0],
+                step.adds() ? Access::update : Access::overwrite, pixels_per_unit(in.region().size[2]), reads(in),
+                in.window(), step.adds() ? 1 : 0);
   };
   const Plan plan{.name = "preprocess",
                   .outputs = {mean.info()},
@@ -169,10 +178,9 @@ Plan straightening_plan(const ImageInfo& lines, PixelType frames, const std::vec
       hardening.empty() ? std::vector{0.0F, 1.0F} : std::vector<float>(hardening.begin(), hardening.end());
   const auto enqueue = [=](Step& step) {
     const auto& in = step.inputs();
-    const Piece& out = step.outputs()[0];
-    step.launch(preprocessing_kernel(step, "straighten", frames), over_pixels(out), reads(in[0]), in[0].window(),
-                reads(in[1]), in[1].window(), overwrites(out), out.window(), reads(step.table(terms)),
-                static_cast<int>(terms.size()));
+    launch_over(step, preprocessing_kernel(step, "straighten", frames), step.outputs()[0], Access::overwrite,
+                pixels_per_unit(1), reads(in[0]), in[0].window(), reads(in[1]), in[1].window(),
+                reads(step.table(terms)), static_cast<int>(terms.size()));
   };
   return {.name = "preprocess",
           .outputs = {lines},

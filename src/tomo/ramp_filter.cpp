@@ -69,13 +69,10 @@ std::vector<float> ramp_response(int length, double pixel, const FdkOptions& opt
   return response;
 }
 
-// Equal chunks, so that little is wasted on the last. But tiles take the same number, since each takes a compilation.
-int lines_at_once(std::int64_t lines, int length, std::uint64_t bytes, const Piece& out) {
+// A power of two, since each number takes a compilation.
+int lines_at_once(std::int64_t lines, int length, std::uint64_t bytes) {
   const auto fitting = std::max<std::int64_t>(static_cast<std::int64_t>(bytes / sizeof(cl_float2)) / length, 1);
-  const std::int64_t most = std::min<std::int64_t>(fitting, 1 << 15);
-  if (out.region() != whole(out.info().grid))
-    return static_cast<int>(std::bit_floor<std::uint64_t>(std::min(lines, most)));
-  return static_cast<int>(divide_up(lines, divide_up(lines, most)));
+  return static_cast<int>(std::bit_floor<std::uint64_t>(std::min<std::int64_t>({lines, fitting, 1 << 15})));
 }
 
 Kernel kernel_named(std::string_view name, const Step& step, const FdkWeights& weights) {
@@ -96,7 +93,7 @@ RampFilter::RampFilter(Step& step, const FdkWeights& weights, const FdkOptions& 
       zeros_before_(weights.zeros_before),
       padding_(padding_for(layout.width, options)),
       length_(line_length(layout.width, options)),
-      capacity_(lines_at_once(most_views * divide_up(layout.rows, 2), length_, scratch_bytes, step.outputs()[0])),
+      capacity_(lines_at_once(most_views * divide_up(layout.rows, 2), length_, scratch_bytes)),
       lines_(step.scratch(sizeof(cl_float2) * length_ * capacity_)),
       weights_(step.table(weights.views)),
       response_(step.table(ramp_response(length_, weights.pixel, options))),

@@ -5,6 +5,7 @@
 #include "clvox/expr/random.hpp"
 #include "filters/reduction.hpp"
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 #include "tomo/problem.hpp"
 #include "tomo/variation.hpp"
@@ -34,11 +35,9 @@ Plan variation_plan(const char* kernel, const ImageInfo& output, const std::arra
           .enqueue =
               [kernel, factors](Step& step) {
                 const auto& in = step.inputs();
-                const Piece& out = step.outputs()[0];
-                const Index& size = out.region().size;
-                step.launch(library_kernel(step.context(), "tomo/variation.cl", kernel),
-                            {.size = {size[0], size[1], size[2]}}, reads(in[0]), in[0].window(), reads(in[1]),
-                            in[1].window(), overwrites(out), out.window(), factors);
+                launch_over(step, library_kernel(step.context(), "tomo/variation.cl", kernel), step.outputs()[0],
+                            Access::overwrite, 1 << 24, reads(in[0]), in[0].window(), reads(in[1]), in[1].window(),
+                            factors);
               }};
 }
 

@@ -53,8 +53,7 @@ struct VoxelDriven {
     const Backprojector backprojector(step, projection);
     const ViewLayout rows = layout(step.outputs()[0].region());
     const std::int64_t all = held.size[2];
-    const std::int64_t each =
-        divide_up(all, divide_up(all, std::min<std::int64_t>(views_at_once(rows), backprojector.most_views())));
+    const std::int64_t each = backprojector.batch_size(all, views_at_once(rows));
     const Buffer batch = step.scratch(rows.bytes_per_view() * each);
     for (std::int64_t done = 0; done < all; done += each) {
       const auto count = static_cast<int>(std::min(each, all - done));

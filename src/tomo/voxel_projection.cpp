@@ -97,9 +97,26 @@ std::pair<std::int64_t, std::int64_t> VoxelProjection::rows_under(const Region& 
   const auto last = static_cast<double>(height_ - 1);
   double low = last;
   double high = 0;
+  Vector centre{};
+  Vector half{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    half[axis] = static_cast<double>(region.size[axis] - 1) / 2;
+    centre[axis] = static_cast<double>(region.start[axis] - middle_of(volume_size_[axis])) + half[axis];
+  }
+  // The least over the region of a * row * w + b * w.
+  const auto least = [&](const ProjectionMatrix& matrix, double a, double b) {
+    double sum = a * matrix[1][3] + b * matrix[2][3];
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const double slope = a * matrix[1][axis] + b * matrix[2][axis];
+      sum += slope * centre[axis] - std::abs(slope) * half[axis];
+    }
+    return sum;
+  };
   for (const ProjectionMatrix& matrix : matrices_) {
+    // The planner asks about thousands of regions, and most views add no row to those before them.
+    if (least(matrix, 0, 1) <= 0) return {0, height_};
+    if ((low == 0 || least(matrix, 1, -(low + 1)) > 0) && (high == last || least(matrix, -1, high - 1) > 0)) continue;
     const Landing box = landing(matrix, region);
-    if (box.least_w <= 0) return {0, height_};
     low = std::min(low, std::clamp(std::floor(box.low[1]) - 1, 0.0, last));
     high = std::max(high, std::clamp(std::ceil(box.high[1]) + 1, 0.0, last));
   }

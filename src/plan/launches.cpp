@@ -1,0 +1,39 @@
+#include "plan/launches.hpp"
+
+#include <algorithm>
+
+namespace clvox::detail {
+namespace {
+
+constexpr std::int64_t most_granules = 4096;  // NVIDIA takes 65,535 groups along the later axes.
+
+/// The length of even parts along an axis, of which `each` pixels lie at one index.
+std::int64_t part_length(std::int64_t length, std::int64_t granule, std::int64_t each, std::int64_t most) {
+  const std::int64_t granules = divide_up(length, granule);
+  const std::int64_t fitting = std::clamp<std::int64_t>(most / (each * granule), 1, most_granules);
+  return divide_up(granules, divide_up(granules, fitting)) * granule;
+}
+
+}  // namespace
+
+std::int64_t work_per_launch(const DeviceInfo& device, std::int64_t per_unit) {
+  const bool small_units =
+      device.type != DeviceType::cpu && (device.shares_host_memory || device.vendor.starts_with("Intel"));
+  return per_unit * device.compute_units / (small_units ? 8 : 1);
+}
+
+std::vector<Region> launch_parts(const Region& region, const Index& granule, std::int64_t most) {
+  const auto [width, height, depth] = region.size;
+  const std::int64_t rows = part_length(height, granule[1], width * depth, most);
+  const std::int64_t slices = part_length(depth, granule[2], width * std::min(rows, height), most);
+  std::vector<Region> parts;
+  for (std::int64_t y = region.start[1]; y < region.end(1); y += rows) {
+    for (std::int64_t z = region.start[2]; z < region.end(2); z += slices) {
+      parts.push_back(
+          region.with(1, y, std::min(rows, region.end(1) - y)).with(2, z, std::min(slices, region.end(2) - z)));
+    }
+  }
+  return parts;
+}
+
+}  // namespace clvox::detail
