@@ -35,6 +35,12 @@ std::filesystem::path cache_directory_of(const ContextOptions& options) {
   return folder.empty() ? folder : folder / "clvox";
 }
 
+// PoCL keeps what it compiles in the user's cache folder too, and to hand over a binary it compiles everything again.
+bool driver_keeps_kernels(const DeviceInfo& device, const ContextOptions& options) {
+  return !options.cache_directory && device.platform == "Portable Computing Language" &&
+         environment("POCL_KERNEL_CACHE").value_or("1") != "0";
+}
+
 ContextPtr new_state(Owned<cl_context> context, DeviceInfo device, const ContextOptions& options) {
   auto state = std::make_shared<ContextState>(std::move(context), std::move(device), options);
   drain_at_exit(state);
@@ -79,7 +85,7 @@ ContextState::ContextState(Owned<cl_context> context, DeviceInfo info, const Con
       staging(timeline, options.staging_bytes, pinned_source(handle.get(), map_queue->handle.get())),
       scratch_directory(options.scratch_directory),
       cache_directory(cache_directory_of(options)),
-      programs(handle.get(), device, cache_directory) {}
+      programs(handle.get(), device, driver_keeps_kernels(device, options) ? "" : cache_directory) {}
 
 ContextState::~ContextState() {
   try {

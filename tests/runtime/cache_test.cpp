@@ -60,6 +60,7 @@ TEST_CASE("the next context loads a kernel from disk, unless its flags differ") 
 TEST_CASE("the cache is in XDG_CACHE_HOME unless it is moved or turned off") {
   const ScratchFolder home;
   const ScopedVariable variable("XDG_CACHE_HOME", home.path().string());
+  const ScopedVariable no_other_cache("POCL_KERNEL_CACHE", "0");
   CHECK(origin("") == "source");
   CHECK_FALSE(fs::exists(home / "clvox"));
   CHECK(origin(std::nullopt) == "source");
