@@ -64,6 +64,7 @@ void backprojection_row(const Scan& scan, Timer timed) {
 
 void fdk_row(const Scan& scan, Timer timed) {
   const Context context = scan.volume.context();
+  context.buffers().trim();  // Or a larger block from the pool would count as scratch.
   context.buffers().reset_stats();
   const std::uint64_t held = context.buffers().stats().in_use;
   report("FDK" + scan.label, "clvox",

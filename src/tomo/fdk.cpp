@@ -15,6 +15,7 @@ using namespace detail;
 namespace {
 
 constexpr std::uint64_t cpu_fft_bytes = 8 << 20;  // Five passes over it stay in the cache.
+constexpr double filtering_share = 0.1;
 
 // Kernels count within a view, and along each axis of the volume, in 32 bits or in float.
 constexpr std::int64_t largest_detector_side = 1 << 16;
@@ -123,8 +124,12 @@ struct Reconstruction {
     const Buffer filtered = step.scratch(std::max(rows.bytes_per_view() * each, same_block ? tuning.batch_bytes : 0));
     for (int first = 0; first < all; first += each) {
       const FilteredViews views{filtered, rows, start + first, std::min(each, all - first)};
+      const auto reached = [&](double backprojected) {
+        step.reached((first + std::lerp(filtering_share, 1.0, backprojected) * views.count) / all);
+      };
       filter.enqueue(views);
-      backprojector.enqueue(views, [&](double fraction) { step.reached((first + fraction * views.count) / all); });
+      reached(0);
+      backprojector.enqueue(views, reached);
     }
     if (mask) mask_outside(step, *mask);
   }
