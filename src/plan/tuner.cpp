@@ -80,24 +80,21 @@ class ChoiceSearch {
     return (clock_() - start) / runs;
   }
 
-  // The two take turns, so that a change of clock speed or of load meets both. The candidate must win every round but
-  // one by the margin, and have the best time of all by it too.
+  // The two take turns, so that a change of clock speed or of load meets both. All of the candidate's times but one
+  // must beat the holder's best by the margin, which noise seldom brings about however large it is.
   void challenge(const TuningTrial& trial, const KernelChoice& candidate) {
     try {
       check(trial, candidate);
-      double ours = INFINITY;
+      std::vector<double> ours;
       double theirs = INFINITY;
-      for (int round = 0, lost = 0; round < duel_rounds; ++round) {
-        const double challenger = sample(trial, candidate);
-        const double holder = sample(trial, outcome_.best);
-        ours = std::min(ours, challenger);
-        theirs = std::min(theirs, holder);
-        if (challenger >= holder * (1 - least_gain) && ++lost > 1) return;
+      for (int round = 0; round < duel_rounds; ++round) {
+        ours.push_back(sample(trial, candidate));
+        theirs = std::min(theirs, sample(trial, outcome_.best));
+        if (std::ranges::count_if(ours, [&](double time) { return time >= theirs * (1 - least_gain); }) > 1) return;
       }
-      if (ours >= theirs * (1 - least_gain)) return;
       // Both times are given as at the speed that the device had in this duel.
       outcome_.default_seconds *= theirs / outcome_.best_seconds;
-      outcome_.best_seconds = ours;
+      outcome_.best_seconds = std::ranges::min(ours);
       outcome_.best = candidate;
     } catch (const Error& error) {
       outcome_.dropped.emplace_back(candidate, error.what());

@@ -21,6 +21,8 @@ struct MadeUpWork {
   Context context{{.cache_directory = ""}};
   double now{};
   double compile_seconds{};
+  std::vector<double> slowdowns{1};  ///< Of successive runs, over and over.
+  std::size_t runs{};
   std::vector<KernelChoice> compiled{};
 
   AnyImage run(const std::string& name, const AnyImage& out) {
@@ -30,7 +32,7 @@ struct MadeUpWork {
       now += compile_seconds;
     }
     if (choice[1] == does_not_build) throw BuildError("no such type");
-    now += choice[0] / 1e3;
+    now += choice[0] / 1e3 * slowdowns[runs++ % slowdowns.size()];
     if (choice[1] != skips_pixels) std::ranges::fill(out.overwrite<float>(), choice[1] == works ? 1.0F : 2.0F);
     return out;
   }
@@ -77,6 +79,11 @@ TEST_CASE("the default stays unless it is clearly beaten, even against an earlie
   Tuning::of(work.context).set("a", KernelChoice{120, works});
   CHECK_FALSE(work.search({work.tunable("a", {{98, works}, {120, works}})}, 1000).at(0).best);
   CHECK(Tuning::of(work.context).all().empty());
+}
+
+TEST_CASE("a candidate that is ahead in every turn only while the device speeds up and slows down does not win") {
+  MadeUpWork work{.slowdowns = {1, 1.1, 2, 2.2}};
+  CHECK_FALSE(work.search({work.tunable("a", {{100, works}})}, 1000).at(0).best);
 }
 
 TEST_CASE("compiling uses up the budget, which the choices share, the first most") {
