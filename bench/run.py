@@ -15,10 +15,11 @@ from typing import Any
 from filter_inputs import Inputs
 from filter_peers import cupy_filters, itk_filters
 from filter_workloads import Workload, workloads
+from startup import startup_rows
 from timing import Timings
 from tomo_peers import astra_tomo, rtk_tomo
 
-GROUPS = ("filters", "tomo", "runtime", "scaling", "disk")
+GROUPS = ("filters", "tomo", "runtime", "scaling", "disk", "startup")
 
 
 @dataclass
@@ -98,6 +99,8 @@ def main() -> None:
         inputs = Inputs(256 if on_cpu else 512, Path(folder))
         filters = [each for each in workloads(on_cpu) if "filters" in groups and re.search(arguments.only, each.title)]
         rows = time_clvox(arguments.program, groups, filters, inputs)
+        if "startup" in groups:
+            rows |= {title: Row(times) for title, times in startup_rows(arguments.program.parent, device["device"])}
         if not arguments.no_peers and (on_cpu or "NVIDIA" in device["driver"]):
             if filters:
                 name, measure = ("ITK", itk_filters) if on_cpu else ("CuPy", cupy_filters)

@@ -72,5 +72,6 @@ Command run_command();
 Command solve_command();
 Command statistics_command();
 Command sweep_command();
+Command tune_command();
 
 }  // namespace clvox::cli

@@ -14,9 +14,10 @@ constexpr int bad_usage = 2;
 std::vector<Command> all_commands() {
   std::vector<Command> commands{devices_command()};
   for (const detail::Operation& operation : detail::operations()) commands.push_back(filter_command(operation));
-  for (const auto make : {run_command, statistics_command, histogram_command, label_statistics_command, phantom_command,
-                          geometry_command, preprocess_command, center_command, sweep_command, fdk_command,
-                          solve_command, project_command, drr_command, compare_command, preview_command}) {
+  for (const auto make :
+       {run_command, statistics_command, histogram_command, label_statistics_command, phantom_command, geometry_command,
+        preprocess_command, center_command, sweep_command, fdk_command, solve_command, project_command, drr_command,
+        compare_command, preview_command, tune_command}) {
     commands.push_back(make());
   }
   return commands;
