@@ -73,5 +73,6 @@ Command selftest_command();
 Command solve_command();
 Command statistics_command();
 Command sweep_command();
+Command tune_command();
 
 }  // namespace clvox::cli
