@@ -15,6 +15,7 @@ class Side:
 
     def __init__(self, inputs: Inputs, convert: Callable[[Any], Any], **modules: str) -> None:
         self.image = cache(lambda name: convert(getattr(inputs, name)))
+        self.inputs = inputs
         self.path = inputs.path
         for name, module in modules.items():
             setattr(self, name, importlib.import_module(module))

@@ -46,13 +46,13 @@ def after(first: Peer, second: Peer) -> Peer:
 def gaussians(on_cpu: bool) -> Iterator[Workload]:
     # As the peer has it: ITK's defaults on a CPU, and CuPy's radius of four sigmas on a GPU.
     def size(sigma: int) -> str:
-        return f"--sigma {sigma}" + ("" if on_cpu else f" --max-error 1e-9 --max-radius {4 * sigma}")
+        return f"--sigma {sigma}" + (" --max-radius 32" if on_cpu else f" --max-error 1e-9 --max-radius {4 * sigma}")
 
-    for sigma in (1, 2, 4, 8):
+    for sigma in (1, 2, 4, 8, 16):
         peers = edge("gaussian_filter", sigma), itk("DiscreteGaussian", Variance=sigma**2)
         yield Workload(f"Gaussian, sigma {sigma}", f"gaussian {size(sigma)}", *peers)
     for name in ("awkward", "int16"):
-        for sigma in (1, 2):
+        for sigma in (1, 2, 4, 8):
             yield Workload(f"Gaussian, sigma {sigma}, {name}", f"gaussian {size(sigma)} --type float32", input=name)
     yield Workload(
         "Gaussian derivative, sigma 2",

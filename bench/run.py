@@ -8,35 +8,19 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from filter_clesperanto import clesperanto_filters
 from filter_inputs import Inputs
 from filter_peers import cupy_filters, itk_filters
+from filter_targets import print_filter_targets
 from filter_workloads import Workload, workloads
+from rows import Row, gains, write_run
 from timing import Timings
 from tomo_peers import astra_tomo, rtk_tomo
 
 GROUPS = ("filters", "tomo", "runtime", "scaling", "disk")
-
-
-@dataclass
-class Row:
-    times: dict[str, float] = field(default_factory=dict)
-    scratch: int | None = None
-
-    def comparisons(self) -> str:
-        ours = self.times["clvox"]
-        parts = []
-        for who, ms in self.times.items():
-            if who == "copy":
-                parts.append(f"{ours / ms:.2f} copies of {ms:.3g} ms")
-            elif who[0].isupper():
-                parts.append(f"{ms / ours:.1f}× as fast as {who} ({ms:.4g} ms)")
-            elif who != "clvox":
-                parts.append(f"{ours / ms:.2f}× the {who} ({ms:.3g} ms)")
-        return "; ".join(parts)
 
 
 def run_program(command: list[Any], given: str = "") -> list[Any]:
@@ -75,10 +59,10 @@ def print_table(rows: dict[str, Row]) -> None:
     for title, row in rows.items():
         scratch = "" if row.scratch is None else f"{row.scratch / 2**20:.0f}"
         print(f"| {title} | {row.times['clvox']:.4g} | {row.comparisons()} | {scratch} |")
-    for peer in ("CuPy", "ITK"):
-        if gains := [row.times[peer] / row.times["clvox"] for row in rows.values() if peer in row.times]:
-            mean = statistics.geometric_mean(gains)
-            print(f"\n{mean:.1f}× as fast as {peer} in the geometric mean of {len(gains)}, {min(gains):.1f}× at least")
+    for peer in ("CuPy", "ITK", "pyclesperanto"):
+        if found := gains(rows, peer).values():
+            mean = statistics.geometric_mean(found)
+            print(f"\n{mean:.1f}× as fast as {peer} in the geometric mean of {len(found)}, {min(found):.1f}× at least")
 
 
 def main() -> None:
@@ -86,6 +70,7 @@ def main() -> None:
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; all by default")
     parser.add_argument("--only", default="", metavar="PATTERN", help="just the filters whose titles match")
     parser.add_argument("--no-peers", action="store_true", help="time clvox alone")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write all rows there, for chart.py")
     parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "build/bin/clvox_bench")
     arguments = parser.parse_args()
     groups = arguments.groups or list(GROUPS)
@@ -104,8 +89,13 @@ def main() -> None:
                 add_peer(rows, name, lambda: measure(filters, inputs))
             if "tomo" in groups:
                 add_peer(rows, "RTK" if on_cpu else "ASTRA", rtk_tomo if on_cpu else astra_tomo)
+        if filters and not arguments.no_peers:
+            add_peer(rows, "pyclesperanto", lambda: clesperanto_filters(filters, inputs, device))
+    if arguments.json:
+        write_run(arguments.json, device, rows)
     print(f"{device['device']}, {device['units']} compute units, {device['driver']}\n")
     print_table(rows)
+    print_filter_targets(rows, on_cpu)
 
 
 if __name__ == "__main__":
