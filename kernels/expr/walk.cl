@@ -49,18 +49,18 @@ static inline Place place_of(Walk walk, long number) {
 #define JOIN(a, b) JOINED(a, b)
 #define WIDE(name) JOIN(name, LANES)
 
-#if LANES == 4 && !BY_ROWS
-// A GPU splits vload4 into four loads, since it cannot know the alignment. Buffers are aligned to 16 bytes, which for
-// the widest types is half a vector.
-#define LOAD(T, v, p)                                                              \
-  v = sizeof(T) < 8 ? *(global const T##4*)(p)                                     \
-                    : (T##4)(((global const T##2*)(p))[0], ((global const T##2*)(p))[1])
-#define STORE(T, v, p)             \
-  if (sizeof(T) < 8) {             \
-    *(global T##4*)(p) = v;        \
-  } else {                         \
-    ((global T##2*)(p))[0] = v.lo; \
-    ((global T##2*)(p))[1] = v.hi; \
+#if !BY_ROWS && (LANES == 4 || !CLVOX_CPU)
+// A GPU splits vload4 into four loads, since it cannot know the alignment. Buffers are aligned to 16 bytes.
+#define STORED(T) typedef WIDE(T) __attribute__((aligned(LANES * sizeof(T) < 16 ? LANES * sizeof(T) : 16))) Stored
+#define LOAD(T, v, p)              \
+  {                                \
+    STORED(T);                     \
+    v = *(global const Stored*)(p); \
+  }
+#define STORE(T, v, p)        \
+  {                           \
+    STORED(T);                \
+    *(global Stored*)(p) = v; \
   }
 #else
 #define LOAD(T, v, p) v = WIDE(vload)(0, p)
@@ -68,13 +68,22 @@ static inline Place place_of(Walk walk, long number) {
 #endif
 
 // For the last `count` values of a row, which are fewer than a vector. The spare lanes repeat the first.
-#if LANES == 4
+#if LANES == 4 || !CLVOX_CPU
 // Without an indexed array, which would cost a GPU its registers.
-#define LOAD_FEW(T, v, p, count) v = (T##4)((p)[0], (p)[count > 1 ? 1 : 0], (p)[count > 2 ? 2 : 0], (p)[0])
+#if LANES == 4
+#define LATER_LANES(F, v, p, count) F(1, v, p, count) F(2, v, p, count)
+#else
+#define LATER_LANES(F, v, p, count) \
+  F(1, v, p, count) F(2, v, p, count) F(3, v, p, count) F(4, v, p, count) F(5, v, p, count) F(6, v, p, count)
+#endif
+#define LOAD_LANE(k, v, p, count) if (count > k) v.s##k = (p)[k];
+#define STORE_LANE(k, v, p, count) if (count > k) (p)[k] = v.s##k;
+#define LOAD_FEW(T, v, p, count) \
+  v = (WIDE(T))((p)[0]);         \
+  LATER_LANES(LOAD_LANE, v, p, count)
 #define STORE_FEW(T, v, p, count) \
   (p)[0] = v.s0;                  \
-  if (count > 1) (p)[1] = v.s1;   \
-  if (count > 2) (p)[2] = v.s2
+  LATER_LANES(STORE_LANE, v, p, count)
 #else
 #define LOAD_FEW(T, v, p, count)                                                  \
   {                                                                               \

@@ -50,10 +50,11 @@ bool is_one_run(const Region& part, const Region& held) {
   return whole_slices || (part.size[2] == 1 && (whole_rows || part.size[1] == 1));
 }
 
-Launch launch_for(const DeviceInfo& device, std::int64_t vectors) {
-  // A core takes runs that are long enough to stream. A GPU is fastest with one vector for each work-item.
+Launch launch_for(const DeviceInfo& device, std::int64_t vectors, bool narrow) {
+  // A core takes runs that are long enough to stream. A GPU is fastest with one vector for each work-item, unless
+  // they move so few bytes that starting a work-item counts.
   if (device.type == DeviceType::cpu) return {.size = {divide_up(vectors, 2048)}, .group = {1}};
-  return {.size = {std::min<std::int64_t>(vectors, 1 << 30)}};
+  return {.size = {std::min<std::int64_t>(narrow ? divide_up(vectors, 4) : vectors, 1 << 30)}};
 }
 
 /// A plan's `enqueue`.
@@ -63,6 +64,7 @@ class Launcher {
       : name_(name), stages_(cut_into_stages(listing)), scalars_(listing.scalars), lanes_(lanes) {
     for (const Instruction& instruction : listing.code) {
       has_doubles_ |= instruction.type == PixelType::float64;
+      moves_narrow_ |= (instruction.op == Op::load || instruction.op == Op::store) && size_of(instruction.type) < 4;
       is_random_ |= operation(instruction.op).rule == Rule::random;
     }
   }
@@ -81,7 +83,7 @@ class Launcher {
     Temporaries temporaries;
     for (std::size_t i = 0; i < kernels.size(); ++i) {
       const Stage& stage = stages_.list[i];
-      step.launch(kernels[i], launch_for(step.device(), walk.vectors), walk,
+      step.launch(kernels[i], launch_for(step.device(), walk.vectors, moves_narrow_), walk,
                   arguments_for(stage, step, variant, temporaries));
       for (const int buffer : stage.releases) temporaries.erase(buffer);
       step.reached(static_cast<double>(i + 1) / static_cast<double>(kernels.size()));
@@ -94,10 +96,11 @@ class Launcher {
   Variant variant_for(const Step& step) const {
     const Piece& out = step.outputs().front();
     const auto differs = [&](const Piece& input) { return input.region() != out.region(); };
-    const int suitable = step.device().type == DeviceType::cpu ? 8 : 4;
-    return {.lanes = lanes_ != 0 ? lanes_ : suitable,
-            .by_rows = std::any_of(step.inputs().begin(), step.inputs().end(), differs) ||
-                       (is_random_ && !is_one_run(out.region(), whole(out.info().grid)))};
+    const bool by_rows = std::any_of(step.inputs().begin(), step.inputs().end(), differs) ||
+                         (is_random_ && !is_one_run(out.region(), whole(out.info().grid)));
+    const bool eight =
+        step.device().type == DeviceType::cpu || (moves_narrow_ && !by_rows && !has_doubles_ && !is_random_);
+    return {.lanes = lanes_ != 0 ? lanes_ : eight ? 8 : 4, .by_rows = by_rows};
   }
 
   static Walk walk_for(const Piece& out, const Variant& variant) {
@@ -150,6 +153,7 @@ class Launcher {
   std::vector<Scalar> scalars_;
   int lanes_;
   bool has_doubles_{};
+  bool moves_narrow_{};  ///< Whether an image has pixels of one or two bytes.
   bool is_random_{};
 };
 

@@ -47,9 +47,16 @@ Plan window_plan(const std::string& name, const WindowOptions& options, const Im
   return pointwise_plan(name, {input}, type, [=](const auto& in) {
     // The ends are chosen, not computed: a line that fell just short of one would truncate to a level below it.
     const Expr above_start = shifted(in[0], -from, type);
-    const Expr line =
-        clamp(cast(above_start * (to > from ? (high - low) / (to - from) : 0) + low, type), lowest, highest);
-    return where(above_start <= 0, lowest, where(shifted(in[0], -to, type) >= 0, highest, line));
+    const Expr line = above_start * (to > from ? (high - low) / (to - from) : 0) + low;
+    // Narrow integers are slow to choose among on GPUs, and reals hold them exactly. NaN counts as 0 either way.
+    const PixelType among = size_of(type) < 4 ? line.type() : type;
+    const Expr least = cast(lowest, among);
+    const Expr most = cast(highest, among);
+    // The last cast saturates anyway.
+    const Expr within = among == type                   ? clamp(cast(line, type), least, most)
+                        : std::pair(low, high) == usual ? line
+                                                        : clamp(where(isnan(line), 0, line), least, most);
+    return where(above_start <= 0, least, where(shifted(in[0], -to, type) >= 0, most, within));
   });
 }
 
