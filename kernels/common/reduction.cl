@@ -6,3 +6,21 @@ inline long run_length(long count) { return (count + get_num_groups(0) - 1) / ge
 inline long first_value(long count) { return ITEMS == 1 ? get_group_id(0) * run_length(count) : get_global_id(0); }
 inline long end_value(long count) { return ITEMS == 1 ? min(first_value(count) + run_length(count), count) : count; }
 #define VALUE_STEP (ITEMS == 1 ? 1 : (long)get_global_size(0))
+
+#define BATCH (ITEMS == 1 ? 1 : 4)
+
+// Runs TAKE(value) for the work-item's share. A GPU has the loads of a batch under way at once.
+#define FOR_EACH_VALUE(Type, values, count, TAKE)                                                \
+  {                                                                                              \
+    const long end = end_value(count);                                                           \
+    long i = first_value(count);                                                                 \
+    _Pragma("nounroll") for (; i + (BATCH - 1) * VALUE_STEP < end; i += BATCH * VALUE_STEP) {    \
+      Type batch[BATCH];                                                                         \
+      _Pragma("unroll") for (int k = 0; k < BATCH; ++k) batch[k] = (values)[i + k * VALUE_STEP]; \
+      _Pragma("unroll") for (int k = 0; k < BATCH; ++k) TAKE(batch[k])                           \
+    }                                                                                            \
+    _Pragma("nounroll") for (; BATCH > 1 && i < end; i += VALUE_STEP) {                          \
+      const Type one = (values)[i];                                                              \
+      TAKE(one)                                                                                  \
+    }                                                                                            \
+  }

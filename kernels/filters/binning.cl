@@ -58,6 +58,8 @@ inline OUT_T result_of(SUM_T sum, long pixels, int rounds) {
 
 #ifdef ITEMS
 
+#define BATCH 8  // Loads that are under way at once.
+
 // For GPUs. The work-items that share a box are neighbours if its first axis is x, and otherwise far apart.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global const IN_T* restrict in,
                                                                          global OUT_T* restrict out, Boxes boxes) {
@@ -77,8 +79,17 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global 
     for (long k = 0; k < N2; ++k) {
       for (long j = 0; j < N1; ++j) {
         global const IN_T* line = in + k * boxes.stride[2] + j * boxes.stride[1];
-#pragma unroll 8
-        for (long i = lane; i < N0; i += LANES) ADD(sum, lost, line[i * boxes.stride[0]]);
+        long i = lane;
+        for (; i + (BATCH - 1) * LANES < N0; i += BATCH * LANES) {
+          SUM_T batch[BATCH];
+#pragma unroll
+          for (int n = 0; n < BATCH; ++n) batch[n] = (line + i * boxes.stride[0])[n * (LANES * boxes.stride[0])];
+          SUM_T part = EMPTY;
+#pragma unroll
+          for (int n = 0; n < BATCH; ++n) MERGE(part, batch[n]);
+          ADD(sum, lost, part);
+        }
+        for (; i < N0; i += LANES) ADD(sum, lost, line[i * boxes.stride[0]]);
       }
     }
   }

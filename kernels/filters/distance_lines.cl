@@ -1,8 +1,9 @@
 // Extends squared distances along one more axis: out[p] is the least |in[j]| + (p - j)^2, with the sign of in[p].
 //
-// The best j never falls as p grows. So it is searched for only at posts, BLOCK pixels apart, and the pixels between
-// two posts try just the j between theirs. That takes about BLOCK steps per pixel however far the contour is, in
-// registers, without the stacks and branches of a lower envelope.
+// An item keeps BLOCK neighbouring results in registers, and tries the j outwards from them until the way there alone
+// is longer than the best. Far from the contour that would be most of the line. But the best j never falls as p grows:
+// so it is first found at a few posts, and the pixels between two posts try just the j between theirs. That takes a
+// bounded number of steps per pixel, without the stacks and branches of a lower envelope.
 //
 // Macros: RUN; IN_T, which is float, or an integer of distance_rows.cl, and then FAR; LANES, 1 or 16 neighbouring lines
 // that an item takes as a strip; BLOCK; CHUNK, the loads in flight; RADIX, how much closer each level's posts are.
@@ -27,6 +28,7 @@ typedef Reals __attribute__((aligned(sizeof(float)))) StoredReals;
 typedef struct {
   uint stride;  // The pixels between neighbours on a line, which is also how many lines lie side by side.
   uint strips;
+  uint bundle, bundles;  // So many strips are finished together, while the cache still holds their pixels.
   int length, blocks;
   float scale;  // From the input's squared units to those of this axis.
 } Lines;
@@ -35,13 +37,16 @@ typedef struct {
   long start;  // Of the strip in the image.
   uint posts;  // Of its first post among all.
   int index;   // The item's number along it.
+  bool exists;  // The last bundle may have places to spare.
 } Strip;
 
 // The last strip overlaps the one before it, so that no line is left over.
 inline Strip strip_of(Lines lines, uint item, uint items_along) {
-  const uint rest = item / lines.strips, across = item - rest * lines.strips, plane = rest / items_along;
+  const uint rest = item / lines.bundle, bundle = rest / items_along, plane = bundle / lines.bundles;
+  const uint across = item - rest * lines.bundle + (bundle - plane * lines.bundles) * lines.bundle;
   const Strip strip = {(long)plane * lines.length * lines.stride + min(across * LANES, lines.stride - LANES),
-                       plane * (lines.blocks + 1) * lines.strips + across, rest - plane * items_along};
+                       plane * (lines.blocks + 1) * lines.strips + across, rest - bundle * items_along,
+                       across < lines.strips};
   return strip;
 }
 
@@ -72,6 +77,7 @@ kernel void find_posts(Batch batch, global int2* posts, Lines lines, global cons
                        int top) {
   FOR_EACH_ITEM(item) {
     const Strip strip = strip_of(lines, item, (lines.blocks + step - 1) / step + 1);
+    if (!strip.exists) continue;
     const int post = min(strip.index * step, lines.blocks), p = min(post * BLOCK, lines.length - 1);
     int2 range = (int2)(0, lines.length - 1);
     if (!top) {
@@ -115,25 +121,46 @@ inline Reals finished(Reals squared, Reals input, int finish, float unit) {
   return squared < INFINITY ? size * units : beyond;
 }
 
-// Short lines have no posts, and try every j.
+// Tries CHUNK values of j from `first` on, which lie all above or all below those tried before. If they are no better
+// for a pixel, they are no better for those further from their side. Beyond the line's ends its last pixels repeat, and
+// are never the nearest.
+static inline __attribute__((always_inline)) void try_chunk(global const IN_T* line, Lines lines, int first, int p,
+                                                            bool above, Reals* least) {
+  Reals squared[CHUNK];
+  UNROLL for (int k = 0; k < CHUNK; ++k) squared[k] = squared_input(line, lines, clamp(first + k, 0, lines.length - 1));
+  UNROLL for (int n = 0; n < BLOCK; ++n) {
+    const int i = above ? BLOCK - 1 - n : n;
+    const Reals before = least[i];
+    UNROLL for (int k = 0; k < CHUNK; ++k) {
+      const Reals way = (Reals)((float)(first - p) + (float)(k - i));
+      least[i] = lesser(least[i], way * way + squared[k]);
+    }
+    if (LANES == 1 && n % 4 == 0 && !ANY(least[i] < before)) return;
+  }
+}
+
+// The posts are `gap` blocks apart. Short lines have none, and a gap of 0.
 kernel void fill_blocks(Batch batch, global float* restrict out, Lines lines, global const IN_T* restrict in,
-                        global const int2* restrict posts, int has_posts, int finish, float unit) {
+                        global const int2* restrict posts, int gap, int finish, float unit) {
   FOR_EACH_ITEM(item) {
     const Strip strip = strip_of(lines, item, lines.blocks);
-    const int p = strip.index * BLOCK;
-    const int2 range =
-        has_posts ? range_between(posts, lines, strip, strip.index, strip.index + 1) : (int2)(0, lines.length - 1);
+    if (!strip.exists) continue;
+    const int p = strip.index * BLOCK, post = strip.index & -gap;
+    const int2 range = gap > 0 ? range_between(posts, lines, strip, post, min(post + gap, lines.blocks))
+                               : (int2)(0, lines.length - 1);
     Reals least[BLOCK];
     UNROLL for (int i = 0; i < BLOCK; ++i) least[i] = INFINITY;
-    for (int first = range.x; first <= range.y; first += CHUNK) {
-      UNROLL for (int k = 0; k < CHUNK; ++k) {
-        const int j = min(first + k, range.y);
-        const Reals squared = squared_input(in + strip.start, lines, j);
-        UNROLL for (int i = 0; i < BLOCK; ++i) {
-          const Reals way = (Reals)(float)(j - p) - (float)i;
-          least[i] = lesser(least[i], way * way + squared);
-        }
-      }
+    // A j that is no better for the block's nearer end is no better for the rest of it.
+    const int start = max(min(p, range.y), range.x);
+    for (int j = start; j <= range.y; j += CHUNK) {
+      const float way = max(j - (p + BLOCK - 1), 0);
+      if (!ANY(way * way < least[BLOCK - 1]) && way > 0) break;
+      try_chunk(in + strip.start, lines, j, p, true, least);
+    }
+    for (int j = start; j > range.x; j -= CHUNK) {
+      const float way = p - (j - 1);
+      if (!ANY(way * way < least[0])) break;
+      try_chunk(in + strip.start, lines, j - CHUNK, p, false, least);
     }
     UNROLL for (int i = 0; i < BLOCK; ++i) {
       least[i] = finished(least[i], signed_input(in + strip.start, lines, min(p + i, lines.length - 1)), finish, unit);

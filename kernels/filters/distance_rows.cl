@@ -53,10 +53,21 @@ kernel void row_distances(Batch batch, global T* restrict out, Layout mask, glob
     const int after = later != 0 ? piece.x + LANES + lowest_bit(later) : beyond[mask.words];
     Ints least = before >= 0 ? LANE + (piece.x - before) : (Ints)FAR;
     if (after >= 0) least = min(least, (after - piece.x) - LANE);
-    for (uint rest = piece_bits(all, piece); rest != 0; rest &= rest - 1) {
+    const uint mine = piece_bits(all, piece);
+#if LANES == 8
+    // On a GPU some neighbour always has many bits, so a walk in each direction is shorter than the loop below.
+    int* each = (int*)&least;
+    UNROLL for (int i = 0; i < LANES; ++i) {
+      if (i > 0) each[i] = min(each[i] - 1, each[i - 1]) + 1;
+      if ((mine >> i & 1) != 0) each[i] = 0;
+    }
+    UNROLL for (int i = LANES - 2; i >= 0; --i) each[i] = min(each[i] - 1, each[i + 1]) + 1;
+#else
+    for (uint rest = mine; rest != 0; rest &= rest - 1) {
       const Ints offset = LANE - lowest_bit(rest);
       least = min(least, max(offset, -offset));
     }
+#endif
     const Values distance = CONVERT(T, least);
     write_values(out, mask, piece, flags_of(read_bits(bits, piece)) ? -distance : distance);
   }

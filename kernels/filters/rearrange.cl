@@ -3,6 +3,7 @@
 // Macros: BITS_T, an unsigned integer as wide as a component; COMPONENTS. One more chooses the kernel: the height of a
 // work-item's COLUMN, its number of ROWS, or the side of a TILE, with the group of TILE_X by TILE_Y that transposes it.
 #include "common/boundary.cl"
+#include "common/vectors.cl"
 
 // A fifth rule for the boundary: c b | a b c | b a.
 #define REFLECT 4
@@ -83,6 +84,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void move_rows(PARAMETERS)
     }
     const long first = row + (x.first - x.held) * x.stride;
     if (jump == 1) {
+      // The processor's own prefetcher stops at each page.
+      const long page = 4096 / sizeof(Pixel), line = (63 + sizeof(Pixel)) / sizeof(Pixel);
+      for (long i = begin; i < min(end, begin + page); i += line) {
+        ASK_FOR(in + first + i + 2 * y.step * y.stride);
+        ASK_FOR(target + i + 2 * y.out_stride);
+      }
       for (long i = begin; i < end; ++i) target[i] = in[first + i];
     } else if (jump == -1) {
       for (long i = begin; i < end; ++i) target[i] = in[first - i];

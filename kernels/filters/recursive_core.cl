@@ -1,6 +1,5 @@
 // The recursion of Deriche's Gaussian, and what both shapes of kernel are told about their lines.
-// Macros: those of pixel.cl; LANES, the lines that a work-item takes side by side (1 or 16); and ONE_SEGMENT, a promise
-// that saves a GPU a tenth of its time.
+// Macros: those of pixel.cl, and LANES, the lines that a work-item takes side by side (1 or 16).
 //
 // A result is the sum of a forward and a backward recursion over two complex poles p. Each keeps w = p w + fall, where
 // the fall is the previous pixel less this one: an offset then costs no precision, and a repeated edge pixel is the
@@ -11,13 +10,13 @@
 // segment is read before it is written, so a target may be the source.
 #pragma once
 #include "common/pixel.cl"
+#include "common/vectors.cl"
 
 // Over a flat background the states die away through the denormal numbers, on which CPUs are very slow. The runtime
 // looks for this line, and gives the compiler its flag.
 #define CLVOX_FLUSH_DENORMALS
 
 #define UNROLL _Pragma("unroll")
-#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
 #define INLINE static inline __attribute__((always_inline))
 
 #if LANES == 1
@@ -81,10 +80,10 @@ typedef struct {
   int lower_slot, upper_slot;
 } Turn;
 
-INLINE int top_segment(Lines p) { return ONE_SEGMENT ? 0 : (p.length - 1) / p.segment; }
+INLINE int top_segment(Lines p) { return (p.length - 1) / p.segment; }
 
-INLINE Turn turn_of(Lines p, int number) {
-  const int top = top_segment(p), segment = min(number, 2 * top - number);
+INLINE Turn turn_of(Lines p, int number, int top) {
+  const int segment = min(number, 2 * top - number);
   const Turn turn = {segment * p.segment, number >= top, segment > 0, segment < top, segment - 1, segment};
   return turn;
 }

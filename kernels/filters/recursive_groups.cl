@@ -3,7 +3,8 @@
 // truly go in, and a second run from these gives the result.
 //
 // Macros: those of recursive_core.cl, IN_T, ITEMS in a group, CHUNK, and ALONG_X. With ALONG_X also ORIGINAL_T, those
-// of recursive_formulas.cl, and its Recipe as FORMULA, TERMS and COMPONENTS.
+// of recursive_formulas.cl, and its Recipe as FORMULA, TERMS and COMPONENTS; MERGES, 1 if the last term is the sum of
+// two sources.
 //
 // A chunk x[] begins with the pixel before it. Past the end of a line its last pixel repeats.
 #include "filters/recursive_core.cl"
@@ -85,18 +86,22 @@ INLINE void finish(const REAL* x, Ends entering, global const Filter* filter, RE
   }
 }
 
+// Makes name(), and name_short() for lines of one segment. Knowing that saves a GPU a tenth of its time.
+#define KERNELS(name, PARAMETERS, BODY)                                                       \
+  kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void name(PARAMETERS) { BODY(top_segment(p)); } \
+  kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void name##_short(PARAMETERS) { BODY(0); }
+
 #if !ALONG_X
 
 // Along y or z, where neighbouring lines are neighbours in memory. The filters share their poles, and each has a
 // target.
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void recursive_across(ACROSS_PARAMETERS) {
-  local Four board[2 * ITEMS];
+INLINE void across(ACROSS_PARAMETERS, int top, local Four* board) {
   const int item = get_local_id(0), lines = lines_of_group(p), last = p.length - 1;
   const Seat seat = {item & (p.width - 1), item / p.width, p.segment / CHUNK, p.width};
   in += start_of(p.in, p, min(seat.line, lines - 1));
 
-  for (int number = 0; number <= 2 * top_segment(p); ++number) {
-    const Turn turn = turn_of(p, number);
+  for (int number = 0; number <= 2 * top; ++number) {
+    const Turn turn = turn_of(p, number, top);
     const int at = turn.at + seat.chunk * CHUNK;
     REAL x[CHUNK + 1];
     x[0] = to_real(in[clamp(at - 1, 0, last) * p.in.step]);
@@ -121,6 +126,11 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void recursive_across(
   }
 }
 
+#define ACROSS(top)            \
+  local Four board[2 * ITEMS]; \
+  across(p, filters, saved, in, out0, out1, out2, top, board)
+KERNELS(recursive_across, ACROSS_PARAMETERS, ACROSS)
+
 #else
 #include "filters/recursive_formulas.cl"
 
@@ -130,9 +140,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void recursive_across(
 #define TILE (ITEMS * (CHUNK + 1))
 #define SPOT(x) (1 + (x) + (uint)(x) / CHUNK)
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void recursive_along(ALONG_PARAMETERS) {
-  local Four board[2 * ITEMS];
-  local REAL tiles[TERMS * TILE];
+INLINE void along(ALONG_PARAMETERS, int top, local Four* board, local REAL* tiles) {
   const int item = get_local_id(0), lines = lines_of_group(p), last = p.length - 1, chunks = p.segment / CHUNK;
   const Seat seat = {item / chunks, item & (chunks - 1), chunks, 1};
   local REAL* row = tiles + seat.line * chunks * (CHUNK + 1);
@@ -140,14 +148,15 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void recursive_along(A
   original += start_of(p.original, p, min(seat.line, lines - 1));
   out += start_of(p.out, p, seat.line) * COMPONENTS;
 
-  for (int number = 0; number <= 2 * top_segment(p); ++number) {
-    const Turn turn = turn_of(p, number);
+  for (int number = 0; number <= 2 * top; ++number) {
+    const Turn turn = turn_of(p, number, top);
     UNROLL for (int k = 0; k < TERMS; ++k) {
-      global const IN_T* in = SOURCE(k) + in_start;
-      if (seat.chunk == 0) row[k * TILE] = to_real(in[max(turn.at - 1, 0)]);
+      global const IN_T *in = SOURCE(k) + in_start, *more = SOURCE(k + 1) + in_start;
+#define TERM(x) (MERGES && k == TERMS - 1 ? to_real(in[x]) + to_real(more[x]) : to_real(in[x]))
+      if (seat.chunk == 0) row[k * TILE] = TERM(max(turn.at - 1, 0));
       UNROLL for (int j = 0; j < CHUNK; ++j) {
         const int spot = j * chunks + seat.chunk, x = min(turn.at + spot, last);
-        row[k * TILE + SPOT(spot)] = FORMULA == UNSHARP && k == 1 ? to_real(original[x]) : to_real(in[x]);
+        row[k * TILE + SPOT(spot)] = FORMULA == UNSHARP && k == 1 ? to_real(original[x]) : TERM(x);
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -180,5 +189,11 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void recursive_along(A
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
 }
+
+#define ALONG(top)                \
+  local Four board[2 * ITEMS];    \
+  local REAL tiles[TERMS * TILE]; \
+  along(p, filters, saved, in0, in1, in2, in3, in4, in5, original, numbers, out, top, board, tiles)
+KERNELS(recursive_along, ALONG_PARAMETERS, ALONG)
 
 #endif

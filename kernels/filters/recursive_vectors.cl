@@ -5,16 +5,8 @@
 // ORIGINAL_T and those of recursive_formulas.cl. A segment x[] begins with the pixel before it.
 #include "filters/recursive_core.cl"
 
-// Compiling takes PoCL seconds, so code is not repeated by inlining or unrolling unless that pays.
-#define APART static __attribute__((noinline))
-
-// Runs that lie far apart defeat the processor's prefetcher, and OpenCL's prefetch() does nothing on PoCL. So loads and
-// stores ask for what is `ahead` values further on. That may be outside the buffer, which a prefetch ignores.
-#if CLVOX_CPU && (defined(__x86_64__) || defined(__aarch64__))
-#define ASK_FOR(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
-#else
-#define ASK_FOR(address)
-#endif
+// Runs that lie far apart defeat the processor's prefetcher. So loads and stores ask for what is `ahead` values further
+// on. That may be outside the buffer, which a prefetch ignores.
 
 // Makes name(), which copies a run of `count` values to vectors that are `pitch` apart, and fills the last with zeros.
 // vload16 is slow on PoCL.
@@ -106,7 +98,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_across(ACRO
   in += start_of(p.in, p, 0);
 
   ROLLED for (int number = 0; number <= 2 * top_segment(p); ++number) {
-    const Turn turn = turn_of(p, number);
+    const Turn turn = turn_of(p, number, top_segment(p));
     const Span span = span_of(p, turn);
     ROLLED for (int j = 0; j <= span.length; ++j) {
       load(in + max(turn.at + j - 1, 0) * p.in.step, 4 * p.in.step, lines, room + j, pitch);
@@ -159,7 +151,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_along(ALONG
   out += start_of(p.out, p, 0) * components;
 
   ROLLED for (int number = 0; number <= 2 * top_segment(p); ++number) {
-    const Turn turn = turn_of(p, number);
+    const Turn turn = turn_of(p, number, top_segment(p));
     const Span span = span_of(p, turn);
     ROLLED for (int k = 0; k < recipe.terms; ++k) {
       global const IN_T* in = SOURCE(k) + start_of(p.in, p, 0);

@@ -16,11 +16,12 @@ inline OUT_T finished(REAL value) { return to_pixel(OUT_IS_INTEGER && !ROUNDS ? 
 
 // The part of a tap's offset that one axis gives.
 #define STRIDE(axis) (INDEX_T)(axis == 0 ? COMPONENTS : at.stride[axis])
-#define TAP(axis, index) (axis < AXES ? min(max(index, 0), at.last[axis]) * STRIDE(axis) : 0)
+#define TAP(axis, index) (axis < AXES ? (clamps ? min(max(index, 0), at.last[axis]) : index) * STRIDE(axis) : 0)
 
 #if TAPS == 1
 
-INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, OUT_T* values) {
+INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, bool clamps,
+                         OUT_T* values) {
   const INDEX_T nearest = TAP(0, whole_part(x)) + TAP(1, whole_part(y)) + TAP(2, whole_part(z));
   EACH_COMPONENT(c) {
 #if IN_IS_INTEGER && OUT_IS_INTEGER
@@ -33,15 +34,17 @@ INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long
 
 #elif TAPS == 2
 
-inline REAL between(REAL a, REAL b, REAL t) { return a + t * (b - a); }
+// A neighbour without weight may be NaN.
+inline REAL between(REAL a, REAL b, REAL t) { return t > 0 ? a + t * (b - a) : a; }
 
-INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, OUT_T* values) {
+INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, bool clamps,
+                         OUT_T* values) {
   const REAL tx = fraction(x), ty = fraction(y), tz = fraction(z);
-  // A neighbour without weight is not read: it may be NaN.
-  const INDEX_T x0 = TAP(0, whole_part(x)), x1 = TAP(0, whole_part(x) + (tx > 0));
-  const INDEX_T y0 = TAP(1, whole_part(y)), y1 = TAP(1, whole_part(y) + (ty > 0));
-  const INDEX_T z0 = TAP(2, whole_part(z)), z1 = TAP(2, whole_part(z) + (tz > 0));
-#define ROW(first) between(to_real(in[first + x0 + c]), to_real(in[first + x1 + c]), tx)
+  const INDEX_T x0 = TAP(0, whole_part(x)), x1 = TAP(0, whole_part(x) + 1);
+  const INDEX_T y0 = TAP(1, whole_part(y)), y1 = TAP(1, whole_part(y) + 1);
+  const INDEX_T z0 = TAP(2, whole_part(z)), z1 = TAP(2, whole_part(z) + 1);
+  const INDEX_T beside = clamps ? x1 - x0 : COMPONENTS;
+#define ROW(first) between(to_real((in + (first + x0))[c]), to_real((in + (first + x0))[beside + c]), tx)
 #define PLANE(first) (AXES < 2 ? ROW(first) : between(ROW(first + y0), ROW(first + y1), ty))
   EACH_COMPONENT(c) values[c] = finished(AXES < 3 ? PLANE(0) : between(PLANE(z0), PLANE(z1), tz));
 }
@@ -65,13 +68,35 @@ inline Reals spline_weights(REAL t) {
 inline REAL part(Reals values, int i) { return i == 0 ? values.x : i == 1 ? values.y : i == 2 ? values.z : values.w; }
 
 // The input holds B-spline coefficients, with all the margin that the taps need.
-INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, OUT_T* values) {
+INLINED void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, bool clamps,
+                         OUT_T* values) {
   const Reals wx = spline_weights(fraction(x));
   const Reals wy = AXES > 1 ? spline_weights(fraction(y)) : (Reals)1;
   const Reals wz = AXES > 2 ? spline_weights(fraction(z)) : (Reals)1;
   const INDEX_T corner = TAP(0, whole_part(x)) + TAP(1, whole_part(y)) + TAP(2, whole_part(z));
   // The four pixels of a row are COMPONENTS vectors, whatever component each element belongs to.
   Reals sums[COMPONENTS];
+#if COMPONENTS == 1 && AXES > 1 && RUN_AXIS > 0
+  // A GPU is bound by the number of its loads. Aligned pairs take three for a row, and give the same sums.
+  if (at.stride[1] % 2 == 0) {
+    const bool odd = corner & 1;
+    Reals four = 0;
+    REAL fifth = 0;
+    EACH(k, AXES > 2 ? 4 : 1) {
+      Reals plane = 0;
+      REAL beyond = 0;
+      EACH(j, 4) {
+        global const IN_T* row = in + (corner - odd + j * STRIDE(1) + k * STRIDE(2));
+        global const JOIN(IN_T, 2)* pairs = (global const JOIN(IN_T, 2)*)row;
+        plane += part(wy, j) * to_real4((JOIN(IN_T, 4))(pairs[0], pairs[1]));
+        beyond += part(wy, j) * to_real(odd ? row[4] : 0);
+      }
+      four += part(wz, k) * plane;
+      fifth += part(wz, k) * beyond;
+    }
+    sums[0] = odd ? (Reals)(four.yzw, fifth) : four;
+  } else
+#endif
   EACH_COMPONENT(v) {
     sums[v] = 0;
     EACH(k, AXES > 2 ? 4 : 1) {
@@ -107,6 +132,30 @@ kernel void sample(PARAMETERS) {
   EACH(a, 3) next[a] = position_of(at, a, index[0], index[1], index[2]);
 
   const int count = min(size[RUN_AXIS] - index[RUN_AXIS], RUN);
+#if !SHIFTED && TAPS < 4 && RUN_AXIS > 0
+#define BATCH (TAPS == 1 ? 4 : 2)
+  // Most runs have both their ends well inside. Without branches, the loads of several pixels are under way at once.
+  bool clear = count == RUN;
+  EACH(a, AXES) EACH(end, 2) {
+    const long position = next[a] + end * (RUN - 1) * at.step[RUN_AXIS][a];
+    clear &= (uint)whole_part(position) < at.limit[a] & (uint)whole_part(position + at.lift[a]) < (uint)at.last[a];
+  }
+  if (clear) {
+    EACH(a, 3) next[a] += at.lift[a];
+    _Pragma("nounroll") for (int n = 0; n < RUN; n += BATCH) {
+      OUT_T values[BATCH][COMPONENTS];
+      EACH(k, BATCH) {
+        interpolate(in, at, next[0], next[1], next[2], false, values[k]);
+        EACH(a, 3) next[a] += at.step[RUN_AXIS][a];
+      }
+      EACH(k, BATCH) {
+        EACH_COMPONENT(c) out[c] = values[k][c];
+        out += stride_along(to, RUN_AXIS) * COMPONENTS;
+      }
+    }
+    return;
+  }
+#endif
   for (int n = 0; n < count; ++n) {
     long position[3];
     float carried[3] = {0, 0, 0};
@@ -129,7 +178,7 @@ kernel void sample(PARAMETERS) {
     OUT_T values[COMPONENTS];
     EACH_COMPONENT(c) values[c] = outside;
     EACH(a, 3) position[a] += at.lift[a];
-    if (inside) interpolate(in, at, position[0], position[1], position[2], values);
+    if (inside) interpolate(in, at, position[0], position[1], position[2], true, values);
 #if CARRIES
     EACH_COMPONENT(c) values[c] += carried[c];
 #endif

@@ -4,7 +4,7 @@
 //
 // Macros: those of pixel.cl, IN_T, IN_IS_INTEGER; AXES; COMPONENTS; TAPS per axis: 1, 2 or 4; ROUNDS, or else integers
 // truncate; INDEX_T, which holds any offset into the input; SHIFTED; CARRIES, if the output is the next shifts; and the
-// RUN of pixels that a work-item takes along RUN_AXIS.
+// RUN of pixels that a work-item takes along RUN_AXIS, a multiple of 4.
 #pragma once
 #include "common/pixel.cl"
 #include "common/window.cl"

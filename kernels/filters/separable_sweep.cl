@@ -82,6 +82,9 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void separable_sweep(g
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
     for (int k = 0; k < STEP; ++k) value[k] = ((local const float*)along_x)[k * ITEMS + item];
+#else
+    // Work-items that drifted apart would each move the cache lines that they share, where rows are not aligned.
+    barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 
 #pragma unroll

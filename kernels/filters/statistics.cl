@@ -47,17 +47,17 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void statistics(global
                                                                           REAL scale, REAL centre, global Partial* restrict out) {
   Reals sum = 0, sum_rest = 0, squares = 0, squares_rest = 0, plain = 0;
   Values low = (Values)((IN_T)HIGHEST), high = (Values)((IN_T)LOWEST);
-  const long vectors = count / LANES, end = end_value(vectors);
-#pragma unroll 4
-  for (long i = first_value(vectors); i < end; i += VALUE_STEP) {
-    const Values value = ((global const StoredValues*)in)[i];
-    const Reals d = JOIN(JOIN(convert_, REAL), LANES)(value) * scale - centre;
-    low = value < low ? value : low;
-    high = value > high ? value : high;
-    plain += d;
-    ADD(Reals, sum, sum_rest, d)
-    ADD(Reals, squares, squares_rest, d * d)
+  const long vectors = count / LANES;
+#define TAKE(value)                                                             \
+  {                                                                             \
+    const Reals d = JOIN(JOIN(convert_, REAL), LANES)(value) * scale - centre; \
+    low = value < low ? value : low;                                            \
+    high = value > high ? value : high;                                         \
+    plain += d;                                                                 \
+    ADD(Reals, sum, sum_rest, d)                                                \
+    ADD(Reals, squares, squares_rest, d * d)                                    \
   }
+  FOR_EACH_VALUE(Values, (global const StoredValues*)in, vectors, TAKE)
 
   Partial mine = {0, 0, 0, 0, 0, HIGHEST, LOWEST};
 #define LANE(Type, vector) ((const Type*)&vector)[lane]

@@ -14,7 +14,7 @@ namespace {
 Plan central_plan(std::string_view name, const std::vector<std::vector<double>>& vectors, const ImageInfo& input,
                   std::optional<PixelType> type, int components = 1) {
   require_scalar(name, input);
-  return neighbourhood_plan(std::string(name), stencil("filters/derivatives.cl", name, input.grid, vectors), input,
+  return neighbourhood_plan(std::string(name), derivative_stencil(name, input.grid, vectors), input,
                             {input.grid, type.value_or(reals_for(input.type)), components});
 }
 
@@ -48,6 +48,14 @@ std::vector<Field> difference_fields(Options& options) {
 }
 
 }  // namespace
+
+Neighbourhood detail::derivative_stencil(std::string_view kernel, const Grid& grid,
+                                         const std::vector<std::vector<double>>& vectors) {
+  Neighbourhood filter = stencil("filters/derivatives.cl", kernel, grid, vectors);
+  filter.tunable = "derivatives";
+  filter.largest_cell = 8;
+  return filter;
+}
 
 AnyImage gradient(const AnyImage& image, const GradientOptions& options, const Call& call) {
   return execute(central_gradient_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);

@@ -13,13 +13,14 @@ namespace {
 
 /// These two mirror Lines and the ways to finish in kernels/filters/distance_lines.cl.
 struct DistanceLines {
-  cl_uint stride, strips;
+  cl_uint stride, strips, bundle, bundles;
   cl_int length, blocks;
   cl_float scale;
 };
 enum class Finish { go_on, squared, rooted };
 
-constexpr int block = 16;  // Pixels between posts.
+constexpr int block = 16;  // Pixels that an item fills.
+constexpr int gap = 4;     // Blocks between posts: a power of two.
 constexpr int radix = 4;   // How much closer the posts of each level are than those of the level before.
 
 /// A pass along x from the mask, then one along each of `axes`.
@@ -68,25 +69,33 @@ void along_lines(const DistancePasses& passes, std::size_t pass, const Buffer& i
   const std::int64_t stride = whole(passes.grid).stride(axis);
   const int lanes = sweeps.for_cpu() && stride >= 16 ? 16 : 1;
   const double spacing = passes.spacing(axis);
+  const std::int64_t abreast = divide_up(stride, lanes);
+  const std::int64_t most = sweeps.for_cpu() ? 16 : 256;
+  const std::int64_t bundle = abreast <= 2 * most ? abreast : most;
   const DistanceLines lines{
-      static_cast<cl_uint>(stride), static_cast<cl_uint>(divide_up(stride, lanes)),
-      static_cast<cl_int>(passes.grid.size(axis)), static_cast<cl_int>(passes.blocks(axis)),
+      static_cast<cl_uint>(stride),
+      static_cast<cl_uint>(abreast),
+      static_cast<cl_uint>(bundle),
+      static_cast<cl_uint>(divide_up(abreast, bundle)),
+      static_cast<cl_int>(passes.grid.size(axis)),
+      static_cast<cl_int>(passes.blocks(axis)),
       static_cast<cl_float>(std::pow(passes.spacing(pass == 0 ? 0 : passes.axes[0]) / spacing, 2))};
-  const std::int64_t strips = lines.strips * (passes.grid.count() / stride / lines.length);
+  const std::int64_t planes = passes.grid.count() / stride / lines.length;
+  const std::int64_t strips = round_up(abreast, bundle) * planes;
 
   Defines defines{{"IN_T", pass == 0 ? passes.row_type : PixelType::float32},
                   {"LANES", lanes},
                   {"BLOCK", block},
-                  {"CHUNK", sweeps.for_cpu() ? 2 : 4},
+                  {"CHUNK", sweeps.for_cpu() ? 4 : 8},
                   {"RADIX", radix}};
   if (pass == 0) defines.push_back(passes.far_define());
 
-  const Buffer posts = sweeps.step().scratch(passes.post_bytes(axis, strips));
+  const Buffer posts = sweeps.step().scratch(passes.post_bytes(axis, abreast * planes));
   if (passes.has_posts(axis)) {
     const Kernel kernel = sweeps.kernel("distance_lines.cl", "find_posts", defines);
-    int top = 1;
+    int top = gap;
     while (top * radix < lines.blocks) top *= radix;
-    for (int step = top; step > 0; step /= radix) {
+    for (int step = top; step >= gap; step /= radix) {
       const std::int64_t items = strips * (divide_up(lines.blocks, step) + 1);
       if (step == top) {
         sweeps.launch(kernel, items, {posts}, lines, reads(in), step, 1);
@@ -102,7 +111,7 @@ void along_lines(const DistancePasses& passes, std::size_t pass, const Buffer& i
                                                       : Finish::rooted;
   const double unit = (options.inside_is_positive ? -spacing : spacing) * (options.squared ? spacing : 1);
   sweeps.launch(sweeps.kernel("distance_lines.cl", "fill_blocks", defines), strips * lines.blocks, {out}, lines,
-                reads(in), reads(passes.has_posts(axis) ? posts : in), cl_int{passes.has_posts(axis)},
+                reads(in), reads(passes.has_posts(axis) ? posts : in), passes.has_posts(axis) ? gap : 0,
                 static_cast<cl_int>(finish), static_cast<cl_float>(unit));
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 
 #include "clvox/error.hpp"
@@ -42,6 +43,17 @@ std::vector<double> edges_of(double lower, double upper, int bins) {
   return edges;
 }
 
+// How far from the middle of a bin the kernel's guess is sure to be right, given its rounding and the uneven edges.
+double sure_distance(const std::vector<double>& edges, double bins_per_unit) {
+  const double largest = std::max(-edges.front(), edges.back());
+  if (!(largest < 1e30 && bins_per_unit < 1e30)) return 0;
+  double uneven = 0;
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    uneven = std::max(uneven, std::abs((edges[i] - edges[0]) * bins_per_unit - static_cast<double>(i)));
+  }
+  return 0.5 - uneven - 0x1p-22 * (largest * bins_per_unit + static_cast<double>(edges.size()));
+}
+
 template <class T>
 void count_as(const AnyImage& image, const ForcedReduction& forced, const Call& call, Histogram& result) {
   std::vector<T> starts;
@@ -59,11 +71,12 @@ void count_as(const AnyImage& image, const ForcedReduction& forced, const Call& 
   };
   std::mutex mutex;
   const auto visit = [&](Step& step) {
-    ReductionShape shape = reduction_shape(forced, step.device());
+    ReductionShape shape = reduction_shape("histogram", forced, step);
     shape.most_groups = static_cast<int>(std::min<std::int64_t>(shape.most_groups, most_groups));
     const std::int64_t values = step.inputs()[0].region().count() * image.components();
     const std::int64_t groups = shape.groups(values);
-    const Buffer partials = step.scratch(groups * reached * sizeof(cl_uint));
+    const std::int64_t rows = shape.items == 1 ? groups : std::min(groups, divide_up(values, 1 << 30));
+    const Buffer partials = step.scratch(rows * reached * sizeof(cl_uint));
     const PixelType real = real_type_for(image.type(), step.device());
     const auto as_real = [&](double value) {
       return real == PixelType::float64 ? arguments(value)
@@ -71,13 +84,21 @@ void count_as(const AnyImage& image, const ForcedReduction& forced, const Call& 
     };
     const Defines defines{{"IN_T", image.type()},
                           {"REAL", real},
+                          {"FLAG_T", real == PixelType::float64 ? "long" : "int"},
                           {"ITEMS", shape.items},
+                          {"LANES", shape.items == 1 ? 16 : 4},
                           {"LOCAL_BINS", reached <= local_bins ? local_bins : 0}};
     const double bins_per_unit =
         static_cast<double>(result.counts.size()) / (result.edges.back() - result.edges.front());
-    step.launch(library_kernel(step.context(), "filters/histogram.cl", "histogram", defines),
-                {.size = {groups * shape.items}}, reads(step.inputs()[0]), values, reads(step.table(starts)), reached,
-                *last, as_real(result.edges.front()), as_real(bins_per_unit), overwrites(partials));
+    const auto copies = static_cast<unsigned>(std::clamp(local_bins / reached, 1, std::min(shape.items, 32)));
+    const auto kernel = [&](std::string_view name) {
+      return library_kernel(step.context(), "filters/histogram.cl", name, defines);
+    };
+    step.launch(kernel("clear_counts"), {.size = {rows * reached}}, overwrites(partials), rows * reached);
+    step.launch(kernel("histogram"), {.size = {groups * shape.items}}, reads(step.inputs()[0]), values,
+                reads(step.table(starts)), reached, *last, as_real(result.edges.front()), as_real(bins_per_unit),
+                as_real(sure_distance(result.edges, bins_per_unit)), std::countr_zero(std::bit_floor(copies)),
+                static_cast<int>(rows), updates(partials));
     const auto counts = partials.read<cl_uint>();
     const std::scoped_lock lock(mutex);
     for (const cl_uint* group = counts.begin(); group != counts.end(); group += reached) {

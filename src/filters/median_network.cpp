@@ -47,12 +47,20 @@ class Network {
       if (used[n] && node.kind != Kind::get) used[node.a] = used[node.b] = true;
     }
     std::string text;
+    int exchanges = 0;
     for (std::size_t n = 0; n < nodes_.size(); ++n) {
       if (!used[n]) continue;
       const auto& [kind, a, b, at] = nodes_[n];
-      text += kind == Kind::get   ? fmt::format("GET({},{},{},{})", n, at[0], at[1], at[2])
-              : kind == Kind::put ? fmt::format("PUT({},{})", at[0], a)
-                                  : fmt::format("{}({},{},{})", kind == Kind::low ? "LOW" : "HIGH", n, a, b);
+      if (kind == Kind::get) {
+        text += fmt::format("GET({},{},{},{})", n, at[0], at[1], at[2]);
+      } else if (kind == Kind::put) {
+        text += fmt::format("PUT({},{})", at[0], a);
+      } else if (const Node& before = nodes_[n - 1];
+                 kind == Kind::high && used[n - 1] && before.kind == Kind::low && before.a == a && before.b == b) {
+        text += fmt::format("REST({},{},{},{},{})", n, a, b, n - 1, exchanges++);
+      } else {
+        text += fmt::format("{}({},{},{})", kind == Kind::low ? "LOW" : "HIGH", n, a, b);
+      }
     }
     return text;
   }

@@ -47,12 +47,13 @@ double cost_of(const Neighbourhood& filter, const BlockShape& shape) {
          filter.work * neighbours(r) * static_cast<double>(round_up(cells, shape.items)) / static_cast<double>(cells);
 }
 
-BlockShape shape_for(const Neighbourhood& filter, const ImageInfo& input, PixelType value, const DeviceInfo& device) {
+BlockShape shape_for(const Neighbourhood& filter, const ImageInfo& input, PixelType value, const DeviceInfo& device,
+                     const KernelChoice& choice) {
   const bool cpu = device.type == DeviceType::cpu;
   const int axes = input.grid.axes();
-  const Index cell{1, axes == 2 ? filter.cell : 1, axes == 3 ? filter.cell : 1};
-  const int items = cpu ? 1 : static_cast<int>(std::bit_floor(std::min<std::size_t>(device.largest_group, 256)));
-  const std::int64_t most_pixels = cpu ? 1 << 15 : 16 * items;
+  const int items = choice[0];
+  const Index cell{1, axes == 2 ? choice[1] : 1, axes == 3 ? choice[1] : 1};
+  const std::int64_t most_pixels = choice[2];
   const auto most_bytes =
       static_cast<std::int64_t>(std::min<std::uint64_t>(device.local_memory, cpu ? 1 << 19 : 1 << 15));
 
@@ -96,6 +97,7 @@ Kernel neighbourhood_kernel(const Neighbourhood& filter, const BlockShape& shape
     defines.emplace_back(std::string{'B', "XYZ"[axis]}, shape.side.at(axis));
   }
   defines.insert(defines.end(), filter.defines.begin(), filter.defines.end());
+  if (filter.cell_define) defines.push_back(filter.cell_define(static_cast<int>(shape.cell[1] * shape.cell[2])));
   return library_kernel(step.context(), filter.file, filter.kernel, defines);
 }
 
@@ -108,7 +110,8 @@ void enqueue(const Neighbourhood& filter, Step& step) {
   const Piece& out = step.outputs()[0];
   const PixelType real = reals_for(in.type(), out.type());
   const PixelType value = filter.value.value_or(real);
-  const BlockShape shape = shape_for(filter, in.info(), value, step.device());
+  const KernelChoice choice = neighbourhood_candidates(filter, step.device()).chosen(step);
+  const BlockShape shape = shape_for(filter, in.info(), value, step.device(), choice);
   const Kernel kernel = neighbourhood_kernel(filter, shape, step, real);
   const Arguments own = filter.arguments ? filter.arguments(step, real) : Arguments();
   const std::uint64_t zero = 0;
@@ -148,6 +151,23 @@ void enqueue(const Neighbourhood& filter, Step& step) {
 
 }  // namespace
 
+Candidates neighbourhood_candidates(const Neighbourhood& filter, const DeviceInfo& device) {
+  const bool cpu = device.type == DeviceType::cpu;
+  const int items = cpu ? 1 : static_cast<int>(std::bit_floor(std::min<std::size_t>(device.largest_group, 256)));
+  const int fewer = std::max(items / 2, 1);
+  const int pixels = cpu ? 1 << 15 : 16 * items;
+  Candidates all{std::string(filter.tunable)};
+  if (filter.fills_registers && !cpu && device.vendor.starts_with("NVIDIA"))
+    all.add({fewer, filter.largest_cell, pixels});
+  if (filter.fills_registers && cpu) all.add({items, std::min(filter.largest_cell, 4), pixels});
+  all.add({items, filter.cell, pixels});
+  if (filter.tunable.empty()) return all;
+  for (int cell = std::min(filter.largest_cell, 2 * filter.cell); cell > 1; cell /= 2) all.add({items, cell, pixels});
+  all.add({items, filter.cell, pixels / 2});
+  all.add({fewer, filter.cell, cpu ? 2 * pixels : pixels});
+  return all;
+}
+
 Plan neighbourhood_plan(std::string name, Neighbourhood filter, const ImageInfo& input, const ImageInfo& output) {
   if (neighbours(filter.radius) > 0x1p30) {
     throw InvalidArgument(fmt::format("{}: a box with radii of {}, {} and {} pixels has more than 2^30 of them", name,
@@ -167,7 +187,8 @@ Plan neighbourhood_plan(std::string name, Neighbourhood filter, const ImageInfo&
 
 std::int64_t count_blocks(const Neighbourhood& filter, const ImageInfo& input, const ImageInfo& output,
                           const DeviceInfo& device) {
-  const BlockShape shape = shape_for(filter, input, filter.value.value_or(reals_for(input.type, output.type)), device);
+  const BlockShape shape = shape_for(filter, input, filter.value.value_or(reals_for(input.type, output.type)), device,
+                                     neighbourhood_candidates(filter, device).choices[0]);
   const Index counts = blocks_along(shape, whole(output.grid));
   return counts[0] * counts[1] * counts[2];
 }

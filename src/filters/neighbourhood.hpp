@@ -4,6 +4,7 @@
 
 #include "clvox/filters/boundary.hpp"
 #include "clvox/runtime/kernel_manager.hpp"
+#include "filters/candidates.hpp"
 #include "plan/plan.hpp"
 
 namespace clvox::detail {
@@ -22,19 +23,32 @@ struct Neighbourhood {
   Defines defines{};
   /// Those that follow NEIGHBOURHOOD. It is given the type of the reals.
   std::function<Arguments(Step&, PixelType real)> arguments{};
+  /// The name of its tuning, if it has one. Then its kernel must give the same with cells of up to `largest_cell`.
+  std::string_view tunable{};
+  int largest_cell{};
+  bool fills_registers{};  ///< Larger cells are faster, on devices that can hold them.
+  std::function<Define(int cell)> cell_define{};
 };
+
+/// A choice is a group's work-items, the cell, and the most pixels of a block.
+Candidates neighbourhood_candidates(const Neighbourhood& filter, const DeviceInfo& device);
 
 /// The output has the input's components, each filtered alone, or the input has one.
 /// @throws InvalidArgument if the box has more than 2^30 pixels.
 Plan neighbourhood_plan(std::string name, Neighbourhood filter, const ImageInfo& input, const ImageInfo& output);
 
-/// How many groups the kernel has in all, for one that writes a value per group.
+/// How many groups the kernel has in all, for one that writes a value per group and has no tuning.
 std::int64_t count_blocks(const Neighbourhood& filter, const ImageInfo& input, const ImageInfo& output,
                           const DeviceInfo& device);
 
 /// A filter of radius 1. Its kernel takes vectors of four reals and then `more`, and its name in capitals is a macro.
 Neighbourhood stencil(std::string_view file, std::string_view kernel, const Grid& grid,
                       std::vector<std::vector<double>> vectors, Arguments more = {});
+
+/// These have tunings.
+Neighbourhood derivative_stencil(std::string_view kernel, const Grid& grid,
+                                 const std::vector<std::vector<double>>& vectors);
+Neighbourhood median_neighbourhood(const Index& radius, const ImageInfo& input);
 
 /// 1 / spacing, or 1, along each axis, and then 0.
 std::vector<double> inverse_spacing(const Grid& grid, bool use_spacing);

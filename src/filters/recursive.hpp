@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "filters/candidates.hpp"
 #include "filters/reals.hpp"
 #include "plan/plan.hpp"
 
@@ -54,7 +55,12 @@ struct RecursiveShape {
   std::int64_t pixels_per_launch{};
 };
 
+/// For the pass along x, or for the others.
+Candidates recursive_candidates(bool along_x, const DeviceInfo& device);
+
+/// The device's default, and what the step's tuning makes of that.
 RecursiveShape recursive_shape(const DeviceInfo& device);
+RecursiveShape recursive_shape(const Step& step);
 
 struct Recursive {
   ImageInfo input;
@@ -84,6 +90,9 @@ class Scale {
   std::array<double, 3> pixels_{};
   std::array<double, 3> factors_{};
 };
+
+/// The weights from -radius to radius that an order 0 or 1 amounts to, for a sigma that is not tiny.
+std::vector<double> impulse_response(const Response& response, int radius);
 
 /// The Filter of kernels/filters/recursive_core.cl for each response.
 std::vector<double> filter_table(const std::vector<Response>& responses, PixelType real, int chunk);

@@ -84,6 +84,13 @@ FormulaRecipe recipe_of(const Recursive& filter) {
   return {filter.combination.kind, tiles_of(filter), filter.combination.components};
 }
 
+// Whether the last two terms can be added before the pass along x, which saves the Laplacian one of its three filters.
+bool merges_last(const Recursive& filter, const RecursiveShape& shape, int axis) {
+  const Combination& sum = filter.combination;
+  return axis == 0 && !shape.vectors && filter.terms.size() == 3 && sum.kind == Combination::linear &&
+         sum.components == 1 && sum.numbers[1] == sum.numbers[2] && filter.terms[1][0] == filter.terms[2][0];
+}
+
 Kernel kernel_for(const Recursive& filter, const RecursiveShape& shape, const RecursivePass& pass, const Tiling& tiling,
                   const Context& context) {
   const FormulaRecipe recipe = recipe_of(filter);
@@ -93,18 +100,22 @@ Kernel kernel_for(const Recursive& filter, const RecursiveShape& shape, const Re
                                  {"ITEMS", tiling.items},
                                  {"CHUNK", tiling.chunk},
                                  {"ALONG_X", pass.axis == 0}});
-  defines.emplace_back("ONE_SEGMENT", !shape.vectors && filter.input.grid.size(pass.axis) <= tiling.segment);
   if (pass.axis == 0) {
     defines.emplace_back("AXES", recipe.formula >= Combination::eigenvalues ? filter.input.grid.axes() : 0);
     defines.emplace_back("ORIGINAL_T",
                          recipe.formula == Combination::unsharp ? filter.input.type : pass.sources[0].type());
   }
   if (pass.axis == 0 && !shape.vectors) {
-    defines.insert(defines.end(),
-                   {{"FORMULA", recipe.formula}, {"TERMS", recipe.terms}, {"COMPONENTS", recipe.components}});
+    const int merged = merges_last(filter, shape, 0) ? 1 : 0;
+    defines.insert(defines.end(), {{"FORMULA", recipe.formula},
+                                   {"TERMS", recipe.terms - merged},
+                                   {"MERGES", merged},
+                                   {"COMPONENTS", recipe.components}});
   }
-  return library_kernel(context, shape.vectors ? "filters/recursive_vectors.cl" : "filters/recursive_groups.cl",
-                        pass.axis == 0 ? "recursive_along" : "recursive_across", defines);
+  std::string name = pass.axis == 0 ? "recursive_along" : "recursive_across";
+  if (!shape.vectors && filter.input.grid.size(pass.axis) <= tiling.segment) name += "_short";
+  return library_kernel(context, shape.vectors ? "filters/recursive_vectors.cl" : "filters/recursive_groups.cl", name,
+                        defines);
 }
 
 // The kernel's parameters from its sources on.
@@ -126,19 +137,6 @@ Arguments buffers_for(const Recursive& filter, const RecursivePass& pass, const 
 }
 
 }  // namespace
-
-RecursiveShape recursive_shape(const DeviceInfo& device) {
-  const int items =
-      power_below(static_cast<std::int64_t>(std::min(device.largest_group, device.largest_group_sides[0])));
-  RecursiveShape shape{.vectors = device.type == DeviceType::cpu || items < 32};
-  // Half of a core's cache, or what every GPU has.
-  shape.local_memory =
-      std::min<std::uint64_t>(device.local_memory, device.type == DeviceType::cpu ? 520 << 10 : 32 << 10);
-  shape.items_across = std::min(shape.items_across, items);
-  shape.items_along = std::min(shape.items_along, items);
-  shape.pixels_per_launch = std::min(device.compute_units, 32) * (std::int64_t{1} << 23);
-  return shape;
-}
 
 std::uint64_t pass_scratch(const Recursive& filter, const std::optional<RecursiveShape>& shape, int axis,
                            const Region& made) {
@@ -163,6 +161,7 @@ void launch_pass(const Recursive& filter, const RecursiveShape& shape, const Rec
   if (shape.vectors && axis == 0) room = arguments(room, recipe_of(filter));
   const bool idle = std::all_of(pass.responses.begin(), pass.responses.end(),
                                 [](const Response& response) { return response == Response{}; });
+  const std::size_t jobs = pass.responses.size() - (merges_last(filter, shape, axis) ? 1 : 0);
 
   const std::int64_t length = filter.input.grid.size(axis);
   const std::int64_t count_a = pass.made.size.at(axis_a(axis));
@@ -186,7 +185,7 @@ void launch_pass(const Recursive& filter, const RecursiveShape& shape, const Rec
                         .end = static_cast<std::int32_t>(part.end(axis)),
                         .width = tiling.width,
                         .segment = tiling.segment,
-                        .jobs = axis == 0 && idle ? 0 : static_cast<std::int32_t>(pass.responses.size())};
+                        .jobs = axis == 0 && idle ? 0 : static_cast<std::int32_t>(jobs)};
       step.launch(kernel, {.size = {divide_up(now_a, tiling.width) * tiling.items, now_b}}, lines, reads(filters),
                   overwrites(saved), buffers_for(filter, pass, original, a == 0 && b == 0, step), room);
       const auto done = static_cast<double>(b * count_a + (a + now_a) * now_b) / static_cast<double>(count_a * count_b);

@@ -184,12 +184,12 @@ Recipe after_axis(int axis, const std::string& name, Recursive filter, std::vect
 Plan scheduled(const std::string& name, const Recursive& filter, const std::vector<int>& holders,
                const std::optional<RecursiveShape>& shape) {
   const auto schedule = std::make_shared<const Schedule>(filter, holders);
-  Plan plan{.name = name,
-            .outputs = {{filter.input.grid, filter.output_type, filter.combination.components}},
-            .needs = [schedule](int, const Region& out) { return schedule->needs(out); },
-            .scratch = [schedule](const Region& out) { return schedule->scratch(out); },
-            .enqueue = [schedule, shape](
-                           Step& step) { schedule->enqueue(shape ? *shape : recursive_shape(step.device()), step); }};
+  Plan plan{
+      .name = name,
+      .outputs = {{filter.input.grid, filter.output_type, filter.combination.components}},
+      .needs = [schedule](int, const Region& out) { return schedule->needs(out); },
+      .scratch = [schedule](const Region& out) { return schedule->scratch(out); },
+      .enqueue = [schedule, shape](Step& step) { schedule->enqueue(shape ? *shape : recursive_shape(step), step); }};
   if (const auto axis = schedule->leading_axis())
     plan.passes = std::bind_front(after_axis, *axis, name, filter, holders);
   return plan;

@@ -17,14 +17,26 @@ std::int64_t ReductionShape::groups(std::int64_t values) const {
                   divide_up(values, std::int64_t{1} << 31));
 }
 
-ReductionShape reduction_shape(DeviceType type, const DeviceInfo& device) {
+Candidates reduction_candidates(std::string name, DeviceType type, const DeviceInfo& device) {
   const auto items =
       type == DeviceType::cpu ? 1 : static_cast<int>(std::bit_floor(std::min<std::size_t>(device.largest_group, 256)));
-  return {.items = items, .most_groups = 4 * device.compute_units};
+  // Counting waits for local memory as well as for loads.
+  const int usual = name == "histogram" ? 8 : 4;
+  Candidates all{std::move(name)};
+  for (const int groups : {usual, 4, 8, 16, 2}) all.add({items, groups});
+  all.add({std::max(items / 2, 1), 8});
+  return all;
 }
 
-ReductionShape reduction_shape(const ForcedReduction& forced, const DeviceInfo& device) {
-  return forced.value_or(reduction_shape(device.type, device));
+ReductionShape reduction_shape(DeviceType type, const DeviceInfo& device) {
+  const KernelChoice choice = reduction_candidates({}, type, device).choices[0];
+  return {choice[0], choice[1] * device.compute_units};
+}
+
+ReductionShape reduction_shape(std::string name, const ForcedReduction& forced, const Step& step) {
+  if (forced) return *forced;
+  const KernelChoice choice = reduction_candidates(std::move(name), step.device().type, step.device()).chosen(step);
+  return {choice[0], choice[1] * step.device().compute_units};
 }
 
 // The planner cuts outputs, so the plans have one that stands for the work: a byte for all of it, or for each stretch

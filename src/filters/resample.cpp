@@ -90,6 +90,7 @@ Plan coefficients_plan(Sampler& sampler, PixelType type) {
     padded.size.at(axis) += 2 * margin;
     sampler.lift.at(axis) += static_cast<double>(margin);
   }
+  padded.size[0] = round_up(padded.size[0], 2);  // GPUs then load the coefficients in pairs.
   Plan extend = moves_plan("resample", mirror, input, padded.grid());
   Plan sharpen = separable_plan("resample", {filter, extend.outputs[0], real});
   sampler.source = sharpen.outputs[0];

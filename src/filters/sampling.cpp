@@ -59,9 +59,11 @@ Region taps_for(const Sampler& sampler, bool shifted, const Region& out) {
     const double doubt = 4 * anchor_distance * step_error + (shifted ? stray_of(sampler, axis) : 0);
     const std::int64_t size = sampler.source.grid.size(axis);
     const auto least = std::min<std::int64_t>(sampler.taps, size);
-    const auto first = std::clamp<std::int64_t>(tap(low - doubt), 0, size - least);
-    taps =
-        taps.with(axis, first, std::clamp<std::int64_t>(tap(high + doubt) + sampler.taps, first + least, size) - first);
+    auto first = std::clamp<std::int64_t>(tap(low - doubt), 0, size - least);
+    auto end = std::clamp<std::int64_t>(tap(high + doubt) + sampler.taps, first + least, size);
+    // Rows of an even length let a GPU load pairs.
+    if (sampler.taps == 4 && axis == 0 && (end - first) % 2 == 1 && size % 2 == 0) end < size ? ++end : --first;
+    taps = taps.with(axis, first, end - first);
   }
   return taps;
 }
@@ -139,8 +141,9 @@ struct Sampling {
                 shift ? arguments(reads(*shift), shift->window()) : Arguments{});
   }
 
-  void enqueue(Step& step, const SamplingShape& shape) const {
+  void enqueue(Step& step, const std::optional<SamplingShape>& forced) const {
     const bool cubic = std::any_of(samplers.begin(), samplers.end(), [](const Sampler& s) { return s.taps == 4; });
+    const SamplingShape shape = forced ? *forced : sampling_shape(step, cubic, shifts.grid);
     std::int64_t pixels = (std::int64_t{1} << (cubic ? 19 : 21)) * step.device().compute_units;
     if (samplers.size() > first_computed()) pixels = std::min(pixels, most_shifts);
     for_each_output_block(step, block_sides(shifts.grid, pixels, anchor_distance), [&](const Region& block) {
@@ -185,17 +188,6 @@ Sampler control_point_sampler(const ImageInfo& source, const AffineMap& to_sourc
   return sampler;
 }
 
-SamplingShape sampling_shape(DeviceType type, std::size_t largest_group, const Grid& output) {
-  if (type == DeviceType::cpu) {
-    // A compact block keeps what it reads in the cache, however it is turned.
-    if (output.axes() == 1) return {.run_axis = 0, .run = 1024};
-    return {.group = {1, 16, output.axes() == 2 ? 1 : largest_group >= 128 ? 8 : 4}, .run_axis = 0, .run = 32};
-  }
-  const std::int64_t items = largest_group >= 256 ? 256 : 64;
-  if (output.size(1) == 1) return {.group = {items, 1, 1}, .run_axis = 2, .run = 16};
-  return {.group = {16, items / 16, 1}, .run_axis = output.size(2) == 1 ? 1 : 2, .run = 16};
-}
-
 Plan sampling_plan(const std::string& name, const std::vector<Sampler>& samplers, const ImageInfo& output,
                    double default_value, const std::optional<SamplingShape>& shape) {
   for (const Sampler& sampler : samplers) {
@@ -225,11 +217,7 @@ Plan sampling_plan(const std::string& name, const std::vector<Sampler>& samplers
                 const std::size_t buffers = std::min<std::size_t>(job->samplers.size() - job->first_computed(), 2);
                 return buffers * bytes_of(job->shifts, {.size = {std::min(out.count(), most_shifts), 1, 1}});
               },
-          .enqueue =
-              [job, shape](Step& step) {
-                const DeviceInfo& device = step.device();
-                job->enqueue(step, shape.value_or(sampling_shape(device.type, device.largest_group, job->shifts.grid)));
-              }};
+          .enqueue = [job, shape](Step& step) { job->enqueue(step, shape); }};
 }
 
 }  // namespace clvox::detail

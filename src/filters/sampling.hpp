@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "clvox/filters/resample.hpp"
+#include "filters/candidates.hpp"
 #include "filters/geometry.hpp"
 #include "filters/transform.hpp"
 
@@ -38,7 +39,11 @@ struct SamplingShape {
   bool wide_offsets{};  ///< 64 bits even where 32 would do.
 };
 
+/// For volumes. A choice is the sides of a group, and the run.
+Candidates sampling_candidates(bool cubic, DeviceType type, std::size_t largest_group);
+
 SamplingShape sampling_shape(DeviceType type, std::size_t largest_group, const Grid& output);
+SamplingShape sampling_shape(const Step& step, bool cubic, const Grid& output);
 
 /// One sampler per input. The first gives the output. The others give vectors, in turn, and each adds its own to a
 /// shift that moves the positions of the next, and in the end those of the first.

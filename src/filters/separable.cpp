@@ -9,15 +9,8 @@
 namespace clvox::detail {
 namespace {
 
-SeparableShape best_shape(const Separable& filter, const DeviceInfo& device) {
-  if (device.type == DeviceType::cpu) {
-    if (const auto rows = rows_shape(filter, device)) return *rows;
-  } else if (const auto fused = fused_shape(filter, device); fused && filter.radius(2) > 0) {
-    return *fused;
-  } else if (const auto sweeps = sweeps_shape(filter, device); sweeps && filter.radii() != Index{}) {
-    return *sweeps;
-  }
-  return passes_shape(filter, device);
+SeparableShape best_shape(const Separable& filter, const Step& step) {
+  return separable_shape(filter, step.device(), separable_candidates(filter, step.device()).chosen(step));
 }
 
 // The taps that reach past the image all meet the edge pixel, so they fold into the last that does not. An axis that
@@ -66,7 +59,7 @@ Plan separable_plan(std::string name, Separable filter, const std::optional<Sepa
       .enqueue =
           [shared, shape](Step& step) {
             std::visit([&](const auto& chosen) { enqueue_separable(*shared, chosen, step); },
-                       shape ? *shape : best_shape(*shared, step.device()));
+                       shape ? *shape : best_shape(*shared, step));
           },
   };
 }

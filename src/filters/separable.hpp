@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "filters/candidates.hpp"
 #include "filters/reals.hpp"
 #include "plan/plan.hpp"
 
@@ -35,8 +36,8 @@ struct FusedShape {
   int tile_x{};
   int tile_y{};
   int rows_each{};
+  int buffers{2};          ///< Of each tile in local memory: 1 or 2.
   int groups_per_unit{2};  ///< How many are thought to run at once on a compute unit.
-  bool wide_loads{true};   ///< Four pixels at a time, where rows are aligned for it.
 };
 
 /// For GPUs and middling radii: z, then x and y together.
@@ -48,8 +49,9 @@ struct SweepsShape {
 
 /// One kernel for CPUs.
 struct RowsShape {
-  int span{};  ///< Pixels of a row that a work-item takes.
-  int band{};  ///< Rows that it takes.
+  int span{};     ///< Pixels of a row that a work-item takes.
+  int band{};     ///< Rows that it takes.
+  int slices{1};  ///< Up to 8.
 };
 
 /// One kernel per axis. It serves any device and image.
@@ -62,11 +64,15 @@ struct PassesShape {
 
 using SeparableShape = std::variant<FusedShape, RowsShape, PassesShape, SweepsShape>;
 
-/// The best of its kind for the whole image, if any can run it on the device.
-std::optional<FusedShape> fused_shape(const Separable& filter, const DeviceInfo& device);
-std::optional<RowsShape> rows_shape(const Separable& filter, const DeviceInfo& device);
+/// Those of their kind that can run the filter on the device, the likeliest first.
+std::vector<FusedShape> fused_shapes(const Separable& filter, const DeviceInfo& device);
+std::vector<SweepsShape> sweeps_shapes(const Separable& filter, const DeviceInfo& device);
 PassesShape passes_shape(const Separable& filter, const DeviceInfo& device);
-std::optional<SweepsShape> sweeps_shape(const Separable& filter, const DeviceInfo& device);
+/// With as many values of a row, and as many slices, as fit.
+std::optional<RowsShape> rows_shape(const Separable& filter, const DeviceInfo& device, int values, int slices);
+
+Candidates separable_candidates(const Separable& filter, const DeviceInfo& device);
+SeparableShape separable_shape(const Separable& filter, const DeviceInfo& device, const KernelChoice& choice);
 
 void enqueue_separable(const Separable& filter, const FusedShape& shape, Step& step);
 void enqueue_separable(const Separable& filter, const RowsShape& shape, Step& step);
@@ -77,7 +83,7 @@ void enqueue_separable(const Separable& filter, const SweepsShape& shape, Step& 
 std::uint64_t passes_scratch(const Separable& filter, const Region& out);
 std::uint64_t sweeps_scratch(const Separable& filter, const Region& out);
 
-/// Without `shape` the device decides.
+/// Without `shape` the device and its tuning decide.
 Plan separable_plan(std::string name, Separable filter, const std::optional<SeparableShape>& shape = {});
 
 /// Calls `enqueue` for each slab of the step's output that is `thickness` slices thick, and reports the progress.

@@ -11,15 +11,20 @@ constexpr int largest_radius = 8;
 
 std::uint64_t local_bytes(const Separable& filter, const FusedShape& shape) {
   const std::int64_t rows = shape.tile_y + 2 * filter.radius(1);
-  return 2 * rows * (2 * shape.tile_x + 2 * round_up(filter.radius(0), 4)) * sizeof(float);
+  const std::int64_t row = 2 * (shape.tile_x + round_up(filter.radius(0), 4));
+  return shape.buffers * rows * row * sizeof(float);
+}
+
+// Narrow pixels in a vector of their own would be unpacked as soon as they were asked for, which stalls.
+std::string_view four_pixels(PixelType type) {
+  return size_of(type) == 1 ? "uint" : size_of(type) == 2 ? "uint2" : size_of(type) == 4 ? "uint4" : "ulong4";
 }
 
 void launch_fused(const Separable& filter, const FusedShape& shape, const Piece& in, const Piece& out,
                   const Region& region, Step& step) {
-  // The two ways of loading feed the same arithmetic, so the choice may depend on the piece. Smaller pixels would be
-  // unpacked as soon as they were asked for, which stalls.
+  // The two ways of loading feed the same arithmetic, so the choice may depend on the piece.
   const bool aligned =
-      size_of(in.type()) == 4 && in.region().size[0] % 4 == 0 && (region.start[0] - in.region().start[0]) % 4 == 0;
+      size_of(in.type()) <= 4 && in.region().size[0] % 4 == 0 && (region.start[0] - in.region().start[0]) % 4 == 0;
 
   Defines defines = pixel_defines(in.type(), PixelType::float32, out.type());
   defines.insert(defines.end(), {{"RX", filter.radius(0)},
@@ -31,8 +36,10 @@ void launch_fused(const Separable& filter, const FusedShape& shape, const Piece&
                                  {"TX", shape.tile_x},
                                  {"TY", shape.tile_y},
                                  {"PER", shape.rows_each},
-                                 {"LANES", aligned && shape.wide_loads ? 4 : 1}});
-  const Kernel kernel = library_kernel(step.context(), "filters/separable_fused.cl", "separable_fused", defines);
+                                 {"BUFFERS", shape.buffers},
+                                 {"FOUR_T", four_pixels(in.type())}});
+  const Kernel kernel = library_kernel(step.context(), "filters/separable_fused.cl",
+                                       aligned ? "separable_fused_aligned" : "separable_fused", defines);
 
   std::vector<float> taps;
   for (const auto& axis : filter.taps) taps.insert(taps.end(), axis.begin(), axis.end());
@@ -49,18 +56,18 @@ void launch_fused(const Separable& filter, const FusedShape& shape, const Piece&
 
 }  // namespace
 
-std::optional<FusedShape> fused_shape(const Separable& filter, const DeviceInfo& device) {
-  if (!filter.suits_unrolled_kernels(largest_radius)) return std::nullopt;
-  // The best first. A work-item keeps 2 * radius sums for each of its rows, and more than 64 cost too many registers.
-  const int rows_each = filter.radius(2) <= 4 ? 8 : 4;
-  for (const auto& [tile_x, tile_y] : {std::pair(64, 32), {32, 32}, {32, 16}, {32, 8}}) {
-    const FusedShape shape{.tile_x = tile_x, .tile_y = tile_y, .rows_each = rows_each};
-    const auto items = static_cast<std::size_t>(tile_x * tile_y / rows_each);
-    if (items <= std::min<std::size_t>(device.largest_group, 256) && local_bytes(filter, shape) < device.local_memory) {
-      return shape;
-    }
-  }
-  return std::nullopt;
+std::vector<FusedShape> fused_shapes(const Separable& filter, const DeviceInfo& device) {
+  if (!filter.suits_unrolled_kernels(largest_radius)) return {};
+  std::vector<FusedShape> shapes{{64, 32, 8},       {64, 32, 8, 1},  {32, 32, 4},       {32, 32, 4, 1},
+                                 {128, 16, 8, 1},   {64, 16, 4},     {32, 32, 8, 2, 4}, {32, 16, 4, 2, 4},
+                                 {32, 16, 8, 2, 8}, {32, 8, 4, 2, 8}};
+  std::erase_if(shapes, [&](const FusedShape& shape) {
+    // A work-item keeps 2 * radius sums for each of its rows, and more than 64 cost too many registers.
+    const auto items = static_cast<std::size_t>(shape.tile_x * shape.tile_y / shape.rows_each);
+    return items > device.largest_group || 2 * filter.radius(2) * shape.rows_each > 64 ||
+           local_bytes(filter, shape) >= device.local_memory;
+  });
+  return shapes;
 }
 
 void enqueue_separable(const Separable& filter, const FusedShape& shape, Step& step) {

@@ -6,7 +6,7 @@
 namespace clvox::detail {
 namespace {
 
-constexpr int largest_sweep_radius = 40;  // A work-item keeps twice as many sums in registers.
+constexpr int largest_sweep_radius = 64;  // A work-item keeps twice as many sums in registers.
 
 /// It mirrors Sweep in kernels/filters/separable_sweep.cl, which says what the members are.
 struct Sweep {
@@ -67,11 +67,15 @@ void launch_sweep(const Separable& filter, const SweepsShape& shape, int axis, c
 
 }  // namespace
 
-std::optional<SweepsShape> sweeps_shape(const Separable& filter, const DeviceInfo& device) {
-  const int items = device.largest_group >= 128 ? 128 : 64;
-  if (!filter.suits_unrolled_kernels(largest_sweep_radius) || device.largest_group < 64 || 2 * filter.radius(0) > items)
-    return std::nullopt;
-  return SweepsShape{.items = items, .rows = 8};
+std::vector<SweepsShape> sweeps_shapes(const Separable& filter, const DeviceInfo& device) {
+  if (!filter.suits_unrolled_kernels(largest_sweep_radius)) return {};
+  std::vector<SweepsShape> shapes{{128, 8, 4}, {64, 8, 8}, {256, 8, 2}, {128, 4, 4}, {128, 16, 4}};
+  std::erase_if(shapes, [&](const SweepsShape& shape) {
+    const std::uint64_t bytes = sizeof(float) * shape.rows * 2 * (shape.items + filter.radius(0) + 2);
+    return static_cast<std::size_t>(shape.items) > device.largest_group || 2 * filter.radius(0) > shape.items ||
+           bytes >= device.local_memory;
+  });
+  return shapes;
 }
 
 std::uint64_t sweeps_scratch(const Separable& filter, const Region& out) {

@@ -12,23 +12,40 @@ namespace {
 
 constexpr int largest_box_radius = 1'000'000;
 
+bool slides_vectors(const DeviceInfo& device) { return device.type == DeviceType::cpu || device.largest_group < 64; }
+
+// A choice is the method and a group's work-items, and for tiles also their width and the rows of a work-item.
+SlidingShape sliding_shape(const Sliding& filter, const Step& step) {
+  const KernelChoice choice = sliding_candidates(filter, step.device()).chosen(step);
+  const bool cpu = slides_vectors(step.device());
+  const int chunk = cpu || size_of(filter.working_type()) == 8 ? 8 : 16;  // As many as the registers hold.
+  return {.method = static_cast<SlidingMethod>(choice[0]),
+          .items = choice[1],
+          .tile_width = choice[2],
+          .rows_each = choice[3],
+          .chunk = {8, chunk, chunk},
+          .runs_radius = cpu ? largest_run_radius : -1,
+          .effort = std::int64_t{step.device().compute_units} << 28};
+}
+
 }  // namespace
 
-SlidingShape sliding_shape(const Sliding& filter, const DeviceInfo& device) {
-  const bool cpu = device.type == DeviceType::cpu || device.largest_group < 64;
-  const int chunk = cpu || size_of(filter.working_type()) == 8 ? 8 : 16;  // As many as the registers hold.
-  SlidingShape shape{.method = SlidingMethod::passes,
-                     .items = cpu ? 1 : static_cast<int>(std::min<std::size_t>(device.largest_group / 64 * 64, 128)),
-                     .chunk = {8, chunk, chunk},
-                     .runs_radius = cpu ? largest_run_radius : -1,
-                     .effort = std::int64_t{device.compute_units} << 28};
-  if (const auto tiles = cpu ? std::nullopt : as_tiles(filter, shape, device)) return *tiles;
+Candidates sliding_candidates(const Sliding& filter, const DeviceInfo& device) {
+  const bool box = filter.element == StructuringElement::box;
+  const std::int64_t largest = std::ranges::max(filter.radius);
+  Candidates all{fmt::format("sliding.{}.{}", box ? "box" : "round",
+                             largest <= 2   ? "small"
+                             : largest <= 5 ? "medium"
+                                            : "large")};
+  const bool cpu = slides_vectors(device);
+  if (!cpu) add_tiles(all, filter, device);
+  const int items = cpu ? 1 : static_cast<int>(std::min<std::size_t>(device.largest_group / 64 * 64, 128));
   const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= 25;
-  if (filter.element != StructuringElement::box ||
-      (few_rows && filter.radius[0] <= shape.runs_radius && filter.input.components == 1)) {
-    shape.method = SlidingMethod::runs;
+  if (!box || (cpu && few_rows && filter.radius[0] <= largest_run_radius && filter.input.components == 1)) {
+    all.add({static_cast<int>(SlidingMethod::runs), items, 0, 0});
   }
-  return shape;
+  if (box) all.add({static_cast<int>(SlidingMethod::passes), items, 0, 0});
+  return all;
 }
 
 Plan sliding_plan(std::string name, const Sliding& filter, const std::optional<SlidingShape>& shape) {
@@ -38,7 +55,7 @@ Plan sliding_plan(std::string name, const Sliding& filter, const std::optional<S
           .scratch = [filter](const Region& out) { return passes_scratch(filter, out); },
           .enqueue =
               [filter, shape](Step& step) {
-                const SlidingShape chosen = shape ? *shape : sliding_shape(filter, step.device());
+                const SlidingShape chosen = shape ? *shape : sliding_shape(filter, step);
                 const SlidingTask all{step.inputs()[0], step.outputs()[0], step.outputs()[0].region()};
                 switch (chosen.method) {
                   case SlidingMethod::tiles: return enqueue_tiles(filter, chosen, all, step);

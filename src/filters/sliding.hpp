@@ -7,6 +7,7 @@
 
 #include "clvox/filters/morphology.hpp"
 #include "clvox/runtime/kernel_manager.hpp"
+#include "filters/candidates.hpp"
 #include "plan/plan.hpp"
 
 namespace clvox::detail {
@@ -59,8 +60,8 @@ constexpr std::int64_t largest_sliding_index = 1 << 30;
 Index checked_radius(const std::string& caller, const PerAxis<int>& radius, const Grid& grid,
                      StructuringElement element);
 
-/// The best method and its settings. The choice depends on the whole image, never on a region.
-SlidingShape sliding_shape(const Sliding& filter, const DeviceInfo& device);
+/// The methods and their settings. They depend on the whole image, never on a region.
+Candidates sliding_candidates(const Sliding& filter, const DeviceInfo& device);
 
 /// Without `shape` the device decides.
 Plan sliding_plan(std::string name, const Sliding& filter, const std::optional<SlidingShape>& shape = {});
@@ -94,8 +95,8 @@ Defines sliding_defines(const Sliding& filter, PixelType working, const SlidingS
 void for_each_part(const SlidingTask& task, const SlidingShape& shape, std::int64_t cost, Step& step,
                    const std::function<void(const Region&)>& launch);
 
-/// `shape` as tiles, if they suit the filter and the device.
-std::optional<SlidingShape> as_tiles(const Sliding& filter, SlidingShape shape, const DeviceInfo& device);
+/// Adds the tiles that suit the filter and the device.
+void add_tiles(Candidates& all, const Sliding& filter, const DeviceInfo& device);
 
 void enqueue_tiles(const Sliding& filter, const SlidingShape& shape, const SlidingTask& task, Step& step);
 /// With `along_x` only the run through the centre.

@@ -39,25 +39,29 @@ std::vector<cl_int4> runs_of(const Sliding& filter, int ry, int rz) {
 
 }  // namespace
 
-std::optional<SlidingShape> as_tiles(const Sliding& filter, SlidingShape shape, const DeviceInfo& device) {
+void add_tiles(Candidates& all, const Sliding& filter, const DeviceInfo& device) {
   // Beyond these a box is faster in passes, and the unfinished results of the others no longer fit in registers.
   const std::int64_t largest = std::ranges::max(filter.radius);
   const Index& size = filter.bounds.size;
   if (largest > (filter.element == StructuringElement::box ? 5 : 16) || filter.input.components > 1 ||
       (size[0] + 2 * largest) * (size[1] + 2 * largest) > largest_sliding_index || size[2] > largest_sliding_index) {
-    return std::nullopt;
+    return;
   }
   const std::size_t bytes = size_of(tile_type(filter));
-  shape.method = SlidingMethod::tiles;
-  shape.rows_each = filter.radius[2] * bytes <= 16 ? 8 : filter.radius[2] * bytes <= 32 ? 4 : 2;
-  for (const auto& [items, width] : {std::pair(256, 64), {256, 32}, {128, 32}, {64, 32}}) {
-    shape.items = items;
-    shape.tile_width = width;
-    const std::int64_t held = (shape.tile_width + 2 * filter.radius[0]) * (tile_height(shape) + 2 * filter.radius[1]);
-    const bool fits = 2 * round_up(held, items) * bytes < local_memory(device) && held <= 32 * items;
-    if (fits && static_cast<std::size_t>(items) <= device.largest_group) return shape;
+  const int most_rows = filter.radius[2] * bytes <= 16 ? 8 : filter.radius[2] * bytes <= 32 ? 4 : 2;
+  std::array groups{std::pair(256, 64), std::pair(256, 32), std::pair(128, 32), std::pair(64, 32), std::pair(256, 128)};
+  if (filter.element == StructuringElement::box) std::swap(groups[0], groups[2]);
+  for (const int rows : {most_rows, most_rows / 2}) {
+    for (const auto& [items, width] : groups) {
+      const SlidingShape shape{.items = items, .tile_width = width, .rows_each = rows};
+      const std::int64_t held = (width + 2 * filter.radius[0]) * (tile_height(shape) + 2 * filter.radius[1]);
+      const bool fits = 2 * round_up(held, items) * bytes < local_memory(device) && held <= 32 * items;
+      if (fits && static_cast<std::size_t>(items) <= device.largest_group) {
+        all.add({static_cast<int>(SlidingMethod::tiles), items, width, rows});
+      }
+    }
+    if (all.choices.empty()) return;
   }
-  return std::nullopt;
 }
 
 void enqueue_tiles(const Sliding& filter, const SlidingShape& shape, const SlidingTask& task, Step& step) {

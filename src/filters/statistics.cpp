@@ -81,7 +81,7 @@ Totals totals_of(const Recipe& image, const Context& context, double scale, doub
     const bool doubles = real_type_for(info.type, step.device()) == PixelType::float64;
     const Totals part = visit_type(info.type, [&]<class T>(T) {
       return (doubles ? totals_as<double, T> : totals_as<float, T>)(step, scale, centre,
-                                                                    reduction_shape(shape, step.device()));
+                                                                    reduction_shape("statistics", shape, step));
     });
     const std::scoped_lock lock(mutex);
     parts[step.inputs()[0].region().start] = part;

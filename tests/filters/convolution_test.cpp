@@ -86,8 +86,8 @@ TEST_CASE("even and odd taps are right in each of the Gaussian's shapes, on thin
   const detail::Separable filter{{{{0, 1, 3}, {0, -2}, {0, 5}}}, image.info(), PixelType::float32, {true, true, true}};
   const DeviceInfo device = image.context().device();
   for (const detail::SeparableShape& shape :
-       std::vector<detail::SeparableShape>{*fused_shape(filter, device), *sweeps_shape(filter, device),
-                                           *rows_shape(filter, device), passes_shape(filter, device)}) {
+       std::vector<detail::SeparableShape>{fused_shapes(filter, device).at(0), sweeps_shapes(filter, device).at(0),
+                                           *rows_shape(filter, device, 512, 8), passes_shape(filter, device)}) {
     CAPTURE(shape.index());
     const auto actual =
         compute_region(separable_plan("odd", filter, shape), image.context(), {image}, detail::whole(image.grid()));

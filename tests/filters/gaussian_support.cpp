@@ -52,19 +52,19 @@ std::vector<std::pair<std::string, SeparableShape>> gaussian_shapes(const AnyIma
   }
   const DeviceInfo device = image.context().device();
   std::vector<std::pair<std::string, SeparableShape>> shapes{{"passes", passes_shape(filter, device)}};
-  if (const auto fused = fused_shape(filter, device)) shapes.emplace_back("fused", *fused);
-  if (const auto sweeps = sweeps_shape(filter, device)) shapes.emplace_back("sweeps", *sweeps);
-  if (const auto rows = rows_shape(filter, device)) {
+  if (const auto fused = fused_shapes(filter, device); !fused.empty()) shapes.emplace_back("fused", fused[0]);
+  if (const auto sweeps = sweeps_shapes(filter, device); !sweeps.empty()) shapes.emplace_back("sweeps", sweeps[0]);
+  if (const auto rows = rows_shape(filter, device, 512, 8)) {
     shapes.emplace_back("rows", *rows);
-    shapes.emplace_back("rows in small tiles", RowsShape{.span = std::min(rows->span, 19), .band = 5});
+    shapes.emplace_back("rows in small tiles", RowsShape{std::min(rows->span, 19), 13, std::min(rows->slices, 2)});
   }
   if (full_run()) {
     DeviceInfo small = device;
     small.largest_group = 64;
     small.local_memory = 32 << 10;
     shapes.emplace_back("passes on a small device", passes_shape(filter, small));
-    if (const auto fused = fused_shape(filter, small)) shapes.emplace_back("fused on a small device", *fused);
-    if (const auto sweeps = sweeps_shape(filter, small)) shapes.emplace_back("sweeps on a small device", *sweeps);
+    for (const FusedShape& fused : fused_shapes(filter, small)) shapes.emplace_back("fused on a small device", fused);
+    for (const SweepsShape& each : sweeps_shapes(filter, small)) shapes.emplace_back("sweeps on a small device", each);
   }
   return shapes;
 }

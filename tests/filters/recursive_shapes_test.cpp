@@ -99,6 +99,14 @@ TEST_CASE("both recursive shapes make the Hessian's components in slabs") {
                          interleaved(hessian_by_loops(image, {1.5, 1.5, 1.5})));
 }
 
+TEST_CASE("both recursive shapes add up the Laplacian's terms") {
+  const AnyImage image = noise(test_context(), {Grid({83, 21, 17}, {.spacing = {0.5, 1.0, 2.5}})}, 5);
+  Recursive filter = triangle(image, 1.5, {Combination::linear, 1, {1, 1, 1}});
+  filter.terms = {filter.terms[0], filter.terms[3], filter.terms[5]};
+  const auto trace = [](const std::vector<double>& h) { return std::array{h[0] + h[3] + h[5]}; };
+  check_recursive_shapes(image, filter, per_pixel(hessian_by_loops(image, {1.5, 1.5, 1.5}), trace));
+}
+
 TEST_CASE("both recursive shapes keep eigenvalues accurate where they nearly meet") {
   // Around the axis of an oblique tube two meet, and in the middle of a ball all three.
   for (const PixelType type : {PixelType::float32, PixelType::float64}) {

@@ -1,0 +1,28 @@
+#pragma once
+
+// How a filter takes its kernel shape from the context's tuning.
+
+#include <algorithm>
+
+#include "plan/step.hpp"
+#include "plan/tuning.hpp"
+
+namespace clvox::detail {
+
+/// The shapes that can do the work at hand on a device, the default first.
+struct Candidates {
+  std::string name;
+  std::vector<KernelChoice> choices{};
+
+  void add(KernelChoice choice) {
+    if (std::ranges::find(choices, choice) == choices.end()) choices.push_back(std::move(choice));
+  }
+
+  /// The tuned one if it is among them, else the default.
+  KernelChoice chosen(const Step& step) const {
+    const std::optional<KernelChoice> tuned = Tuning::of(step.context()).find(name);
+    return tuned && std::ranges::find(choices, *tuned) != choices.end() ? *tuned : choices.front();
+  }
+};
+
+}  // namespace clvox::detail
