@@ -1,6 +1,7 @@
 """pyclesperanto's side of the filters that it shares with clvox, by the titles in filter_workloads.py."""
 
 import importlib
+import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +14,10 @@ from timing import Timings, median_ms
 
 # It is given the side and the input, and returns the work to time.
 Maker = Callable[[Any, Any], Callable[[], object]]
+
+# Its Hessian is left out: it takes a CPU 16 s for 40³ pixels.
+# On a CPU these would take it minutes each. Smaller rows of the same filters remain.
+TOO_LONG_ON_CPUS = re.compile(r"Gaussian, sigma (4|8|16|2,)|Box mean 129³|Dilate, box of radius 64|Median 5³")
 
 
 def reusing(work: Callable[..., object]) -> Callable[[], object]:
@@ -55,7 +60,6 @@ def shared(side: int) -> dict[str, Maker]:
         },
         "Gaussian derivative, sigma 2": into("gaussian_derivative", order_x=1, **per_axis("sigma", 2)),
         "Difference of Gaussians": into("difference_of_gaussian", **per_axis("sigma1", 2), **per_axis("sigma2", 3.2)),
-        "Hessian eigenvalues": lambda s, x: partial(s.cle.hessian_gaussian_eigenvalues, x, sigma=2),
         "Gradient": lambda s, x: partial(
             lambda parts: [part() for part in parts], [into(f"gradient_{axis}")(s, x) for axis in "xyz"]
         ),
@@ -95,7 +99,8 @@ def shared(side: int) -> dict[str, Maker]:
 def clesperanto_filters(workloads: list[Workload], inputs: Inputs, ours: dict[str, Any]) -> Timings:
     """`ours` is clvox's device, as clvox_bench describes it."""
     cle = importlib.import_module("pyclesperanto")
-    if not any(ours["device"] in name for name in cle.list_available_devices(ours["type"])):
+    sees_any = hasattr(cle, "list_available_devices")
+    if not sees_any or not any(ours["device"] in name for name in cle.list_available_devices(ours["type"])):
         raise ImportError(f"it does not see {ours['device']}")
     device = cle.select_device(ours["device"], ours["type"])
     print(f"pyclesperanto {cle.__version__} runs on {device.name}", file=sys.stderr)
@@ -104,7 +109,7 @@ def clesperanto_filters(workloads: list[Workload], inputs: Inputs, ours: dict[st
     finish = partial(cle.pull, side.image("small_kernel"))
     makers = shared(inputs.side)
     for workload in workloads:
-        if workload.title not in makers:
+        if workload.title not in makers or (ours["type"] == "cpu" and TOO_LONG_ON_CPUS.match(workload.title)):
             continue
         try:
             ms = median_ms(makers[workload.title](side, side.image(workload.input)), finish)
