@@ -75,6 +75,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void move_rows(PARAMETERS)
   const long begin = x.step == 1 ? clamp(-x.first, 0L, x.count) : 0;
   const long end = x.step == 1 ? clamp(x.size - x.first, begin, x.count) : x.count;
   const long jump = x.step * x.stride;
+  const long line = max(64 / (long)sizeof(Pixel) / max(max(jump, -jump), 1L), 1L);  // Pixels from one cache line.
   for (long j = top; j < min(top + ROWS, y.count); ++j) {
     global Pixel* restrict target = out + out_first + j * y.out_stride + k * z.out_stride;
     const long row = place(y, j, boundary) + place(z, k, boundary);
@@ -83,13 +84,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void move_rows(PARAMETERS)
       continue;
     }
     const long first = row + (x.first - x.held) * x.stride;
+    // The processor's own prefetcher stops at each page, so the start of a later row is asked for.
+    for (long i = begin; i < min(end, begin + 64 * line); i += line) {
+      ASK_FOR(in + first + i * jump + 2 * y.step * y.stride);
+      ASK_FOR(target + i + 2 * y.out_stride);
+    }
     if (jump == 1) {
-      // The processor's own prefetcher stops at each page.
-      const long page = 4096 / sizeof(Pixel), line = (63 + sizeof(Pixel)) / sizeof(Pixel);
-      for (long i = begin; i < min(end, begin + page); i += line) {
-        ASK_FOR(in + first + i + 2 * y.step * y.stride);
-        ASK_FOR(target + i + 2 * y.out_stride);
-      }
       for (long i = begin; i < end; ++i) target[i] = in[first + i];
     } else if (jump == -1) {
       for (long i = begin; i < end; ++i) target[i] = in[first - i];

@@ -100,14 +100,16 @@ INLINE long start_of(Place place, Lines p, int line) {
   return place.start + ((long)get_group_id(0) * p.width + line) * place.a + (long)get_group_id(1) * place.b;
 }
 
-// The parameters of the kernels of both shapes. Buffers that a launch has no use for may be any.
-#define ACROSS_PARAMETERS                                                                                    \
-  Lines p, global const Filter *restrict filters, global REAL *saved, global const IN_T *in, global OUT_T *out0, \
-      global OUT_T *out1, global OUT_T *out2
+// The parameters of the kernels of both shapes. Buffers that a launch has no use for may be any. UNALIASED is
+// `restrict`, or nothing in a function: Oclgrind cannot run what inlining makes of it.
+#define ACROSS_PARAMETERS(UNALIASED)                                                                \
+  Lines p, global const Filter *UNALIASED filters, global REAL *saved, global const IN_T *in,       \
+      global OUT_T *out0, global OUT_T *out1, global OUT_T *out2
 #define TARGET(k) ((k) == 0 ? out0 : (k) == 1 ? out1 : out2)
 
-#define ALONG_PARAMETERS                                                                                    \
-  Lines p, global const Filter *restrict filters, global REAL *saved, global const IN_T *in0,               \
-      global const IN_T *in1, global const IN_T *in2, global const IN_T *in3, global const IN_T *in4,       \
-      global const IN_T *in5, global const ORIGINAL_T *original, global const REAL *restrict numbers, global OUT_T *out
+#define ALONG_PARAMETERS(UNALIASED)                                                                 \
+  Lines p, global const Filter *UNALIASED filters, global REAL *saved, global const IN_T *in0,      \
+      global const IN_T *in1, global const IN_T *in2, global const IN_T *in3, global const IN_T *in4,    \
+      global const IN_T *in5, global const ORIGINAL_T *original, global const REAL *UNALIASED numbers, \
+      global OUT_T *out
 #define SOURCE(k) ((k) == 0 ? in0 : (k) == 1 ? in1 : (k) == 2 ? in2 : (k) == 3 ? in3 : (k) == 4 ? in4 : in5)

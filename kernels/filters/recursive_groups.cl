@@ -87,15 +87,16 @@ INLINE void finish(const REAL* x, Ends entering, global const Filter* filter, RE
 }
 
 // Makes name(), and name_short() for lines of one segment. Knowing that saves a GPU a tenth of its time.
-#define KERNELS(name, PARAMETERS, BODY)                                                       \
-  kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void name(PARAMETERS) { BODY(top_segment(p)); } \
-  kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void name##_short(PARAMETERS) { BODY(0); }
+#define GROUP __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
+#define KERNELS(name, PARAMETERS, BODY)                                  \
+  kernel GROUP void name(PARAMETERS(restrict)) { BODY(top_segment(p)); } \
+  kernel GROUP void name##_short(PARAMETERS(restrict)) { BODY(0); }
 
 #if !ALONG_X
 
 // Along y or z, where neighbouring lines are neighbours in memory. The filters share their poles, and each has a
 // target.
-INLINE void across(ACROSS_PARAMETERS, int top, local Four* board) {
+INLINE void across(ACROSS_PARAMETERS(), int top, local Four* board) {
   const int item = get_local_id(0), lines = lines_of_group(p), last = p.length - 1;
   const Seat seat = {item & (p.width - 1), item / p.width, p.segment / CHUNK, p.width};
   in += start_of(p.in, p, min(seat.line, lines - 1));
@@ -140,7 +141,7 @@ KERNELS(recursive_across, ACROSS_PARAMETERS, ACROSS)
 #define TILE (ITEMS * (CHUNK + 1))
 #define SPOT(x) (1 + (x) + (uint)(x) / CHUNK)
 
-INLINE void along(ALONG_PARAMETERS, int top, local Four* board, local REAL* tiles) {
+INLINE void along(ALONG_PARAMETERS(), int top, local Four* board, local REAL* tiles) {
   const int item = get_local_id(0), lines = lines_of_group(p), last = p.length - 1, chunks = p.segment / CHUNK;
   const Seat seat = {item / chunks, item & (chunks - 1), chunks, 1};
   local REAL* row = tiles + seat.line * chunks * (CHUNK + 1);

@@ -92,7 +92,8 @@ INLINE void finish(local const Reals* x, Span span, const Ends* entering, global
 
 // Along y or z, where neighbouring lines are neighbours in memory. The filters share their poles, and each has a
 // target. `room` holds two segments and a pixel for each vector.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_across(ACROSS_PARAMETERS, local Reals* room) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_across(ACROSS_PARAMETERS(restrict),
+                                                                            local Reals* room) {
   const int lines = lines_of_group(p), vectors = (lines + 15) / 16, pitch = 2 * p.segment + 1;
   local Reals* results = room + p.segment + 1;
   in += start_of(p.in, p, 0);
@@ -142,8 +143,8 @@ APART void transpose(local Reals* values) {
 
 // Along x, for 16 lines. Each term has a source, and the first p.jobs have a filter. `room` holds a segment for each
 // term, one more with the pixel before it, and one for each component.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_along(ALONG_PARAMETERS, local Reals* room,
-                                                                           Recipe recipe) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void recursive_along(ALONG_PARAMETERS(restrict),
+                                                                           local Reals* room, Recipe recipe) {
   const int lines = lines_of_group(p), components = recipe.components;
   local Reals* x = room + recipe.terms * p.segment;
   local Reals* results = x + p.segment + 1;

@@ -9,6 +9,11 @@
 
 namespace clvox::detail {
 
+/// Whether the compiler is known to fit a work-item's 200 values or so into registers. No query tells.
+inline bool has_many_registers(const DeviceInfo& device) {
+  return device.type == DeviceType::gpu && device.vendor.starts_with("NVIDIA");
+}
+
 /// The shapes that can do the work at hand on a device, the default first.
 struct Candidates {
   std::string name;

@@ -157,8 +157,7 @@ Candidates neighbourhood_candidates(const Neighbourhood& filter, const DeviceInf
   const int fewer = std::max(items / 2, 1);
   const int pixels = cpu ? 1 << 15 : 16 * items;
   Candidates all{std::string(filter.tunable)};
-  if (filter.fills_registers && !cpu && device.vendor.starts_with("NVIDIA"))
-    all.add({fewer, filter.largest_cell, pixels});
+  if (filter.fills_registers && has_many_registers(device)) all.add({fewer, filter.largest_cell, pixels});
   if (filter.fills_registers && cpu) all.add({items, std::min(filter.largest_cell, 4), pixels});
   all.add({items, filter.cell, pixels});
   if (filter.tunable.empty()) return all;

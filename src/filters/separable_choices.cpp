@@ -30,6 +30,7 @@ Candidates separable_candidates(const Separable& filter, const DeviceInfo& devic
       if (rows_shape(filter, device, values, slices)) all.add({by_rows, values, slices});
     }
   } else if (filter.radii() != Index{}) {
+    if (std::ranges::max(filter.radii()) > 40 && !has_many_registers(device)) all.add({by_passes});
     for (const FusedShape& s : !is_planar(filter) ? fused_shapes(filter, device) : std::vector<FusedShape>()) {
       all.add({by_fused, s.tile_x, s.tile_y, s.rows_each, s.buffers, s.groups_per_unit});
     }
