@@ -41,9 +41,10 @@ std::string truncation(const std::string& x, PixelType from, PixelType to, int l
     const double beyond = std::ldexp(1.0, Limits::digits);
     const bool single = from == PixelType::float32;
     const double high = single ? std::nextafter(static_cast<float>(beyond), 0.F) : std::nextafter(beyond, 0.0);
-    std::string code = "convert_{to}(select(clamp({x}, {low:a}{f}, {high:a}{f}), ({from})0, {x} != {x}))";
+    // In decimal, since fmt writes hexadecimal floats with the locale's mark.
+    std::string code = "convert_{to}(select(clamp({x}, {low:.17e}{f}, {high:.17e}{f}), ({from})0, {x} != {x}))";
     // Where the reals lack the greatest integer.
-    if (beyond - high > 1) code += " | (convert_{to}({x} > {high:a}{f}) & ({to})({most}UL))";
+    if (beyond - high > 1) code += " | (convert_{to}({x} > {high:.17e}{f}) & ({to})({most}UL))";
     return fmt::format(fmt::runtime(code), fmt::arg("x", x), fmt::arg("from", vector_of(from, lanes)),
                        fmt::arg("to", vector_of(to, lanes)), fmt::arg("low", static_cast<double>(Limits::lowest())),
                        fmt::arg("high", high), fmt::arg("f", single ? "f" : ""), fmt::arg("most", +Limits::max()));
