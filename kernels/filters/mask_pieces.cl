@@ -1,14 +1,16 @@
 // For kernels between masks and pixels. Their item is a piece: LANES pixels of a row, and as many bits of a word.
 //
-// Macros: T, the pixel type, and FLAG_T, the signed integer of its size; LANES, 8 or 16; ALIGNED, 1 if LANES divides
-// the width.
+// Macros: T, the pixel type, and FLAG_T, the signed integer of its size; LANES, 8 or 16.
 #pragma once
 #include "filters/mask_words.cl"
 
 #define CONVERT(type, vector) JOIN(JOIN(convert_, type), LANES)(vector)
 typedef JOIN(T, LANES) Values;
 typedef JOIN(int, LANES) Ints;
-typedef Values __attribute__((aligned(!ALIGNED ? sizeof(T) : sizeof(Values) < 16 ? sizeof(Values) : 16))) StoredValues;
+typedef Values __attribute__((aligned(sizeof(T)))) LooseValues;
+typedef Values __attribute__((aligned(sizeof(Values) < 16 ? sizeof(Values) : 16))) StoredValues;
+// CPUs load from any address as fast.
+#define IS_ALIGNED(mask, x) (!CLVOX_CPU && mask.width % LANES == 0 && x + LANES <= mask.width)
 
 #if LANES == 8
 typedef uchar PieceBits;
@@ -69,7 +71,8 @@ inline uint bits_of(JOIN(FLAG_T, LANES) flags) {
 // Past the row's end its last pixel repeats.
 inline Values read_values(global const T* image, Layout mask, uint row, int x) {
   image += (long)row * mask.width;
-  if (x + LANES <= mask.width) return *(global const StoredValues*)(image + x);
+  if (IS_ALIGNED(mask, x)) return *(global const StoredValues*)(image + x);
+  if (CLVOX_CPU && x + LANES <= mask.width) return *(global const LooseValues*)(image + x);
   Values values;
   UNROLL_RARE for (int i = 0; i < LANES; ++i) ((T*)&values)[i] = image[min(x + i, mask.width - 1)];
   return values;
@@ -77,8 +80,10 @@ inline Values read_values(global const T* image, Layout mask, uint row, int x) {
 
 inline void write_values(global T* image, Layout mask, Piece piece, Values values) {
   image += (long)piece.row * mask.width + piece.x;
-  if (piece.x + LANES <= mask.width) {
+  if (IS_ALIGNED(mask, piece.x)) {
     *(global StoredValues*)image = values;
+  } else if (CLVOX_CPU && piece.x + LANES <= mask.width) {
+    *(global LooseValues*)image = values;
   } else {
     UNROLL_RARE for (int i = 0; i < LANES; ++i) {
       if (piece.x + i < mask.width) image[i] = ((const T*)&values)[i];

@@ -3,6 +3,7 @@
 // Macros: BITS_T, an unsigned integer as wide as a component; COMPONENTS. One more chooses the kernel: the height of a
 // work-item's COLUMN, its number of ROWS, or the side of a TILE, with the group of TILE_X by TILE_Y that transposes it.
 #include "common/boundary.cl"
+#include "common/vectors.cl"
 
 // A fifth rule for the boundary: c b | a b c | b a.
 #define REFLECT 4
@@ -74,6 +75,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void move_rows(PARAMETERS)
   const long begin = x.step == 1 ? clamp(-x.first, 0L, x.count) : 0;
   const long end = x.step == 1 ? clamp(x.size - x.first, begin, x.count) : x.count;
   const long jump = x.step * x.stride;
+  const long line = max(64 / (long)sizeof(Pixel) / max(max(jump, -jump), 1L), 1L);  // Pixels from one cache line.
   for (long j = top; j < min(top + ROWS, y.count); ++j) {
     global Pixel* restrict target = out + out_first + j * y.out_stride + k * z.out_stride;
     const long row = place(y, j, boundary) + place(z, k, boundary);
@@ -82,6 +84,11 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void move_rows(PARAMETERS)
       continue;
     }
     const long first = row + (x.first - x.held) * x.stride;
+    // The processor's own prefetcher stops at each page, so the start of a later row is asked for.
+    for (long i = begin; i < min(end, begin + 64 * line); i += line) {
+      ASK_FOR(in + first + i * jump + 2 * y.step * y.stride);
+      ASK_FOR(target + i + 2 * y.out_stride);
+    }
     if (jump == 1) {
       for (long i = begin; i < end; ++i) target[i] = in[first + i];
     } else if (jump == -1) {

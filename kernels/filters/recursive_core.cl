@@ -1,6 +1,5 @@
 // The recursion of Deriche's Gaussian, and what both shapes of kernel are told about their lines.
-// Macros: those of pixel.cl; LANES, the lines that a work-item takes side by side (1 or 16); and ONE_SEGMENT, a promise
-// that saves a GPU a tenth of its time.
+// Macros: those of pixel.cl, and LANES, the lines that a work-item takes side by side (1 or 16).
 //
 // A result is the sum of a forward and a backward recursion over two complex poles p. Each keeps w = p w + fall, where
 // the fall is the previous pixel less this one: an offset then costs no precision, and a repeated edge pixel is the
@@ -11,13 +10,13 @@
 // segment is read before it is written, so a target may be the source.
 #pragma once
 #include "common/pixel.cl"
+#include "common/vectors.cl"
 
 // Over a flat background the states die away through the denormal numbers, on which CPUs are very slow. The runtime
 // looks for this line, and gives the compiler its flag.
 #define CLVOX_FLUSH_DENORMALS
 
 #define UNROLL _Pragma("unroll")
-#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
 #define INLINE static inline __attribute__((always_inline))
 
 #if LANES == 1
@@ -81,10 +80,10 @@ typedef struct {
   int lower_slot, upper_slot;
 } Turn;
 
-INLINE int top_segment(Lines p) { return ONE_SEGMENT ? 0 : (p.length - 1) / p.segment; }
+INLINE int top_segment(Lines p) { return (p.length - 1) / p.segment; }
 
-INLINE Turn turn_of(Lines p, int number) {
-  const int top = top_segment(p), segment = min(number, 2 * top - number);
+INLINE Turn turn_of(Lines p, int number, int top) {
+  const int segment = min(number, 2 * top - number);
   const Turn turn = {segment * p.segment, number >= top, segment > 0, segment < top, segment - 1, segment};
   return turn;
 }
@@ -101,14 +100,16 @@ INLINE long start_of(Place place, Lines p, int line) {
   return place.start + ((long)get_group_id(0) * p.width + line) * place.a + (long)get_group_id(1) * place.b;
 }
 
-// The parameters of the kernels of both shapes. Buffers that a launch has no use for may be any.
-#define ACROSS_PARAMETERS                                                                                    \
-  Lines p, global const Filter *restrict filters, global REAL *saved, global const IN_T *in, global OUT_T *out0, \
-      global OUT_T *out1, global OUT_T *out2
+// The parameters of the kernels of both shapes. Buffers that a launch has no use for may be any. UNALIASED is
+// `restrict`, or nothing in a function: Oclgrind cannot run what inlining makes of it.
+#define ACROSS_PARAMETERS(UNALIASED)                                                                \
+  Lines p, global const Filter *UNALIASED filters, global REAL *saved, global const IN_T *in,       \
+      global OUT_T *out0, global OUT_T *out1, global OUT_T *out2
 #define TARGET(k) ((k) == 0 ? out0 : (k) == 1 ? out1 : out2)
 
-#define ALONG_PARAMETERS                                                                                    \
-  Lines p, global const Filter *restrict filters, global REAL *saved, global const IN_T *in0,               \
-      global const IN_T *in1, global const IN_T *in2, global const IN_T *in3, global const IN_T *in4,       \
-      global const IN_T *in5, global const ORIGINAL_T *original, global const REAL *restrict numbers, global OUT_T *out
+#define ALONG_PARAMETERS(UNALIASED)                                                                 \
+  Lines p, global const Filter *UNALIASED filters, global REAL *saved, global const IN_T *in0,      \
+      global const IN_T *in1, global const IN_T *in2, global const IN_T *in3, global const IN_T *in4,    \
+      global const IN_T *in5, global const ORIGINAL_T *original, global const REAL *UNALIASED numbers, \
+      global OUT_T *out
 #define SOURCE(k) ((k) == 0 ? in0 : (k) == 1 ? in1 : (k) == 2 ? in2 : (k) == 3 ? in3 : (k) == 4 ? in4 : in5)

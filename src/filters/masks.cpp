@@ -31,9 +31,7 @@ MaskLayout::MaskLayout(const Region& region)
 Kernel Masks::piece_kernel(const std::string& file, std::string_view name, PixelType type, Defines defines) const {
   const std::size_t size = size_of(type);
   const std::string_view flag = size == 1 ? "char" : size == 2 ? "short" : size == 4 ? "int" : "long";
-  // CPUs load from any address as fast, and so need only one build.
-  const bool aligned = !sweeps_.for_cpu() && layout_.width % lanes() == 0;
-  defines.insert(defines.end(), {{"T", type}, {"FLAG_T", flag}, {"LANES", lanes()}, {"ALIGNED", aligned}});
+  defines.insert(defines.end(), {{"T", type}, {"FLAG_T", flag}, {"LANES", lanes()}});
   return sweeps_.kernel(file, name, std::move(defines));
 }
 
