@@ -35,7 +35,6 @@ TRAFFIC = {
     "Histogram": 8,
     "Maximum projection": 4,
     "Mean projection": 4,
-    "Relabel": 8,
 }
 
 

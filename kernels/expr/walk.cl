@@ -1,6 +1,6 @@
 // How a generated kernel steps through its buffers, a vector at a time. Macros: LANES (4 or 8), BY_ROWS.
 #pragma once
-#include "clvox/grid_stride.cl"
+#include "common/each_item.cl"
 
 // Each operation rounds by itself, as on the host and wherever a graph is cut.
 #pragma OPENCL FP_CONTRACT OFF
@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
   long vectors, row_length, height;
   Layout whole;
+  long items;
 } Walk;
 
 // Where one vector starts.

@@ -37,8 +37,9 @@ inline int exact_bin(IN_T value, global const IN_T* starts, int reached, IN_T la
 // A guess that is less than `sure` from the middle of a bin is right. In local memory each bin has 2^spread counters,
 // so that neighbouring work-items seldom meet in one bank.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void histogram(
-    global const IN_T* restrict in, long count, global const IN_T* restrict starts, int reached, IN_T last, REAL lower,
-    REAL bins_per_unit, REAL sure, int spread, int rows, global uint* out) {
+    global const IN_T* restrict in, long skipped, long count, global const IN_T* restrict starts, int reached,
+    IN_T last, REAL lower, REAL bins_per_unit, REAL sure, int spread, int rows, global uint* out) {
+  in += skipped;
   const int item = get_local_id(0);
   out += (long)((uint)get_group_id(0) % rows) * reached;
 #if LOCAL_BINS

@@ -43,8 +43,9 @@ inline Partial merged(Partial a, Partial b) {
   return both;
 }
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void statistics(global const IN_T* restrict in, long count,
-                                                                          REAL scale, REAL centre, global Partial* restrict out) {
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void statistics(
+    global const IN_T* restrict in, long skipped, long count, REAL scale, REAL centre, global Partial* restrict out) {
+  in += skipped;
   Reals sum = 0, sum_rest = 0, squares = 0, squares_rest = 0, plain = 0;
   Values low = (Values)((IN_T)HIGHEST), high = (Values)((IN_T)LOWEST);
   const long vectors = count / LANES;

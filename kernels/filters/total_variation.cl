@@ -30,14 +30,14 @@ kernel GROUP void project_dual(NEIGHBOURHOOD, Scales scale, Scales steps, long s
 #else
 
 // Macros: those of pixel.cl, IN_T, AXES.
-#include <clvox/grid_stride.cl>
+#include "common/each_item.cl"
 #include "common/pixel.cl"
 
 // `sizes` holds the distances between neighbours along y and z, and then the number of pixels.
 kernel void add_divergence(global const IN_T* restrict in, global const REAL* restrict dual, global OUT_T* restrict out,
                            JOIN(REAL, 4) scale, long4 sizes) {
   global const REAL *x = dual, *y = x + sizes.z, *z = y + sizes.z;
-  CLVOX_FOR_EACH(i, sizes.z) {
+  FOR_EACH_ELEMENT(i, sizes.z) {
     REAL sum = scale.x * (x[i] - (i >= 1 ? x[i - 1] : 0));
     if (AXES > 1) sum += scale.y * (y[i] - (i >= sizes.x ? y[i - sizes.x] : 0));
     if (AXES > 2) sum += scale.z * (z[i] - (i >= sizes.y ? z[i - sizes.y] : 0));

@@ -18,7 +18,7 @@ constexpr std::string_view frame = R"(#define LANES {lanes}
 #include "expr/functions.cl"
 {includes}kernel void {name}(Walk walk{inputs}{outputs}{scalars}) {{
 #pragma unroll 1
-  CLVOX_FOR_EACH(i, walk.vectors) {{
+  SHARED_OUT(i, walk.vectors, walk.items) {{
     const Place place = place_of(walk, i);
 {declarations}    if (place.left >= LANES) {{
 {loads}    }} else {{

@@ -21,7 +21,8 @@ struct Walk {
   std::int64_t vectors;
   std::int64_t row_length;
   std::int64_t height;
-  Layout whole;  ///< In the whole image.
+  Layout whole;          ///< In the whole image.
+  std::int64_t items{};  ///< Of the launch.
 };
 
 struct Variant {

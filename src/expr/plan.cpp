@@ -6,6 +6,7 @@
 #include "expr/generator.hpp"
 #include "expr/stages.hpp"
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "runtime/internal.hpp"
 #include "runtime/library_kernels.hpp"
 
@@ -74,7 +75,9 @@ class Launcher {
   void operator()(Step& step) const {
     if (has_doubles_) require_support(name_, step.context(), PixelType::float64);
     const Variant variant = variant_for(step);
-    const Walk walk = walk_for(step.outputs().front(), variant);
+    Walk walk = walk_for(step.outputs().front(), variant);
+    const Launch shape = launch_for(step.device(), walk.vectors, moves_narrow_);
+    walk.items = shape.size[0];
     // All are built before the first runs, so that a failure leaves the outputs untouched.
     std::vector<Kernel> kernels;
     kernels.reserve(stages_.list.size());
@@ -83,8 +86,8 @@ class Launcher {
     Temporaries temporaries;
     for (std::size_t i = 0; i < kernels.size(); ++i) {
       const Stage& stage = stages_.list[i];
-      step.launch(kernels[i], launch_for(step.device(), walk.vectors, moves_narrow_), walk,
-                  arguments_for(stage, step, variant, temporaries));
+      launch_in_parts(step, kernels[i], shape, moves_narrow_ || is_random_ ? 1 << 21 : 1 << 23, walk,
+                      arguments_for(stage, step, variant, temporaries));
       for (const int buffer : stage.releases) temporaries.erase(buffer);
       step.reached(static_cast<double>(i + 1) / static_cast<double>(kernels.size()));
     }

@@ -3,6 +3,7 @@
 #include "filters/blocks.hpp"
 #include "filters/pointwise.hpp"
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 #include "runtime/pixel_types.hpp"
 
@@ -21,8 +22,8 @@ Kernel component_kernel(Step& step, std::string_view name, int from, int count) 
 void copy_components(Step& step, const Piece& in, int from, int to, int count) {
   const Kernel kernel = component_kernel(step, "copy_components", in.info().components, count);
   const Buffer& out = step.outputs()[0].buffer();
-  step.launch(kernel, kernel.grid_stride(in.region().count()), reads(in.buffer()), from,
-              to == 0 ? overwrites(out) : updates(out), to, in.region().count());
+  launch_for_each(step, kernel, in.region().count(), reads(in.buffer()), from, to == 0 ? overwrites(out) : updates(out),
+                  to, in.region().count());
 }
 
 // The kernels take inputs that hold just the output's region. `inputs` has the components of them all.
@@ -55,8 +56,8 @@ void enqueue_compose(Step& step) {
   if (in.size() <= 4 && out.info().components == std::ssize(in)) {
     const Kernel kernel = component_kernel(step, "interleave", 1, 1);
     const auto source = [&](std::size_t i) { return reads(in[i % in.size()].buffer()); };
-    step.launch(kernel, kernel.grid_stride(out.region().count()), source(0), source(1), source(2), source(3),
-                overwrites(out.buffer()), out.region().count());
+    launch_for_each(step, kernel, out.region().count(), source(0), source(1), source(2), source(3),
+                    overwrites(out.buffer()), out.region().count());
     return;
   }
   int to = 0;

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "filters/separable.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 
 namespace clvox::detail {
@@ -104,8 +105,8 @@ void CyclicConvolution::apply(Step& step, const Buffer& values, const Buffer& tr
 
 void CyclicConvolution::pointwise(Step& step, std::string_view name, const Arguments& items) const {
   const std::int64_t count = layout().count() / 4;
-  step.launch(library_kernel(step.context(), "filters/fft_products.cl", name, {{"REAL", real}}), {.size = {count}},
-              items, count);
+  launch_in_parts(step, library_kernel(step.context(), "filters/fft_products.cl", name, {{"REAL", real}}),
+                  {.size = {count}}, 1 << 23, items, count);
 }
 
 FftShape best_fft_shape(const Index& period, PixelType real, const DeviceInfo& device) {

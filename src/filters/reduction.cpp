@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "clvox/error.hpp"
+#include "plan/launches.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -68,6 +69,8 @@ void run_survey(const Survey& survey, const Context& context, const std::vector<
   plan.scratch = [&](const Region& out) { return survey.scratch(pixels_of(0, out)); };
   execute(Recipe(plan, inputs), context, waiting);
 }
+
+std::int64_t reduced_at_once(const DeviceInfo& device) { return work_per_launch(device, 1 << 25); }
 
 PixelType real_type_for(PixelType pixels, const DeviceInfo& device) {
   const bool long_pixels = size_of(pixels) >= 4 && pixels != PixelType::float32;

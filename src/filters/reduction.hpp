@@ -52,4 +52,7 @@ std::pair<double, double> extremes(const AnyImage& image, const Call& call);
 
 double mean_square(const Recipe& image, const Context& context, const Call& call);
 
+/// The most values that one launch should take. Vectors of them stay aligned.
+std::int64_t reduced_at_once(const DeviceInfo& device);
+
 }  // namespace clvox::detail

@@ -58,13 +58,15 @@ Totals totals_as(Step& step, double scale, double centre, const ReductionShape& 
   const Defines defines{{"IN_T", in.type()},           {"REAL", pixel_type_of<Real>()},
                         {"ITEMS", shape.items},        {"LANES", shape.items == 1 ? 16 : 4},
                         limit<Pixel>("HIGHEST", true), limit<Pixel>("LOWEST", false)};
-  step.launch(library_kernel(step.context(), "filters/statistics.cl", "statistics", defines),
-              {.size = {groups * shape.items}}, reads(in), count, static_cast<Real>(scale), static_cast<Real>(centre),
-              overwrites(partials));
+  const Kernel kernel = library_kernel(step.context(), "filters/statistics.cl", "statistics", defines);
   Totals totals;
-  for (const Part& part : partials.read<Part>()) {
-    totals.add({double{part.sum} + part.sum_rest, double{part.squares} + part.squares_rest, part.plain,
-                static_cast<double>(part.low), static_cast<double>(part.high)});
+  for (std::int64_t first = 0, each = reduced_at_once(step.device()); first < count; first += each) {
+    step.launch(kernel, {.size = {groups * shape.items}}, reads(in), first, std::min(each, count - first),
+                static_cast<Real>(scale), static_cast<Real>(centre), overwrites(partials));
+    for (const Part& part : partials.read<Part>()) {
+      totals.add({double{part.sum} + part.sum_rest, double{part.squares} + part.squares_rest, part.plain,
+                  static_cast<double>(part.low), static_cast<double>(part.high)});
+    }
   }
   return totals;
 }

@@ -7,6 +7,7 @@
 #include "filters/pointwise.hpp"
 #include "filters/reals.hpp"
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 
 namespace clvox {
@@ -24,8 +25,8 @@ void add_divergence(Step& step, const Buffer& dual, const Piece& out, const std:
   Defines defines = pixel_defines(in.type(), real, out.type());
   defines.emplace_back("AXES", in.info().grid.axes());
   const Kernel kernel = library_kernel(step.context(), total_variation_file, "add_divergence", defines);
-  step.launch(kernel, kernel.grid_stride(all.count()), reads(in), reads(dual), overwrites(out),
-              real_argument(real, scales), cl_long4{{all.stride(1), all.stride(2), all.count(), 0}});
+  launch_for_each(step, kernel, all.count(), reads(in), reads(dual), overwrites(out), real_argument(real, scales),
+                  cl_long4{{all.stride(1), all.stride(2), all.count(), 0}});
 }
 
 void enqueue_projections(const TotalVariationOptions& options, const ImageInfo& reals, Step& step) {

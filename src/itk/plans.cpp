@@ -8,6 +8,7 @@
 #include "filters/pointwise.hpp"
 #include "filters/reals.hpp"
 #include "itk/execution.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 
 namespace clvox_itk::detail {
@@ -68,12 +69,12 @@ void describe_tensors(Job& job, const Combination& combination) {
   const PixelType type = state.outputs.at(0).info.type;
   const PixelType real = clvox::detail::reals_for(input.type, type);
   clvox::Defines defines = clvox::detail::pixel_defines(input.type, real, type);
-  defines.insert(defines.end(), {{"LANES", 1}, {"ONE_SEGMENT", 1}, {"AXES", axes}, {"FORMULA", +combination.kind}});
+  defines.insert(defines.end(), {{"LANES", 1}, {"AXES", axes}, {"FORMULA", +combination.kind}});
   const auto enqueue = [=](Step& step) {
     const auto kernel = clvox::detail::library_kernel(step.context(), "itk/tensors.cl", "of_tensors", defines);
     const std::int64_t pixels = step.outputs()[0].region().count();
-    step.launch(kernel, kernel.grid_stride(pixels), reads(step.inputs()[0].buffer()),
-                overwrites(step.outputs()[0].buffer()), reads(real_table(step, real, combination.numbers)), pixels);
+    launch_for_each(step, kernel, pixels, reads(step.inputs()[0].buffer()), overwrites(step.outputs()[0].buffer()),
+                    reads(real_table(step, real, combination.numbers)), pixels);
   };
   state.plan = {.name = "eigenvalues",
                 .outputs = {{input.grid, type, combination.components}},

@@ -79,13 +79,6 @@ class Step {
     shape.after = after_;
     last_ = kernel.launch(shape, items...);
   }
-  /// The same for a kernel that does little for each work-item, and finds its place by get_global_id() alone. On a GPU
-  /// it is cut into launches that a slow one ends in about 100 ms.
-  template <class... Items>
-  void launch_in_parts(const Kernel& kernel, Launch shape, const Items&... items) {
-    if (device().type != DeviceType::cpu) shape.most_at_once = std::int64_t{device().compute_units} << 21;
-    launch(kernel, std::move(shape), items...);
-  }
   /// Between two pieces of one region.
   void copy(const Piece& from, const Piece& to) { last_ = to.buffer().copy_from(from.buffer(), queue_, after_); }
   /// Queue::external() on an in-order queue.

@@ -11,6 +11,7 @@
 #include "clvox/filters/gaussian.hpp"
 #include "filters/reals.hpp"
 #include "filters/recursive.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 #include "selftest/check.hpp"
 
@@ -111,12 +112,12 @@ Comparison tensor_roots(const Trial& trial) {
   const Field matrices = uniform_noise(Grid({6, count}), -1, 1);
   constexpr PixelType real = PixelType::float32;
   Defines defines = detail::pixel_defines(real, real, real);
-  defines.insert(defines.end(),
-                 {{"LANES", 1}, {"ONE_SEGMENT", 1}, {"AXES", 3}, {"FORMULA", +detail::Combination::eigenvalues}});
+  defines.insert(defines.end(), {{"LANES", 1}, {"AXES", 3}, {"FORMULA", +detail::Combination::eigenvalues}});
   const Kernel kernel = detail::library_kernel(trial.context, "itk/tensors.cl", "of_tensors", defines);
   const AnyImage roots(trial.context, {Grid({3, count})});
-  kernel.launch(kernel.grid_stride(count), reads(trial.upload(matrices)), overwrites(roots),
-                reads(trial.upload({Grid({1})}, {0})), count);
+  detail::Step step(trial.context.queue(), {}, {});
+  launch_for_each(step, kernel, count, reads(trial.upload(matrices)), overwrites(roots),
+                  reads(trial.upload({Grid({1})}, {0})), count);
   return {roots, eigenvalues_of(matrices.values)};
 }
 

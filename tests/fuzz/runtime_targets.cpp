@@ -7,6 +7,7 @@
 #include "cli/values.hpp"
 #include "clvox/error.hpp"
 #include "fuzz/fuzz.hpp"
+#include "plan/tuning_file.hpp"
 #include "runtime/device_query.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/files.hpp"
@@ -38,6 +39,12 @@ void build_log(const std::string& input) {
 void parameter_type(const std::string& input) {
   const Parameter parameter("x", input, CL_KERNEL_ARG_ADDRESS_PRIVATE, false);
   expect(parameter.lanes <= 16, "at most 16 lanes");
+}
+
+void tuned_choices(const std::string& input) {
+  const KernelChoices choices = parse_choices(input, {});
+  if (choices.empty()) throw IoError("it is ignored");
+  expect(format_choices(choices, {}) == input, "the same text again");
 }
 
 /// Stores a program, and returns its file.
@@ -118,6 +125,7 @@ std::vector<Target> runtime_targets() {
       {"build_log", build_log, {"<kernel>:4:7: error\n<kernel>:1: note\f#define A\n#line 10 \"a.cl\"\n\nbad"}},
       {"parameter_type", parameter_type, {"unsigned int", "float16*", "__read_only image3d_t"}},
       {"cache_entry", cache_entry, {entry}},
+      {"tuned_choices", tuned_choices, {format_choices({{"a b", {64, -1}}, {"c", {}}}, {})}},
       {"device_choice", device_choice, {"all", "1,gpu", " AMD ", "Devices, Inc"}},
       {"cli_value", cli_value, {"1,-2,+3", "0.5,1e-3", "1.5GiB", "uint16"}},
   };
