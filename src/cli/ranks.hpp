@@ -26,7 +26,7 @@ class Ranks {
   void end(int status) const;
 
  private:
-  bool joined_{};
+  [[maybe_unused]] bool joined_{};
   int rank_{};
   int count_{1};
   int local_rank_{};
