@@ -65,6 +65,9 @@ def never_launched(recorded: Path) -> list[str]:
         file = path.relative_to(KERNELS).as_posix()
         code = re.sub(r"//.*|#define .*", "", path.read_text())
         names = re.findall(r"\b(?:(?:__)?kernel\b[^;{]*?\bvoid|\w+_KERNEL)\s+(\w+)\s*\(", code)
+        if names == ["NAME"]:  # The file that includes it gives the names.
+            names = []
+        names += re.findall(r"^#define NAME (\w+)", path.read_text(), re.MULTILINE)
         missing += [f"{file}: {name}" for name in names if (file, name) not in reached]
     return missing
 

@@ -97,8 +97,10 @@ inline __attribute__((always_inline)) void copy_band(local float2* patch, int2 p
 #pragma unroll
   for (int k = 0; k < BAND_HEIGHT; ++k) {
     const float slope = value[k + 1] - value[k];
-    // With one product the compiler would keep each row's factor in a register, which the sums need.
-    patch[(place.y + k) * PITCH + place.x] = (float2)(value[k] - (k - 0.5f) * slope - place.y * slope, slope);
+    // With one product the compiler would keep each row's factor in a register, which the sums need. The
+    // integer is negated, since Intel's compiler for CPUs gets a negated float wrong across the barriers.
+    const float at_zero = fma((float)-place.y, slope, fma(0.5f - k, slope, value[k]));
+    patch[(place.y + k) * PITCH + place.x] = (float2)(at_zero, slope);
   }
 }
 

@@ -11,5 +11,6 @@ TEST_CASE("flags, files and printed numbers ignore the locale, and files take an
   work.fails(2, "not a number", {"geometry", "a.xml", "--views", "2", "--sid", "1234,5", "--sdd", "2000"}, german);
   work.put("Maß é.mhd", image_of(test_context(), {Grid({2})}, {0.25, 1234.5}));
   CHECK_HAS(work.succeeds({"statistics", "Maß é.mhd"}, german).out, "0.25,1234.5,");
-  CHECK(std::filesystem::exists(work / "Größe 日本/clvox"));
+  work.succeeds({"tune", "--forget"}, german);
+  CHECK(std::filesystem::exists(work / "Größe 日本/clvox/tuning"));
 }

@@ -70,7 +70,7 @@ TEST_CASE("selftest exits with 1 after a failure") {
 TEST_CASE("every check passes, and would fail on a result that is slightly too large" * doctest::skip(!full_run())) {
   for (const selftest::Check& check : selftest::all_checks()) {
     CAPTURE(check.name);
-    const DeviceInfo& device = test_context().device();
+    const DeviceInfo device = test_context().device();
     if (check.needs == selftest::Needs::doubles && !device.has_doubles) continue;
     if (check.needs == selftest::Needs::images && !device.has_images) continue;
     Comparison found = check.run({test_context()});

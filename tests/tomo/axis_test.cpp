@@ -110,6 +110,7 @@ TEST_CASE("a sweep gives each value's slice from a few rows, and the right value
   const auto middles = [&](const Geometry& geometry, SweptParameter parameter, const std::vector<double>& values) {
     const auto all = values_of(sweep(stored, geometry, slice, {parameter, values}));
     std::vector<double> found;
+    found.reserve(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) found.push_back(all.at(i * 64 * 64 + std::size_t{32} * 65));
     return found;
   };

@@ -94,6 +94,7 @@ TEST_CASE("parallel rays along the volume's outer slices count") {
 TEST_CASE("matrices give the rays of the views that they came from") {
   const Setup setup = random_setup(1);
   std::vector<ProjectionMatrix> matrices;
+  matrices.reserve(setup.geometry.size());
   for (std::size_t i = 0; i < setup.geometry.size(); ++i) matrices.push_back(setup.geometry.matrix(i));
   const AnyImage volume = signed_noise(setup.volume, 1);
   CHECK(difference_where_defined(values_of(forward_project(volume, Geometry::from_matrices(matrices), setup.detector)),
