@@ -61,8 +61,8 @@ if(CLVOX_LAYER_HEADER AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(layer)
   clvox_add_tests(faults)
   add_dependencies(test_faults clvox_layer)
-  set_property(TEST faults/calls faults/endurance faults/small_device APPEND PROPERTY ENVIRONMENT
-                                                                       OPENCL_LAYERS=$<TARGET_FILE:clvox_layer>)
+  set_property(TEST faults/calls faults/setup faults/endurance faults/small_device APPEND PROPERTY ENVIRONMENT
+               OPENCL_LAYERS=$<TARGET_FILE:clvox_layer>)
   set_property(TEST faults/small_device APPEND PROPERTY ENVIRONMENT
                CLVOX_LAYER=type=gpu,unified=1,units=1,group=64,local=32768,buffer=33554432,doubles=0,images=0)
 endif()
