@@ -56,7 +56,9 @@ configure() {
 }
 
 # configure_sanitized FOLDER SANITIZERS. Not optimised and without ITK, which is quickest to compile.
+# From here on PoCL is the only driver: Intel's, even with no device, loads in a way that the sanitizers refuse.
 configure_sanitized() {
+  export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
   install_packages clang-22 lld-22 llvm-22 libclang-rt-22-dev
   configure "$1" -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DCLVOX_SANITIZE="$2" -DCLVOX_WITH_ITK=OFF -DCLVOX_WITH_MPI=OFF

@@ -54,6 +54,14 @@ def simulate(build: Path, device: str, family: str, checks: list[str]) -> bool:
     return False
 
 
+def kernels_in(source: str) -> list[str]:
+    """Those written out, and those that the macros NAME and KERNELS make."""
+    code = re.sub(r"//.*|#define (.*\\\n)*.*", "", source)
+    names = re.findall(r"\b(?:(?:__)?kernel\b[^;{]*?\bvoid|\w+_KERNEL)\s+(?!NAME\b)(\w+)\s*\(", code)
+    names += re.findall(r"^#define NAME (\w+)", source, re.MULTILINE)
+    return names + [name + end for name in re.findall(r"\bKERNELS\((\w+)", code) for end in ("", "_short")]
+
+
 def never_launched(recorded: Path) -> list[str]:
     """Files share some names of kernels, so the file must have been built on the device that launched the name."""
     reached: set[tuple[str, str]] = set()
@@ -63,12 +71,7 @@ def never_launched(recorded: Path) -> list[str]:
     missing = []
     for path in sorted(KERNELS.rglob("*.cl")):
         file = path.relative_to(KERNELS).as_posix()
-        code = re.sub(r"//.*|#define .*", "", path.read_text())
-        names = re.findall(r"\b(?:(?:__)?kernel\b[^;{]*?\bvoid|\w+_KERNEL)\s+(\w+)\s*\(", code)
-        if names == ["NAME"]:  # The file that includes it gives the names.
-            names = []
-        names += re.findall(r"^#define NAME (\w+)", path.read_text(), re.MULTILINE)
-        missing += [f"{file}: {name}" for name in names if (file, name) not in reached]
+        missing += [f"{file}: {name}" for name in kernels_in(path.read_text()) if (file, name) not in reached]
     return missing
 
 

@@ -21,8 +21,9 @@ typedef struct {
   float x[RX + 1], y[RY + 1], z[RZ + 1];
 } Taps;
 
-// Both ways of loading are in one program, so that no size of image needs a build of its own.
-#define NAME separable_fused
+// Both ways of loading are in one program, so that no size of image needs a build of its own. Neither name
+// begins the other, or Oclgrind would add up their local memory.
+#define NAME separable_fused_any
 #define LANES 1
 #define Load IN_T
 #include "filters/separable_march.cl"

@@ -39,7 +39,7 @@ void launch_fused(const Separable& filter, const FusedShape& shape, const Piece&
                                  {"BUFFERS", shape.buffers},
                                  {"FOUR_T", four_pixels(in.type())}});
   const Kernel kernel = library_kernel(step.context(), "filters/separable_fused.cl",
-                                       aligned ? "separable_fused_aligned" : "separable_fused", defines);
+                                       aligned ? "separable_fused_aligned" : "separable_fused_any", defines);
 
   std::vector<float> taps;
   for (const auto& axis : filter.taps) taps.insert(taps.end(), axis.begin(), axis.end());
