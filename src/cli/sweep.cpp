@@ -68,6 +68,7 @@ void run_sweep(SweepArguments& arguments, Run& run) {
   const AnyImage slices = run.compute(
       [&](const Call& call) { return sweep(scan.frames.image, scan.frames.geometry, slice, options, call); });
   std::vector<std::string> labels;
+  labels.reserve(options.values.size());
   for (const double value : options.values) labels.push_back(fmt::format("{:g}", value));
   if (!arguments.stack.empty()) write_image(slices, arguments.stack);
   write_image(contact_sheet(slices, labels), arguments.picture);

@@ -152,6 +152,7 @@ void Execution::run(const std::vector<bool>& stay, double growth, const char* ma
     outputs.emplace_back(wrapped(residence.allocate_host(growth), bytes), info, region);
   }
   std::vector<Piece> inputs;
+  inputs.reserve(job_.inputs.size());
   for (std::size_t i = 0; i < job_.inputs.size(); ++i)
     inputs.push_back(input_piece(job_.inputs[i], job_.needs(i, out_)));
 

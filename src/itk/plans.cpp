@@ -24,6 +24,7 @@ void set_formula(Job& job, const std::string& name, clvox::detail::Formula formu
   Job::State& state = job.state();
   require(!state.inputs.empty(), "it has no image among its inputs");
   std::vector<clvox::ImageInfo> inputs;
+  inputs.reserve(state.inputs.size());
   for (const Operand& input : state.inputs) inputs.push_back(input.info);
   state.plan = clvox::detail::pointwise_plan(name, inputs, state.outputs.at(0).info.type, std::move(formula));
 }

@@ -99,6 +99,7 @@ class Worker {
       while (const auto tile = job_.next_tile()) {
         const Region region = job_.tiling.at(*tile);
         std::vector<Piece> pieces;
+        pieces.reserve(job_.outputs.size());
         for (const Piece& output : job_.outputs) {
           pieces.push_back(new_piece(output.info(), region == job_.tiling.region ? output.region() : region));
         }

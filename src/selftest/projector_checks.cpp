@@ -106,7 +106,9 @@ Comparison conjugate_gradients(const Trial& trial) {
 Comparison variation_step(const Trial& trial) {
   const Field u = uniform_noise(Grid(trial.grid().sizes(), {.spacing = {1.0, 1.5, 2.0}}), -1, 1);
   std::vector<Field> old;
+  old.reserve(3);
   std::vector<Field> dual;
+  dual.reserve(3);
   for (int axis = 0; axis < 3; ++axis) {
     old.push_back(u.map([&](const Index& p) { return p[axis] + 1 < u.size[axis] ? u(moved(p, axis, -1)) / 4 : 0; }));
   }

@@ -53,6 +53,6 @@ Words operator+(Words first, const Words& second);
 
 #define CHECK_HAS(text, part)                                    \
   do {                                                           \
-    const std::string text_ = (text);                            \
+    const std::string& text_ = (text);                           \
     CHECK_MESSAGE(text_.find(part) != std::string::npos, text_); \
   } while (false)

@@ -62,6 +62,7 @@ class Warp {
 
   typename ItkTransform::Pointer affine() {
     std::vector<double> free;
+    free.reserve(Axes * Axes);
     for (unsigned i = 0; i < Axes * Axes; ++i) free.push_back((i % (Axes + 1) == 0 ? 1 : 0) + random(0.2));
     for (unsigned i = 0; i < Axes; ++i) free.push_back(random(0.4));
     const detail::Vector3 middle = point_at(0.5);

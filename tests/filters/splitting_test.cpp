@@ -53,7 +53,7 @@ Transform two_deformations(const Context& context) {
 using Options = std::function<void(Row&, const Context&)>;
 
 template <class T>
-Options with(std::string_view field, T value) {
+Options with(std::string_view field, const T& value) {
   return [=](Row& row, const Context&) { row.set(field, value); };
 }
 

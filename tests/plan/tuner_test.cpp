@@ -91,6 +91,7 @@ TEST_CASE("compiling uses up the budget, which the choices share, the first most
   std::vector<Tunable> tunables;
   for (int i = 0; i < 3; ++i) {
     std::vector<KernelChoice> candidates;
+    candidates.reserve(10);
     for (int ms = 0; ms < 10; ++ms) candidates.push_back({200 + 10 * i + ms, works});
     tunables.push_back(work.tunable(std::to_string(i), candidates));
   }

@@ -30,7 +30,7 @@ bool holds(const DiskCache& cache, const std::string& key, int mark) {
   return found && found->binary == program_of(mark).binary;
 }
 
-fs::path only_entry(const fs::path& folder) { return *fs::directory_iterator(folder); }
+fs::path only_entry(const fs::path& folder) { return fs::directory_iterator(folder)->path(); }
 
 std::ptrdiff_t entries_in(const fs::path& folder) { return std::distance(fs::directory_iterator(folder), {}); }
 

@@ -86,6 +86,7 @@ TEST_CASE("a random program over 4 queues and 8 threads equals its serial result
       const int wrong = sum_over_threads([&](int thread) {
         std::mt19937 random(seed * thread_count + thread);
         std::vector<Tracked> own;
+        own.reserve(4);
         for (cl_uint i = 0; i < 4; ++i) own.push_back({machine.run.filled(word_count, i), ramp(word_count, i)});
         int mistakes = 0;
         for (int i = 0; i < 300; ++i) {
