@@ -35,11 +35,17 @@ install_python_packages() {
   build/venv/bin/pip install --quiet --disable-pip-version-check "$@"
 }
 
+# From 22 on, clang-tidy passes over system headers, and takes a third of the time.
+install_lint_tools() {
+  install_packages git clang-format clang-tidy-22 shellcheck
+  install_python_packages ruff mypy
+}
+
 # install_from_conda_forge FOLDER PACKAGES, for what Debian lacks.
 install_from_conda_forge() {
   [[ ! -d $1/conda-meta ]] || return 0
   if ! command -v micromamba >/dev/null; then
-    echo "This needs ${*:2} from conda-forge: install micromamba, or make that environment in $1" >&2
+    echo "This needs ${*: -1} from conda-forge: install micromamba, or make that environment in $1" >&2
     return 1
   fi
   micromamba create --yes --quiet --prefix "$PWD/$1" --override-channels --channel conda-forge "${@:2}"
