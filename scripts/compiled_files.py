@@ -13,7 +13,8 @@ def sources_of(unit: Path) -> set[Path]:
 
 def main() -> None:
     commands = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
-    units = {unit: sources_of(unit) for unit in (Path(command["file"]) for command in commands)}
+    files = [Path(command["file"]) for command in commands]
+    units = {unit: sources_of(unit) for unit in files if unit.exists()}  # Some are written only by a build.
     tracked = subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).splitlines()
     wanted = {Path(name).resolve() for name in tracked}
     if missing := wanted - {source.resolve() for sources in units.values() for source in sources}:
