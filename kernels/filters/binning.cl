@@ -1,7 +1,8 @@
 // The mean or the maximum of each box of pixels: bin shrinking, and projections, whose boxes are whole lines.
 //
 // Macros: those of pixel.cl, IN_T; SUM_T, which is REAL or else SUM_IS_INTEGER; for a maximum its LOWEST value; for
-// GPUs the ITEMS in a group; optionally the box's sides N0, N1, N2, which lets the loops unroll.
+// GPUs the ITEMS in a group, and FOURS if a work-item takes four boxes whose values are aligned neighbours; optionally
+// the box's sides N0, N1, N2, which lets the loops unroll.
 #include "common/pixel.cl"
 
 // It mirrors Boxes in src/filters/binning.cpp. Distances are in values, not pixels.
@@ -15,6 +16,16 @@ typedef struct {
   int lanes;   // How many work-items share a box.
 } Boxes;
 
+#ifdef FOURS
+#define SPAN 4
+#define SPANNED(T) JOIN(T, 4)
+#else
+#define SPAN 1
+#define SPANNED(T) T
+#endif
+typedef SPANNED(SUM_T) Sums;
+typedef SPANNED(REAL) Reals;
+
 #ifdef LOWEST
 #define EMPTY LOWEST
 #define MERGE(sum, value) sum = (value) > sum ? (value) : sum
@@ -27,11 +38,11 @@ typedef struct {
 #if defined(LOWEST) || defined(N0) || SUM_IS_INTEGER
 #define ADD(sum, lost, value) MERGE(sum, value)
 #else
-#define ADD(sum, lost, value)                                                \
-  {                                                                          \
-    const REAL more = (value) + lost, both = sum + more, rest = more - (both - sum); \
-    lost = both > -INFINITY & both < INFINITY ? rest : 0;                    \
-    sum = both;                                                              \
+#define ADD(sum, lost, value)                                                         \
+  {                                                                                   \
+    const Reals more = (value) + lost, both = sum + more, rest = more - (both - sum); \
+    lost = both > -INFINITY & both < INFINITY ? rest : 0;                             \
+    sum = both;                                                                       \
   }
 #endif
 
@@ -60,10 +71,12 @@ inline OUT_T result_of(SUM_T sum, long pixels, int rounds) {
 
 #define BATCH 8  // Loads that are under way at once.
 
+#define LOAD(place) JOIN(convert_, SPANNED(SUM_T))(*(global const SPANNED(IN_T)*)(place))
+
 // For GPUs. The work-items that share a box are neighbours if its first axis is x, and otherwise far apart.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global const IN_T* restrict in,
                                                                          global OUT_T* restrict out, Boxes boxes) {
-  local SUM_T sums[ITEMS];
+  local Sums sums[ITEMS];
   const uint item = get_local_id(0), slots = ITEMS / LANES;
   const bool along_x = boxes.stride[0] == boxes.components;
   const uint lane = along_x ? item % LANES : item / slots, apart = along_x ? 1 : slots;
@@ -71,8 +84,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global 
   const uint width = boxes.count[0] * boxes.components, row = number / width, in_row = number % width;
   const uint x = in_row / boxes.components, y = row % boxes.count[1], z = row / boxes.count[1];
 
-  SUM_T sum = EMPTY;
-  REAL lost = 0;
+  Sums sum = EMPTY;
+  Reals lost = 0;
   if (z < boxes.count[2]) {
     in += boxes.in_first + x * boxes.in_jump[0] + y * boxes.in_jump[1] + z * boxes.in_jump[2];
     in += in_row % boxes.components;
@@ -81,15 +94,15 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global 
         global const IN_T* line = in + k * boxes.stride[2] + j * boxes.stride[1];
         long i = lane;
         for (; i + (BATCH - 1) * LANES < N0; i += BATCH * LANES) {
-          SUM_T batch[BATCH];
+          Sums batch[BATCH];
 #pragma unroll
-          for (int n = 0; n < BATCH; ++n) batch[n] = (line + i * boxes.stride[0])[n * (LANES * boxes.stride[0])];
-          SUM_T part = EMPTY;
+          for (int n = 0; n < BATCH; ++n) batch[n] = LOAD(line + i * boxes.stride[0] + n * (LANES * boxes.stride[0]));
+          Sums part = EMPTY;
 #pragma unroll
           for (int n = 0; n < BATCH; ++n) MERGE(part, batch[n]);
           ADD(sum, lost, part);
         }
-        for (; i < N0; i += LANES) ADD(sum, lost, line[i * boxes.stride[0]]);
+        for (; i < N0; i += LANES) ADD(sum, lost, LOAD(line + i * boxes.stride[0]));
       }
     }
   }
@@ -100,8 +113,13 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global 
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   if (lane != 0 || z >= boxes.count[2]) return;
-  out[boxes.out_first + in_row + y * boxes.out_jump[1] + z * boxes.out_jump[2]] =
-      result_of(sum, N0 * N1 * N2, boxes.rounds);
+  out += boxes.out_first + in_row * SPAN + y * boxes.out_jump[1] + z * boxes.out_jump[2];
+#define RESULT(sum) result_of(sum, N0 * N1 * N2, boxes.rounds)
+#ifdef FOURS
+  vstore4((SPANNED(OUT_T))(RESULT(sum.x), RESULT(sum.y), RESULT(sum.z), RESULT(sum.w)), 0, out);
+#else
+  *out = RESULT(sum);
+#endif
 }
 
 #else

@@ -7,6 +7,7 @@
 
 #include "filters/pixel_range.hpp"
 #include "filters/separable.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 
 namespace clvox::detail {
@@ -65,6 +66,17 @@ int lanes_for(std::int64_t side, bool along_x, std::int64_t boxes, int items, co
   return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(most, 1))));
 }
 
+// The same boxes with four neighbouring values as one, if those are aligned. Each sum keeps its order of additions.
+std::optional<Boxes> in_fours(Boxes boxes, const Index& sides) {
+  const std::int64_t row = boxes.in_jump[1] / sides[1];
+  const int width = boxes.count[0] * boxes.components;
+  if (sides[0] != 1 || (row | width | boxes.in_first) % 4 != 0) return std::nullopt;
+  boxes.count[0] = width / 4;
+  boxes.components = 1;
+  boxes.in_jump[0] = 4;
+  return boxes;
+}
+
 void enqueue_binning(const Binning& binning, bool for_cpu, Step& step) {
   const Piece& in = step.inputs()[0];
   const Piece& out = step.outputs()[0];
@@ -84,24 +96,26 @@ void enqueue_binning(const Binning& binning, bool for_cpu, Step& step) {
   const int items = step.device().largest_group >= 256 ? 256 : 64;
   Defines defines = type_defines(binning.rule, pixels, in.type(), out.type());
   if (!by_rows) defines.emplace_back("ITEMS", items);
-  if (sides.at(longest) <= largest_unrolled_side) {
+  const bool unrolled = sides.at(longest) <= largest_unrolled_side;
+  if (unrolled) {
     defines.insert(defines.end(), {{"N0", boxes.side[0]}, {"N1", boxes.side[1]}, {"N2", boxes.side[2]}});
   }
   boxes.lanes = !by_rows ? lanes_for(sides.at(longest), longest == 0, out.info().values(), items, step.device())
                 : sides[0] > sums_per_box ? 1
                                           : static_cast<int>(sums_held / sides[0]);
-  const Kernel kernel =
-      library_kernel(step.context(), "filters/binning.cl", by_rows ? "bin_rows" : "bin_boxes", defines);
-
-  const std::int64_t values = std::min<std::int64_t>((std::int64_t{1} << 23) * step.device().compute_units, 1 << 30);
+  const std::int64_t values = std::min<std::int64_t>(work_per_launch(step.device(), 1 << 23), 1 << 30);
   const Index cuts = block_sides(out.info().grid, values / boxes.components / pixels, 1 << 30);
   for_each_output_block(step, cuts, [&](const Region& block) {
     boxes.in_first = in.region().offset(boxes_for(binning, block).start) * boxes.components;
     boxes.out_first = out.region().offset(block.start) * boxes.components;
     std::copy(block.size.begin(), block.size.end(), boxes.count.begin());
-    Launch launch{.size = {block.count() * boxes.components * boxes.lanes}};
+    const auto fours = for_cpu || unrolled ? std::nullopt : in_fours(boxes, sides);
+    Defines all = defines;
+    if (fours) all.emplace_back("FOURS", 1);
+    const Kernel kernel = library_kernel(step.context(), "filters/binning.cl", by_rows ? "bin_rows" : "bin_boxes", all);
+    Launch launch{.size = {block.count() * boxes.components / (fours ? 4 : 1) * boxes.lanes}};
     if (by_rows) launch.size = {divide_up(block.size[0], boxes.lanes), block.size[1], block.size[2]};
-    step.launch(kernel, launch, reads(in), fills(out, block), boxes);
+    step.launch(kernel, launch, reads(in), fills(out, block), fours.value_or(boxes));
   });
 }
 

@@ -9,11 +9,6 @@
 
 namespace clvox::detail {
 
-/// Whether the compiler is known to fit a work-item's 200 values or so into registers. No query tells.
-inline bool has_many_registers(const DeviceInfo& device) {
-  return device.type == DeviceType::gpu && device.vendor.starts_with("NVIDIA");
-}
-
 /// The shapes that can do the work at hand on a device, the default first.
 struct Candidates {
   std::string name;
@@ -25,8 +20,7 @@ struct Candidates {
 
   /// The tuned one if it is among them, else the default.
   KernelChoice chosen(const Step& step) const {
-    const std::optional<KernelChoice> tuned = Tuning::of(step.context()).find(name);
-    return tuned && std::ranges::find(choices, *tuned) != choices.end() ? *tuned : choices.front();
+    return Tuning::of(step.context()).find(name, choices).value_or(choices.front());
   }
 };
 

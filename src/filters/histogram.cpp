@@ -71,7 +71,7 @@ void count_as(const AnyImage& image, const ForcedReduction& forced, const Call& 
   };
   std::mutex mutex;
   const auto visit = [&](Step& step) {
-    ReductionShape shape = reduction_shape("histogram", forced, step);
+    ReductionShape shape = reduction_shape(Reduction::histogram, forced, step);
     shape.most_groups = static_cast<int>(std::min<std::int64_t>(shape.most_groups, most_groups));
     const std::int64_t values = step.inputs()[0].region().count() * image.components();
     const std::int64_t groups = shape.groups(values);

@@ -7,7 +7,9 @@
 #include "filters/boundary.hpp"
 #include "filters/reals.hpp"
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
+#include "runtime/registers.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -124,7 +126,7 @@ void enqueue(const Neighbourhood& filter, Step& step) {
   const double block_work = static_cast<double>(shape.side[0] * shape.side[1] * shape.side[2]) *
                             (filter.work * neighbours(filter.radius) + 16);
   const auto rounds = static_cast<std::int64_t>(std::clamp(0x1p31 / block_work, 1.0, 0x1p16));
-  const std::int64_t each = divide_up(count, divide_up(count, rounds * step.device().compute_units));
+  const std::int64_t each = divide_up(count, divide_up(count, work_per_launch(step.device(), rounds)));
 
   Blocks blocks{in.window(),
                 out.window(),

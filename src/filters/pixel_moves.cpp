@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "filters/boundary.hpp"
+#include "plan/launches.hpp"
 #include "plan/recipe.hpp"
 #include "runtime/library_kernels.hpp"
 
@@ -57,7 +58,7 @@ void enqueue_moves(const PixelMoves& moves, const Argument& constant, bool for_c
   const char* name = for_cpu ? "move_rows" : "move_columns";
   const Kernel kernel = library_kernel(step.context(), "filters/rearrange.cl", tiled ? "move_tiles" : name, defines);
 
-  const std::int64_t pixels = (std::int64_t{1} << 23) * step.device().compute_units / components;
+  const std::int64_t pixels = work_per_launch(step.device(), 1 << 23) / components;
   for_each_output_block(step, block_sides(out.info().grid, pixels, 1 << 26), [&](const Region& block) {
     const auto course = [&](int axis) {
       const int from = moves.from.at(axis);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "filters/recursive.hpp"
+#include "plan/launches.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -22,7 +23,7 @@ RecursiveShape recursive_shape_of(const DeviceInfo& device, const KernelChoice& 
   // Half of a core's cache, or what every GPU has.
   shape.local_memory =
       std::min<std::uint64_t>(device.local_memory, device.type == DeviceType::cpu ? 520 << 10 : 32 << 10);
-  shape.pixels_per_launch = std::min(device.compute_units, 32) * (std::int64_t{1} << 23);
+  shape.pixels_per_launch = std::min<std::int64_t>(work_per_launch(device, 1 << 23), 1 << 28);
   if (shape.vectors) {
     shape.most_lines = across[0];
     shape.items_across = std::min(shape.items_across, most_recursive_items(device));

@@ -18,25 +18,25 @@ std::int64_t ReductionShape::groups(std::int64_t values) const {
                   divide_up(values, std::int64_t{1} << 31));
 }
 
-Candidates reduction_candidates(std::string name, DeviceType type, const DeviceInfo& device) {
+Candidates reduction_candidates(Reduction kind, DeviceType type, const DeviceInfo& device) {
   const auto items =
       type == DeviceType::cpu ? 1 : static_cast<int>(std::bit_floor(std::min<std::size_t>(device.largest_group, 256)));
   // Counting waits for local memory as well as for loads.
-  const int usual = name == "histogram" ? 8 : 4;
-  Candidates all{std::move(name)};
+  const int usual = kind == Reduction::histogram ? 8 : 4;
+  Candidates all{kind == Reduction::histogram ? "histogram" : "statistics"};
   for (const int groups : {usual, 4, 8, 16, 2}) all.add({items, groups});
   all.add({std::max(items / 2, 1), 8});
   return all;
 }
 
 ReductionShape reduction_shape(DeviceType type, const DeviceInfo& device) {
-  const KernelChoice choice = reduction_candidates({}, type, device).choices[0];
+  const KernelChoice choice = reduction_candidates(Reduction::statistics, type, device).choices[0];
   return {choice[0], choice[1] * device.compute_units};
 }
 
-ReductionShape reduction_shape(std::string name, const ForcedReduction& forced, const Step& step) {
+ReductionShape reduction_shape(Reduction kind, const ForcedReduction& forced, const Step& step) {
   if (forced) return *forced;
-  const KernelChoice choice = reduction_candidates(std::move(name), step.device().type, step.device()).chosen(step);
+  const KernelChoice choice = reduction_candidates(kind, step.device().type, step.device()).chosen(step);
   return {choice[0], choice[1] * step.device().compute_units};
 }
 

@@ -16,15 +16,17 @@ struct ReductionShape {
   std::int64_t groups(std::int64_t values) const;
 };
 
+enum class Reduction { statistics, histogram };
+
 /// A choice is a group's work-items, and the groups for each compute unit.
-Candidates reduction_candidates(std::string name, DeviceType type, const DeviceInfo& device);
+Candidates reduction_candidates(Reduction kind, DeviceType type, const DeviceInfo& device);
 
 ReductionShape reduction_shape(DeviceType type, const DeviceInfo& device);
 
 /// Unset: each device decides.
 using ForcedReduction = std::optional<ReductionShape>;
 
-ReductionShape reduction_shape(std::string name, const ForcedReduction& forced, const Step& step);
+ReductionShape reduction_shape(Reduction kind, const ForcedReduction& forced, const Step& step);
 
 /// No shape has more groups than this.
 constexpr std::int64_t most_groups_for(std::int64_t values) { return divide_up(values, 4096); }

@@ -5,6 +5,7 @@
 
 #include "filters/separable.hpp"
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 
 namespace clvox::detail {
@@ -144,7 +145,7 @@ struct Sampling {
   void enqueue(Step& step, const std::optional<SamplingShape>& forced) const {
     const bool cubic = std::any_of(samplers.begin(), samplers.end(), [](const Sampler& s) { return s.taps == 4; });
     const SamplingShape shape = forced ? *forced : sampling_shape(step, cubic, shifts.grid);
-    std::int64_t pixels = (std::int64_t{1} << (cubic ? 19 : 21)) * step.device().compute_units;
+    std::int64_t pixels = work_per_launch(step.device(), cubic ? 1 << 19 : 1 << 21);
     if (samplers.size() > first_computed()) pixels = std::min(pixels, most_shifts);
     for_each_output_block(step, block_sides(shifts.grid, pixels, anchor_distance), [&](const Region& block) {
       std::optional<Piece> shift;

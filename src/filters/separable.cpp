@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "plan/launches.hpp"
+
 namespace clvox::detail {
 namespace {
 
@@ -91,7 +93,7 @@ std::int64_t marching_length(std::int64_t length, int radius, std::int64_t group
 std::int64_t slices_per_launch(const Separable& filter, const Region& region, const DeviceInfo& device) {
   constexpr std::int64_t taps_per_unit = std::int64_t{1} << 30;
   const std::int64_t taps_per_value = 2 * (filter.radius(0) + filter.radius(1) + filter.radius(2)) + 16;
-  const std::int64_t values = taps_per_unit * device.compute_units / taps_per_value;
+  const std::int64_t values = work_per_launch(device, taps_per_unit) / taps_per_value;
   const std::int64_t slices = values / (region.size[0] * region.size[1] * filter.input.components);
   return divide_up(region.size[2], divide_up(region.size[2], std::max<std::int64_t>(slices, 1)));
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "filters/separable.hpp"
+#include "runtime/registers.hpp"
 
 namespace clvox::detail {
 namespace {

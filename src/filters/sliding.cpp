@@ -6,6 +6,7 @@
 #include "filters/pixel_range.hpp"
 #include "filters/separable.hpp"
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -25,7 +26,7 @@ SlidingShape sliding_shape(const Sliding& filter, const Step& step) {
           .rows_each = choice[3],
           .chunk = {8, chunk, chunk},
           .runs_radius = cpu ? largest_run_radius : -1,
-          .effort = std::int64_t{step.device().compute_units} << 28};
+          .effort = work_per_launch(step.device(), 1 << 28)};
 }
 
 }  // namespace

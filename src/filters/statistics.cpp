@@ -82,8 +82,8 @@ Totals totals_of(const Recipe& image, const Context& context, double scale, doub
   const auto visit = [&](Step& step) {
     const bool doubles = real_type_for(info.type, step.device()) == PixelType::float64;
     const Totals part = visit_type(info.type, [&]<class T>(T) {
-      return (doubles ? totals_as<double, T> : totals_as<float, T>)(step, scale, centre,
-                                                                    reduction_shape("statistics", shape, step));
+      return (doubles ? totals_as<double, T>
+                      : totals_as<float, T>)(step, scale, centre, reduction_shape(Reduction::statistics, shape, step));
     });
     const std::scoped_lock lock(mutex);
     parts[step.inputs()[0].region().start] = part;

@@ -6,6 +6,7 @@
 #include "filters/pixel_range.hpp"
 #include "filters/pointwise.hpp"
 #include "image/checks.hpp"
+#include "plan/launches.hpp"
 #include "runtime/library_kernels.hpp"
 
 namespace clvox::detail {
@@ -13,7 +14,7 @@ namespace {
 
 SweepShape usual_shape(const DeviceInfo& device) {
   const bool cpu = device.type == DeviceType::cpu;
-  return {.for_cpu = cpu, .pixels_per_launch = std::int64_t{device.compute_units} << (cpu ? 22 : 21)};
+  return {.for_cpu = cpu, .pixels_per_launch = work_per_launch(device, cpu ? 1 << 22 : 1 << 21)};
 }
 
 bool suits_indices(const Region& region) {

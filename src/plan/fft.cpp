@@ -6,6 +6,7 @@
 #include <list>
 
 #include "clvox/error.hpp"
+#include "plan/launches.hpp"
 #include "plan/vkfft.hpp"
 #include "runtime/internal.hpp"
 #include "runtime/platform.hpp"
@@ -14,7 +15,8 @@ namespace clvox::detail {
 namespace {
 
 constexpr std::size_t most_plans = 8;
-constexpr std::int64_t wide_strip = 64;  // The most bytes of each row that a group takes, along y and z.
+constexpr std::int64_t wide_strip = 64;           // The most bytes of each row that a group takes, along y and z.
+constexpr std::int64_t items_per_unit = 1 << 19;  // Of a launch. Each takes some eight complex values.
 
 void check_fft(VkFFTResult result, std::string_view what) {
   const FailedCall failed = std::exchange(vkfft_failure, {});
@@ -50,6 +52,7 @@ class FftPlan {
     const auto enqueue = [&](cl_command_queue queue, const std::vector<cl_mem>& buffers) {
       buffer_ = buffers.front();
       spare_ = buffers.back();
+      vkfft_items_at_once = step.device().type == DeviceType::cpu ? 0 : work_per_launch(step.device(), items_per_unit);
       VkFFTLaunchParams launch{};
       launch.commandQueue = &queue;
       launch.buffer = &buffer_;

@@ -3,11 +3,13 @@
 // VkFFT, for fft.cpp alone, with its calls of the C library and of OpenCL under our eye.
 
 #include <clocale>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
 
 #include "clvox/runtime/opencl.hpp"
+#include "runtime/launch_cuts.hpp"
 
 namespace clvox::detail {
 
@@ -33,6 +35,34 @@ Result noting_failure(std::string_view name, Result(CL_API_CALL* function)(Param
   return result;
 }
 
+/// The most work-items of each of VkFFT's launches from this thread, or 0 for any number.
+inline thread_local std::int64_t vkfft_items_at_once;
+
+/// Its launches have three axes, a group and no events.
+inline cl_int vkfft_launch(cl_command_queue queue, cl_kernel kernel, const std::size_t* size,
+                           const std::size_t* group) {
+  cl_int status = CL_SUCCESS;
+  cut_launch({size[0], size[1], size[2]}, {group[0], group[1], group[2]}, vkfft_items_at_once,
+             [&](const std::size_t* offset, const std::size_t* part) {
+               if (status != CL_SUCCESS) return;
+               status = noting_failure("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, queue, kernel, 3, offset, part,
+                                       group, 0, nullptr, nullptr);
+             });
+  return status;
+}
+
+/// In a part of a launch, its kernels must number their groups as in the whole.
+inline cl_program vkfft_program(cl_context context, std::string source, cl_int* status) {
+  constexpr std::string_view in_part = "get_group_id(";
+  constexpr std::string_view in_whole = "CLVOX_GROUP(";
+  for (auto at = source.find(in_part); at != std::string::npos; at = source.find(in_part, at)) {
+    source.replace(at, in_part.size(), in_whole);
+  }
+  source.insert(0, "#define CLVOX_GROUP(d) (get_group_id(d) + (uint)get_global_offset(d) / (uint)get_local_size(d))\n");
+  const char* start = source.c_str();
+  return noting_failure("clCreateProgramWithSource", clCreateProgramWithSource, context, 1, &start, nullptr, status);
+}
+
 /// VkFFT would change the locale of the whole process. Plans are made under in_c_locale() instead.
 inline char* keep_locale(int /*category*/, const char* /*locale*/) { return const_cast<char*>("C"); }
 
@@ -43,8 +73,10 @@ inline char* keep_locale(int /*category*/, const char* /*locale*/) { return cons
 #define clCreateBuffer(...) CLVOX_NOTED(clCreateBuffer, __VA_ARGS__)
 #define clCreateCommandQueue(...) CLVOX_NOTED(clCreateCommandQueue, __VA_ARGS__)
 #define clCreateKernel(...) CLVOX_NOTED(clCreateKernel, __VA_ARGS__)
-#define clCreateProgramWithSource(...) CLVOX_NOTED(clCreateProgramWithSource, __VA_ARGS__)
-#define clEnqueueNDRangeKernel(...) CLVOX_NOTED(clEnqueueNDRangeKernel, __VA_ARGS__)
+#define clCreateProgramWithSource(context, one, source, length, status) \
+  (static_cast<void>(length), clvox::detail::vkfft_program(context, *(source), status))
+#define clEnqueueNDRangeKernel(queue, kernel, axes, offset, size, group, ...) \
+  clvox::detail::vkfft_launch(queue, kernel, size, group)
 #define clEnqueueWriteBuffer(...) CLVOX_NOTED(clEnqueueWriteBuffer, __VA_ARGS__)
 #define clFinish(...) CLVOX_NOTED(clFinish, __VA_ARGS__)
 #define clGetDeviceInfo(...) CLVOX_NOTED(clGetDeviceInfo, __VA_ARGS__)

@@ -6,6 +6,7 @@
 #include "clvox/error.hpp"
 #include "runtime/binding.hpp"
 #include "runtime/internal.hpp"
+#include "runtime/launch_cuts.hpp"
 
 namespace clvox {
 
@@ -13,7 +14,7 @@ using namespace detail;
 
 namespace {
 
-using Sides = std::array<std::size_t, 3>;
+using Sides = LaunchSides;
 
 std::size_t volume(const Sides& sides) { return sides[0] * sides[1] * sides[2]; }
 
@@ -58,14 +59,6 @@ Sides group_of(const KernelState& kernel, const DeviceInfo& device, const Launch
   return group;
 }
 
-// The axis to cut a launch along, and the length of each part.
-std::pair<std::size_t, std::size_t> parts_of(const Sides& size, const Sides& group, std::int64_t most_items) {
-  const std::size_t axis = size[2] > group[2] ? 2 : size[1] > group[1] ? 1 : 0;
-  if (most_items <= 0) return {axis, size.at(axis)};
-  const std::size_t layers = static_cast<std::size_t>(most_items) / (volume(size) / size.at(axis) * group.at(axis));
-  return {axis, std::max<std::size_t>(layers, 1) * group.at(axis)};
-}
-
 }  // namespace
 
 const std::string& Kernel::name() const { return state_->name; }
@@ -104,18 +97,16 @@ Event Kernel::submit(const Launch& launch, const Arguments& list) const {
   Binding::refresh_textures(list, context_, queue, command);
   const DeviceAccess access(context_, Binding::claims(list), kernel.name);
   command.uses = access.uses();
-  const auto [axis, length] = parts_of(size, group, launch.most_at_once);
   EventPtr event;
-  for (Sides offset{}, part = size; offset.at(axis) < size.at(axis); offset.at(axis) += length) {
-    part.at(axis) = std::min(length, size.at(axis) - offset.at(axis));
+  cut_launch(size, group, launch.most_at_once, [&](const std::size_t* offset, const std::size_t* part) {
     if (event) command.after = {event};  // So that the last part fails if any does.
     event = context_->timeline.submit(queue, command, [&](cl_command_queue on, WaitList waits, cl_event* end) {
       Binding::set(kernel, list);
-      return clEnqueueNDRangeKernel(on, kernel.handle.get(), axes, offset.at(axis) != 0 ? offset.data() : nullptr,
-                                    part.data(), group.data(), waits.count, waits.events, end);
+      return clEnqueueNDRangeKernel(on, kernel.handle.get(), axes, offset, part, group.data(), waits.count,
+                                    waits.events, end);
     });
     access.commit();
-  }
+  });
   return Internal::make<Event>(context_, std::move(event));
 }
 

@@ -8,4 +8,9 @@ namespace clvox::detail {
 /// NVIDIA's compiler spends them freely, so that few groups run at once.
 inline bool limits_registers(const DeviceInfo& device) { return device.platform == "NVIDIA CUDA"; }
 
+/// Whether the compiler is known to fit a work-item's 200 values or so into registers. No query tells.
+inline bool has_many_registers(const DeviceInfo& device) {
+  return device.type == DeviceType::gpu && limits_registers(device);
+}
+
 }  // namespace clvox::detail

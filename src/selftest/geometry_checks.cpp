@@ -56,6 +56,17 @@ Comparison row_maxima(const Trial& trial) {
   return {maximum_projection(trial.upload(u), {0}), expected};
 }
 
+// Rows of a multiple of four pixels.
+Comparison column_means(const Trial& trial) {
+  const Field u = uniform_noise(trial.grid({76, 45, 41}, {12, 3, 37}), -1, 1);
+  const Field expected(Grid({u.size[0], u.size[1], 1}), [&](const Index& p) {
+    double sum = 0;
+    for (std::int64_t z = 0; z < u.size[2]; ++z) sum += u({p[0], p[1], z});
+    return sum / static_cast<double>(u.size[2]);
+  });
+  return {mean_projection(trial.upload(u)), expected};
+}
+
 Point index_of(const Grid& grid, Point point) {
   for (int axis = 0; axis < 3; ++axis) point[axis] = (point[axis] - grid.origin(axis)) / grid.spacing(axis);
   return point;
@@ -131,10 +142,15 @@ Comparison registered(const Trial& trial) {
 }  // namespace
 
 Checks geometry_checks() {
-  return {{"rearrange/pad", 0, mirror_padded},          {"rearrange/permute", 0, permuted},
-          {"rearrange/components", 0, composed},        {"shrink/bins", 0, binned},
-          {"shrink/maximum-projection", 0, row_maxima}, {"resample/linear", 1e-5, turned},
-          {"resample/cubic", 1e-5, cubic_shifted},      {"registration/demons", 1e-4, registered}};
+  return {{"rearrange/pad", 0, mirror_padded},
+          {"rearrange/permute", 0, permuted},
+          {"rearrange/components", 0, composed},
+          {"shrink/bins", 0, binned},
+          {"shrink/maximum-projection", 0, row_maxima},
+          {"shrink/mean-projection", 1e-6, column_means},
+          {"resample/linear", 1e-5, turned},
+          {"resample/cubic", 1e-5, cubic_shifted},
+          {"registration/demons", 1e-4, registered}};
 }
 
 }  // namespace clvox::selftest

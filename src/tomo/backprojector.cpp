@@ -31,9 +31,9 @@ Kernel kernel_for(const Context& context, const BackprojectorShape& shape, Tilt 
                                  {"PATCH_HEIGHT", shape.patch_height},
                                  {"PITCH", shape.patch_pitch},
                                  {"PATCHES", shape.patches},
-                                 {"CLVOX_REGISTERS", shape.registers},
                                  {"MOST_VIEWS", most_tiled_views}});
-  return library_kernel(context, "tomo/backproject_tiled.cl", "backproject_tiled", defines);
+  return kernel_in_registers(context, "tomo/backproject_tiled.cl", "backproject_tiled", defines, shape.registers,
+                             shape.block[0] * shape.block[2]);
 }
 
 Launch launch_of(const BackprojectorShape& shape, const Index& voxels) {

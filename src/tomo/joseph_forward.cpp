@@ -39,12 +39,11 @@ ForwardShape forward_shape(const Step& step, const Region& voxels, bool long_off
   const int rows = device.largest_group >= 128 ? 8 : device.largest_group >= 64 ? 4 : 1;
   const KernelChoice usual{device.largest_group >= 16 ? 16 : 1, rows, 4, limits_registers(device) ? 48 : 0};
   const KernelChoice& shape = chosen && !on_cpu ? *chosen : usual;
-  const Defines defines{{"OFFSET", long_offsets ? "ulong" : "uint"},
-                        {"TILE", shape[0]},
-                        {"ROWS", shape[1]},
-                        {"CHUNK", shape[2]},
-                        {"CLVOX_REGISTERS", shape[3]}};
-  return {library_kernel(step.context(), "tomo/joseph_rays.cl", "joseph_rays", defines), shape[0], shape[0], shape[1]};
+  const Defines defines{
+      {"OFFSET", long_offsets ? "ulong" : "uint"}, {"TILE", shape[0]}, {"ROWS", shape[1]}, {"CHUNK", shape[2]}};
+  return {kernel_in_registers(step.context(), "tomo/joseph_rays.cl", "joseph_rays", defines, shape[3],
+                              std::int64_t{shape[0]} * shape[1]),
+          shape[0], shape[0], shape[1]};
 }
 
 Buffer turned_copy(Step& step, const std::string& name, const Piece& voxels) {

@@ -43,7 +43,8 @@ VectorAlgebra algebra_for(const AnyImage& x, int volumes, const AnyImage& data) 
   constexpr int stacks = 5;  // With the data and the weights.
   const std::uint64_t volume = x.info().bytes();
   const std::uint64_t stack = ImageInfo{data.grid()}.bytes();
-  return {x.context(), volumes * volume + stacks * stack, std::max(volume, stack)};
+  const std::uint64_t largest = std::max(volume, stack);  // dot_product() takes one more of these.
+  return {x.context(), volumes * volume + stacks * stack + largest, largest};
 }
 
 }  // namespace

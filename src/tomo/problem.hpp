@@ -36,7 +36,7 @@ class Problem {
   const Call& call() const { return inner_; }
 
   AnyImage new_image(const Grid& grid) const { return {x_.context(), {grid}}; }
-  double dot(const AnyImage& a, const AnyImage& b) const { return algebra_.dot(a, b, inner_); }
+  double dot(const AnyImage& a, const AnyImage& b) const { return dot_product(a, b, inner_); }
   void add(const AnyImage& y, double factor, const AnyImage& x) const { algebra_.add(y, factor, x, inner_); }
   void set(const AnyImage& target, const Expr& value) const { assign(target, value, inner_); }
 

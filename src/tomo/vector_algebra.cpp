@@ -31,7 +31,7 @@ VectorAlgebra::VectorAlgebra(const Context& context, std::uint64_t total, std::u
                   context.device().largest_group >= 64 && fits_device(context, total, largest)) {}
 
 // Not CLBlast's Dot: it allocates for itself, and version 1.5 aborts the process if that fails.
-double VectorAlgebra::dot(const AnyImage& a, const AnyImage& b, const Call& call) const {
+double dot_product(const AnyImage& a, const AnyImage& b, const Call& call) {
   return statistics(evaluate(a * b, call), call).sum;
 }
 

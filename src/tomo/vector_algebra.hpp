@@ -12,13 +12,14 @@ bool fits_device(const Context& context, std::uint64_t total, std::uint64_t larg
 /// For tests: from now on this context does without CLBlast.
 void forgo_clblast(const Context& context);
 
+/// The sum of a · b, by way of a temporary image. It waits for the device.
+double dot_product(const AnyImage& a, const AnyImage& b, const Call& call);
+
 class VectorAlgebra {
  public:
   /// The sizes are those of all the images that the caller will hold, as for fits_device().
   VectorAlgebra(const Context& context, std::uint64_t total, std::uint64_t largest);
 
-  /// The sum of a · b. It waits for the device.
-  double dot(const AnyImage& a, const AnyImage& b, const Call& call) const;
   /// y += factor · x
   void add(const AnyImage& y, double factor, const AnyImage& x, const Call& call) const;
 

@@ -29,7 +29,7 @@ struct ClblastUser {
   std::once_flag prepared;
 };
 
-void run_clblast(const Context& context, const Call& call, External commands) {
+void prepare_clblast(const Context& context) {
   std::call_once(Internal::state(context)->attachment<ClblastUser>().prepared, [&device = context.device()] {
     if (device.largest_group >= 1024) return;
     // Its tuned groups take no account of what the device allows.
@@ -38,7 +38,6 @@ void run_clblast(const Context& context, const Call& call, External commands) {
     check_clblast(clblast::OverrideParameters(device.id, "Xaxpy", single, {{"WGS", group}, {"WPT", 1}, {"VW", 1}}),
                   "set-up");
   });
-  Step(call.queue.value_or(context.queue()), {}, {}, call.after).external(std::move(commands));
 }
 
 }  // namespace
@@ -47,7 +46,9 @@ void clblast_add(const AnyImage& y, float factor, const AnyImage& x, const Call&
   const auto enqueue = [&](cl_command_queue queue, const std::vector<cl_mem>& buffers) {
     check_clblast(clblast::Axpy(x.info().values(), factor, buffers[0], 0, 1, buffers[1], 0, 1, &queue), "Axpy");
   };
-  run_clblast(x.context(), call, {.uses = arguments(reads(x), updates(y)), .enqueue = enqueue, .name = "CLBlast Axpy"});
+  prepare_clblast(x.context());
+  Step(call.queue.value_or(x.context().queue()), {}, {}, call.after)
+      .external({.uses = arguments(reads(x), updates(y)), .enqueue = enqueue, .name = "CLBlast Axpy"});
 }
 
 }  // namespace clvox::detail

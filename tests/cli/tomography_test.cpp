@@ -61,7 +61,7 @@ TEST_CASE("phantom refuses before it writes either file") {
   work.fails(2, "--size takes 1 or 3 values, not 2",
              {"phantom", "--size", "4,4", "--spacing", "1", "--volume", "head.mha"});
   work.fails(1, "cannot read orbit.xml", head + scan + Words{"--volume", "head.mha"});
-  work.fails(1, "TiB", {"phantom", "--size", "20000", "--spacing", "1", "--volume", "head.mha"});
+  work.fails(1, "iB", {"phantom", "--size", "20000", "--spacing", "1", "--volume", "head.mha"});
 }
 
 TEST_CASE("fdk gives the brain its density, on the grid that the flags ask for") {

@@ -1,9 +1,12 @@
 // Under the layer's settings in tests/CMakeLists.txt: an integrated GPU with one compute unit and the least limits.
 
 #include <algorithm>
+#include <complex>
+#include <numbers>
 #include <numeric>
 
 #include "clvox/clvox.hpp"
+#include "plan/fft.hpp"
 #include "support/layer.hpp"
 
 using namespace clvox;
@@ -48,4 +51,30 @@ TEST_CASE("pointwise work and reductions are cut into launches, which cover ever
   check_cut();
   CHECK(largest_difference(values_of(select_component(compose({image, image}), 1)), values) == 0);
   check_cut();
+}
+
+TEST_CASE("so are VkFFT's passes") {
+  // An impulse at p has the spectrum exp(-2 pi i k . p / size).
+  const detail::Index size{64, 128, 256};
+  const detail::FftLayout layout = detail::fft_layout(size);
+  std::vector<double> impulse(layout.count());
+  impulse[(7 * layout.rows + 5) * layout.pitch + 3] = 1;
+  const AnyImage values = image_of(test_context(), {Grid({layout.count()})}, impulse);
+  detail::Step step(test_context().queue(), {}, {});
+  values.buffer().upload().wait();
+  const std::int64_t before = layer_control().launches();
+  detail::fft_reals(step, values.buffer(), size, PixelType::float32, detail::FftDirection::forward);
+  CHECK(layer_control().launches() - before > 3);  // One for each axis, if none were cut.
+
+  const std::vector<double> spectrum = values_of(values);
+  double error = 0;
+  for (int row = 0; row < size[1] * size[2]; ++row) {
+    const std::div_t place = std::div(row, 128);
+    for (int x = 0; x <= size[0] / 2; ++x) {
+      const double turns = 3 * x / 64.0 + 5 * place.rem / 128.0 + 7 * place.quot / 256.0;
+      const std::int64_t at = row * layout.pitch + std::int64_t{2} * x;
+      error += std::norm(std::complex(spectrum[at], spectrum[at + 1]) - std::polar(1.0, -2 * std::numbers::pi * turns));
+    }
+  }
+  CHECK(error < 1e-5);
 }

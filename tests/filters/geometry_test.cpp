@@ -133,7 +133,14 @@ TEST_CASE("boxes equal a plain loop, in each shape and in pieces") {
   const AnyImage integers = noise(test_context(), {grid, PixelType::int16}, 2);
   check_binning(integers, {Binning::Rule::rounded_mean, {}, {2, 5, 1}});
   check_binning(integers, {Binning::Rule::truncated_mean, {}, {1, 1, 6}});
+  const Grid aligned({12, 70, 6});
+  check_binning(noise(test_context(), {aligned}, 4), {Binning::Rule::rounded_mean, {}, {1, 70, 1}});
   if (!full_run()) return;
+  for (const PixelType type : {PixelType::uint8, PixelType::int32, PixelType::float32}) {
+    for (const auto rule : {Binning::Rule::maximum, Binning::Rule::truncated_mean}) {
+      check_binning(noise(test_context(), {aligned, type, 3}, 5), {rule, {}, {1, 35, 3}});
+    }
+  }
   check_binning(integers, {Binning::Rule::maximum, {}, {1, 70, 1}});
   check_binning(noise(test_context(), {grid, PixelType::int32, 3}, 3), {Binning::Rule::rounded_mean, {}, {40, 3, 2}});
 }

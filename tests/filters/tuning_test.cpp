@@ -61,7 +61,7 @@ TEST_CASE("a filter follows a tuning that is among its candidates, and ignores a
     for (const ProfileRecord& record : context.take_profile().records) names += record.name + " ";
     return names;
   };
-  CHECK(launches_with({3, 128, 8, 4}).find("separable_sweep") != std::string::npos);
+  CHECK(launches_with({3, 64, 8, 8}).find("separable_sweep") != std::string::npos);
   for (const auto& unfit : {std::vector{3, 100, 8, 4}, {3}, {}, {1, 512, 8}, {-1}}) {
     CHECK(launches_with(unfit).find("separable_fused") != std::string::npos);
   }

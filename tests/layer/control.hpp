@@ -30,6 +30,8 @@ class Control {
   /// Ends the fault, and returns the function that it struck first: none if there were too few calls.
   virtual std::string disarm() = 0;
 
+  /// Kernels enqueued so far.
+  virtual std::int64_t launches() = 0;
   /// Contexts, queues, memory objects, samplers, programs, kernels and events that the program holds.
   virtual std::int64_t live_objects() = 0;
   /// The size of the buffers among them.

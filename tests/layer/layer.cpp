@@ -39,6 +39,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, 
   Settings unused = read_settings();
   narrow(table, unused);
   record(table, unused);
+  time_launches(table, unused);
   watch(table);
   if (!unused.empty()) {
     // The loader would go on without a layer that returns an error.

@@ -12,6 +12,12 @@ namespace clvox::test::layer {
 
 using Settings = std::map<std::string, std::string>;
 
+inline std::string name_of(const cl_icd_dispatch& driver, cl_kernel kernel) {
+  std::string name(256, '\0');
+  driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size() - 1, name.data(), nullptr);
+  return name.substr(0, name.find('\0'));
+}
+
 /// Makes devices report smaller limits, and enforces them.
 ///   type=gpu|cpu, unified=0|1      what the device says it is, and whether it shares the host's memory
 ///   units=N                        its compute units
@@ -23,6 +29,9 @@ void narrow(cl_icd_dispatch& table, Settings& unused);
 /// record=FOLDER writes each program built from source as HASH.cl and HASH.options, and lists the kernels that are
 /// launched in the file "launched".
 void record(cl_icd_dispatch& table, Settings& unused);
+
+/// longest=FILE waits for each launch, and keeps there the microseconds of every kernel's longest.
+void time_launches(cl_icd_dispatch& table, Settings& unused);
 
 /// Counts calls and live objects, and fails calls: see control.hpp.
 void watch(cl_icd_dispatch& table);

@@ -45,9 +45,7 @@ cl_int recorded_build(cl_program program, cl_uint count, const cl_device_id* dev
 
 cl_int recorded_launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset, const size_t* size,
                        const size_t* group, cl_uint count, const cl_event* waits, cl_event* event) {
-  std::string name(256, '\0');
-  records->driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size() - 1, name.data(), nullptr);
-  name.resize(name.find('\0'));
+  const std::string name = name_of(records->driver, kernel);
   std::unique_lock lock(records->mutex);
   if (records->launched.insert(name).second) std::ofstream(records->folder / "launched", std::ios::app) << name + '\n';
   lock.unlock();

@@ -34,6 +34,11 @@ class Watcher : public Control {
     return std::exchange(struck_, {});
   }
 
+  std::int64_t launches() override {
+    const std::scoped_lock lock(mutex_);
+    return launches_;
+  }
+
   std::int64_t live_objects() override {
     const std::scoped_lock lock(mutex_);
     return std::ssize(objects_);
@@ -49,6 +54,7 @@ class Watcher : public Control {
   /// Counts a call, and returns the fault that strikes it.
   std::optional<Fault> enter(const char* function, bool returns_event) {
     const std::scoped_lock lock(mutex_);
+    if (std::string_view(function) == "clEnqueueNDRangeKernel") ++launches_;
     if (!fault_ || (fault_->kind == FaultKind::late && !returns_event)) return std::nullopt;
     if (calls_++ == fault_->call) {
       struck_ = function;
@@ -87,6 +93,7 @@ class Watcher : public Control {
   std::mutex mutex_;
   std::optional<Fault> fault_;
   std::int64_t calls_{};
+  std::int64_t launches_{};
   std::string struck_;
   std::map<void*, Object> objects_;
 };
