@@ -166,6 +166,8 @@ Kernels Programs::kernels_of(cl_program program) const {
     group_info(kernel->largest_group, CL_KERNEL_WORK_GROUP_SIZE);
     group_info(kernel->required_group, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     group_info(kernel->own_local_bytes, CL_KERNEL_LOCAL_MEM_SIZE);
+    // Debian 12's rusticl counts it twice.
+    if (device_.platform == "rusticl" && device_.driver.starts_with("22.")) kernel->own_local_bytes /= 2;
     kernel->handle = std::move(handle);
     kernels.emplace(kernel->name, kernel);
   }
