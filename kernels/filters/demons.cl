@@ -39,7 +39,7 @@ INLINE REAL squared(Vector v) { return v.x * v.x + v.y * v.y + v.z * v.z; }
 // From the fixed image's pixels to the moving image's, with 32 bits after the point: a float would lose the fraction
 // far from the origin. It mirrors IndexMap in src/filters/demons_geometry.hpp.
 typedef struct {
-  long rows[3][4];
+  long rows[3 * 4];  // Flat, since rusticl 22 gets the size of nested arrays wrong.
 } IndexMap;
 
 // As demons_geometry.hpp lists them. Matrices are column by column.
@@ -107,7 +107,7 @@ ROW_KERNEL update(long first_slice, global const IN_T* restrict fixed, Window gr
                   global const MOVING_T* restrict moving, int4 moving_size, PLANES(field), PLANES(apart),
                   IndexMap map, Numbers n, global float2* restrict row_sums) {
   const long y = ROW_Y, z = ROW_Z, start = ROW_START(grid);
-#define ROW_PLACE(axis) (map.rows[axis][1] * y + map.rows[axis][2] * z + map.rows[axis][3])
+#define ROW_PLACE(axis) (map.rows[4 * axis + 1] * y + map.rows[4 * axis + 2] * z + map.rows[4 * axis + 3])
   const long place_x = ROW_PLACE(0), place_y = ROW_PLACE(1), place_z = ROW_PLACE(2);
   const Pixel size = {moving_size.x, moving_size.y, moving_size.z};
   const int width = grid.width;
@@ -117,7 +117,7 @@ ROW_KERNEL update(long first_slice, global const IN_T* restrict fixed, Window gr
   int count = 0;
   INDEPENDENT FOR_X(x, 0, width) {
     const Vector u = LOAD(field, start + x);
-    const long px = place_x + map.rows[0][0] * x, py = place_y + map.rows[1][0] * x, pz = place_z + map.rows[2][0] * x;
+    const long px = place_x + map.rows[0] * x, py = place_y + map.rows[4] * x, pz = place_z + map.rows[8] * x;
     const Pixel pixel = {px >> 32, py >> 32, pz >> 32};
     const Vector rest = plus((Vector){fraction(px), fraction(py), fraction(pz)}, PRODUCT(n.to_moving, u));
 #if MOVING_GRADIENT

@@ -137,7 +137,7 @@ kernel void sample(PARAMETERS) {
   // Most runs have both their ends well inside. Without branches, the loads of several pixels are under way at once.
   bool clear = count == RUN;
   EACH(a, AXES) EACH(end, 2) {
-    const long position = next[a] + end * (RUN - 1) * at.step[RUN_AXIS][a];
+    const long position = next[a] + end * (RUN - 1) * at.step[3 * RUN_AXIS + a];
     clear &= (uint)whole_part(position) < at.limit[a] & (uint)whole_part(position + at.lift[a]) < (uint)at.last[a];
   }
   if (clear) {
@@ -146,7 +146,7 @@ kernel void sample(PARAMETERS) {
       OUT_T values[BATCH][COMPONENTS];
       EACH(k, BATCH) {
         interpolate(in, at, next[0], next[1], next[2], false, values[k]);
-        EACH(a, 3) next[a] += at.step[RUN_AXIS][a];
+        EACH(a, 3) next[a] += at.step[3 * RUN_AXIS + a];
       }
       EACH(k, BATCH) {
         EACH_COMPONENT(c) out[c] = values[k][c];
@@ -160,13 +160,13 @@ kernel void sample(PARAMETERS) {
     long position[3];
     float carried[3] = {0, 0, 0};
     bool inside = true;
-    EACH(a, 3) position[a] = next[a], next[a] += at.step[RUN_AXIS][a];
+    EACH(a, 3) position[a] = next[a], next[a] += at.step[3 * RUN_AXIS + a];
     EACH(a, AXES) {
 #if SHIFTED
       float change = 0;
       EACH(b, AXES) {
         const float shift = shifts[n * stride_along(shifted, RUN_AXIS) * AXES + b];
-        change += at.push[a][b] * shift, carried[a] += at.carry[a][b] * shift;
+        change += at.push[3 * a + b] * shift, carried[a] += at.carry[3 * a + b] * shift;
       }
       // NaN fails this too.
       const bool near = change > -0x1p30f & change < 0x1p30f;

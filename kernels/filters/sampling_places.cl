@@ -9,15 +9,15 @@
 #include "common/pixel.cl"
 #include "common/window.cl"
 
-// It mirrors Places in src/filters/sampling.cpp.
+// It mirrors Places in src/filters/sampling.cpp. Matrices are flat: rusticl 22 gets the size of nested arrays wrong.
 typedef struct {
-  long first[3], step[3][3];  // The position of the block's first pixel, and step[a] to the next along axis a.
+  long first[3], step[9];     // The position of the block's first pixel, and from 3 * a the step to the next along axis a.
   long lift[3];               // From a position to its first tap, in the input's buffer.
   long stride[3];             // Of that buffer, in values.
   uint limit[3];              // The image is at the positions from 0 to just below this.
   int last[3];                // The highest index that a tap may have; for four taps, the first of them.
-  float push[3][3];           // From a shift to a change of position, in pixels.
-  float carry[3][3];          // From a shift to its part in the next.
+  float push[9];              // From a shift to a change of position, in pixels.
+  float carry[9];             // From a shift to its part in the next.
 } Places;
 
 // The kernels fill the part `block` of `to`. `shifts` has AXES components.
@@ -34,5 +34,5 @@ typedef struct {
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
 INLINED long position_of(Places at, int axis, int x, int y, int z) {
-  return at.first[axis] + x * at.step[0][axis] + y * at.step[1][axis] + z * at.step[2][axis];
+  return at.first[axis] + x * at.step[axis] + y * at.step[3 + axis] + z * at.step[6 + axis];
 }

@@ -103,7 +103,7 @@ kernel void sample_vectors(PARAMETERS) {
   shifts += offset(shifted, pixel) * AXES;
 #endif
   Positions next[3];
-  EACH(a, AXES) next[a] = split(position_of(at, a, x, y, z) + (long16)(LANES()) * at.step[0][a]);
+  EACH(a, AXES) next[a] = split(position_of(at, a, x, y, z) + (long16)(LANES()) * at.step[a]);
 
   for (int left = min((int)block.width - x, RUN); left > 0; left -= 16, out += 16) {
 #if SHIFTED
@@ -121,10 +121,10 @@ kernel void sample_vectors(PARAMETERS) {
     int16 inside = -1;
     EACH(a, AXES) {
       positions[a] = next[a];
-      next[a] = plus(next[a], split(16 * at.step[0][a]));
+      next[a] = plus(next[a], split(16 * at.step[a]));
 #if SHIFTED
       float16 change = 0;
-      EACH(b, AXES) change += at.push[a][b] * shifts_along(b, interleaved);
+      EACH(b, AXES) change += at.push[3 * a + b] * shifts_along(b, interleaved);
       const int16 near = (change > -0x1p30f) & (change < 0x1p30f);
       positions[a] = plus(positions[a], from_pixels(near ? change : 0));
       inside &= near;
