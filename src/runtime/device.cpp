@@ -24,6 +24,14 @@ std::string device_text(cl_device_id id, cl_device_info key) {
   return detail::query_text("clGetDeviceInfo", clGetDeviceInfo, id, key);
 }
 
+DeviceType type_of(cl_device_id id) {
+  const auto type = device_value<cl_device_type>(id, CL_DEVICE_TYPE);
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::gpu;
+  // Mesa's software GPU silently ends a work-item's loops after 65,535 turns, so the shapes for CPUs go wrong there.
+  const bool cpu = (type & CL_DEVICE_TYPE_CPU) != 0 && !device_text(id, CL_DEVICE_NAME).starts_with("llvmpipe");
+  return cpu ? DeviceType::cpu : DeviceType::accelerator;
+}
+
 bool matches(const DeviceInfo& device, const std::string& wanted) {
   if (wanted == "gpu" || wanted == "cpu" || wanted == "accelerator") return name_of(device.type) == wanted;
   std::string names = lower_case(device.vendor + '\n' + device.name + '\n' + device.platform + '\n');
@@ -53,7 +61,6 @@ std::string_view name_of(DeviceType type) {
 }
 
 DeviceInfo detail::describe_device(cl_device_id id) {
-  const auto type = device_value<cl_device_type>(id, CL_DEVICE_TYPE);
   auto* const platform = device_value<cl_platform_id>(id, CL_DEVICE_PLATFORM);
   auto sides = query_list<std::size_t>("clGetDeviceInfo", clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   sides.resize(3, 1);
@@ -63,9 +70,7 @@ DeviceInfo detail::describe_device(cl_device_id id) {
       .vendor = device_text(id, CL_DEVICE_VENDOR),
       .platform = query_text("clGetPlatformInfo", clGetPlatformInfo, platform, CL_PLATFORM_NAME),
       .driver = device_text(id, CL_DRIVER_VERSION),
-      .type = (type & CL_DEVICE_TYPE_GPU) != 0   ? DeviceType::gpu
-              : (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu
-                                                 : DeviceType::accelerator,
+      .type = type_of(id),
       .compute_units = static_cast<int>(device_value<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .memory = device_value<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
       .largest_buffer = device_value<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
