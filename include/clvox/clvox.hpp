@@ -45,3 +45,4 @@
 #include "clvox/tomo/present.hpp"
 #include "clvox/tomo/projector.hpp"
 #include "clvox/tomo/solvers.hpp"
+#include "clvox/version.hpp"

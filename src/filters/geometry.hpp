@@ -31,8 +31,8 @@ void require_grid_axis(std::string_view what, int axis, const Grid& grid);
 
 /// A grid taken apart, to be changed and put together again.
 struct GridParts {
-  explicit GridParts(const Grid& grid);
-  Grid grid() const;
+  CLVOX_PRIVATE_API explicit GridParts(const Grid& grid);
+  CLVOX_PRIVATE_API Grid grid() const;
 
   int axes;
   Index size{};

@@ -6,6 +6,6 @@
 namespace clvox::detail {
 
 /// Checks the options of the measure itself, which are all but those of the scale.
-Combination objectness_combination(const ObjectnessOptions& options, int axes);
+CLVOX_PRIVATE_API Combination objectness_combination(const ObjectnessOptions& options, int axes);
 
 }  // namespace clvox::detail

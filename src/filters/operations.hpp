@@ -74,7 +74,7 @@ struct Operation {
   Settings (*settings)();
 };
 
-std::span<const Operation> operations();
+CLVOX_PRIVATE_API std::span<const Operation> operations();
 
 // Each is defined beside its filters. operations() lists them, since rows that registered themselves would be dropped
 // from a static library.

@@ -19,7 +19,7 @@ struct PixelMoves {
 };
 
 /// `shape` is the kind of device whose kernels to run, for tests. Without it the device decides.
-Plan moves_plan(const std::string& name, const PixelMoves& moves, const ImageInfo& input, const Grid& output,
-                std::optional<DeviceType> shape = {});
+CLVOX_PRIVATE_API Plan moves_plan(const std::string& name, const PixelMoves& moves, const ImageInfo& input,
+                                  const Grid& output, std::optional<DeviceType> shape = {});
 
 }  // namespace clvox::detail

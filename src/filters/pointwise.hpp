@@ -11,12 +11,13 @@ using Formula = std::function<Expr(const std::vector<Expr>& inputs)>;
 
 /// The formula's result is cast to `type`. It must use every input.
 /// @throws InvalidArgument if the inputs differ in grid or components.
-Plan pointwise_plan(const std::string& name, const std::vector<ImageInfo>& inputs, PixelType type, Formula formula);
+CLVOX_PRIVATE_API Plan pointwise_plan(const std::string& name, const std::vector<ImageInfo>& inputs, PixelType type,
+                                      Formula formula);
 
 /// The plan, followed by a cast if `type` is given and is not that of its output.
-Plan converted(Plan plan, std::optional<PixelType> type);
+CLVOX_PRIVATE_API Plan converted(Plan plan, std::optional<PixelType> type);
 
 /// A user's number as a pixel of `type`. @throws InvalidArgument, naming `what`, if it is no such value.
-Expr pixel_value(std::string_view what, double value, PixelType type);
+CLVOX_PRIVATE_API Expr pixel_value(std::string_view what, double value, PixelType type);
 
 }  // namespace clvox::detail

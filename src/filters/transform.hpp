@@ -19,7 +19,7 @@ struct AffineMap {
   Vector3 operator()(const Vector3& x) const;
   AffineMap inverse() const;
   /// The map that applies `first`, and then `second`.
-  friend AffineMap operator*(const AffineMap& second, const AffineMap& first);
+  friend CLVOX_PRIVATE_API AffineMap operator*(const AffineMap& second, const AffineMap& first);
 };
 
 /// From indices, counted from the grid's first pixel, to physical points.

@@ -44,7 +44,7 @@ std::array<T, 3> per_axis(std::string_view what, const PerAxis<T>& given, int ax
 }
 
 /// Such as "512 x 512 x 30".
-std::string describe_size(const Grid& grid);
+CLVOX_PRIVATE_API std::string describe_size(const Grid& grid);
 
 /// Throws InvalidArgument with both values of the first thing that differs, unless `a` matches `b`.
 void require_same_grid(std::string_view caller, std::string_view a_name, const Grid& a, std::string_view b_name,
@@ -58,6 +58,6 @@ void require_ordered(std::string_view caller, std::string_view lower_name, doubl
 void require_scalar(std::string_view caller, const ImageInfo& image);
 
 /// Throws InvalidArgument if the type is float64 and the device has no doubles.
-void require_support(std::string_view caller, const Context& context, PixelType type);
+CLVOX_PRIVATE_API void require_support(std::string_view caller, const Context& context, PixelType type);
 
 }  // namespace clvox::detail

@@ -11,7 +11,7 @@ namespace clvox::detail {
 
 /// The work of one launch, from what takes a compute unit of a large GPU some 30 ms. A unit of Intel's GPUs has an
 /// eighth of its lanes or fewer, and any integrated GPU has slow memory.
-std::int64_t work_per_launch(const DeviceInfo& device, std::int64_t per_unit);
+CLVOX_PRIVATE_API std::int64_t work_per_launch(const DeviceInfo& device, std::int64_t per_unit);
 
 /// Cuts a region along y, and then along z, into even parts of at most `most` pixels, or else of one row of `granule`s.
 /// The first begins where the region does.

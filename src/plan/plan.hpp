@@ -45,7 +45,7 @@ struct Plan {
 };
 
 /// A `needs` for an output on the input's grid that reads `radius` pixels around each of its own.
-std::function<Region(int, const Region&)> halo(const Index& radius, const Grid& grid);
+CLVOX_PRIVATE_API std::function<Region(int, const Region&)> halo(const Index& radius, const Grid& grid);
 
 /// The `needs` and the `widen` of an operation that cannot be cut up.
 std::function<Region(int, const Region&)> needs_whole(const Grid& input);
@@ -55,10 +55,10 @@ std::function<Region(const Region&)> widen_to_whole(const Grid& output);
 Plan copy_plan(const ImageInfo& image);
 
 /// One plan out of several. The first takes the inputs, and each of the others the one output of the plan before it.
-Plan chain(std::string name, std::vector<Plan> plans);
+CLVOX_PRIVATE_API Plan chain(std::string name, std::vector<Plan> plans);
 
 /// Passes a notice on, as Call::notify says.
-void announce(const Notice& notice, const Call& call);
+CLVOX_PRIVATE_API void announce(const Notice& notice, const Call& call);
 
 /// The pixel type that `call` asks for, if any.
 std::optional<PixelType> asked_type(const Call& call);
@@ -79,7 +79,7 @@ void execute_into(const Plan& plan, const std::vector<AnyImage>& inputs, const s
                   const Call& call);
 
 /// The same for pieces of the images. The outputs' region is one that `widen` gives, and the inputs hold what it needs.
-void execute_pieces(const Plan& plan, const std::vector<Piece>& inputs, const std::vector<Piece>& outputs,
-                    const Call& call);
+CLVOX_PRIVATE_API void execute_pieces(const Plan& plan, const std::vector<Piece>& inputs,
+                                      const std::vector<Piece>& outputs, const Call& call);
 
 }  // namespace clvox::detail

@@ -21,14 +21,14 @@ struct Region {
   std::int64_t offset(const Index& pixel) const {
     return pixel[0] - start[0] + (pixel[1] - start[1]) * stride(1) + (pixel[2] - start[2]) * stride(2);
   }
-  bool contains(const Region& other) const;
+  CLVOX_PRIVATE_API bool contains(const Region& other) const;
   /// The same box with another extent along one axis.
-  Region with(int axis, std::int64_t first, std::int64_t length) const;
+  CLVOX_PRIVATE_API Region with(int axis, std::int64_t first, std::int64_t length) const;
 
   friend bool operator==(const Region&, const Region&) = default;
 };
 
-Region whole(const Grid& grid);
+CLVOX_PRIVATE_API Region whole(const Grid& grid);
 
 /// `region` and `radius` pixels around it, as far as `bounds` reaches.
 Region grown(const Region& region, const Index& radius, const Region& bounds);

@@ -58,13 +58,14 @@ class Step {
   void set_adds(bool adds) { adds_ = adds; }
 
   /// Device memory for the step's own use. The plan's `scratch` accounts for it.
-  Buffer scratch(std::uint64_t bytes) const;
+  CLVOX_PRIVATE_API Buffer scratch(std::uint64_t bytes) const;
   Piece scratch(const ImageInfo& info, const Region& region) const {
     return {scratch(bytes_of(info, region)), info, region};
   }
 
   /// Runs another plan as the part of this step between two fractions of it.
-  void run(const Plan& plan, std::vector<Piece> inputs, std::vector<Piece> outputs, double from, double to);
+  CLVOX_PRIVATE_API void run(const Plan& plan, std::vector<Piece> inputs, std::vector<Piece> outputs, double from,
+                             double to);
 
   /// A small table of parameters for kernels to read: see device_table().
   template <class T>
@@ -91,7 +92,7 @@ class Step {
   void finish();
 
  private:
-  Buffer table(const void* data, std::size_t bytes);
+  CLVOX_PRIVATE_API Buffer table(const void* data, std::size_t bytes);
   void report(const Event& event, double fraction) const;
 
   Queue queue_;

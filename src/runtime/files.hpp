@@ -6,26 +6,28 @@
 #include <string>
 #include <string_view>
 
+#include "clvox/export.hpp"
+
 namespace clvox::detail {
 
 /// Throws IoError saying why, unless `path` is a file that can be opened for reading.
-void require_readable(const std::filesystem::path& path);
+CLVOX_PRIVATE_API void require_readable(const std::filesystem::path& path);
 
 /// @throws IoError, also beyond largest_whole_file.
-std::string read_file(const std::filesystem::path& path);
+CLVOX_PRIVATE_API std::string read_file(const std::filesystem::path& path);
 
 /// A hidden file beside `target` that takes the target's place on commit(), and is otherwise removed.
 class PendingFile {
  public:
   /// Creates the empty file. @throws IoError if the target is a folder or read-only, or its folder cannot be written.
-  explicit PendingFile(const std::filesystem::path& target);
+  CLVOX_PRIVATE_API explicit PendingFile(const std::filesystem::path& target);
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
-  ~PendingFile();
+  CLVOX_PRIVATE_API ~PendingFile();
 
   /// Where to write. It ends as the target's name does, for libraries that go by the extension.
   const std::filesystem::path& path() const { return temporary_; }
-  void commit();
+  CLVOX_PRIVATE_API void commit();
 
  private:
   std::filesystem::path target_;
@@ -33,9 +35,9 @@ class PendingFile {
 };
 
 /// Writes through a PendingFile. @throws IoError
-void write_file(const std::filesystem::path& path, std::string_view contents);
+CLVOX_PRIVATE_API void write_file(const std::filesystem::path& path, std::string_view contents);
 
 /// The system's words for why the last file operation failed.
-std::string last_file_error();
+CLVOX_PRIVATE_API std::string last_file_error();
 
 }  // namespace clvox::detail

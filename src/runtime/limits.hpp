@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "clvox/export.hpp"
+
 namespace clvox::detail {
 
 /// Of a grid, and of the values in a file. It is 65536³, and keeps byte counts far from overflowing.
@@ -22,6 +24,6 @@ constexpr std::uint64_t largest_whole_file = 1 << 30;
 void require_view_count(std::uint64_t views);
 
 /// For a message that quotes a file: without control characters, and without its middle if it is very long.
-std::string one_line(std::string_view text);
+CLVOX_PRIVATE_API std::string one_line(std::string_view text);
 
 }  // namespace clvox::detail

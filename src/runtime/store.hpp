@@ -35,10 +35,10 @@ class Store {
 };
 
 /// A buffer whose contents stay in `source` until they are needed whole. Writing the buffer leaves the source alone.
-Buffer buffer_from(const Context& context, std::uint64_t bytes, std::shared_ptr<Store> source);
+CLVOX_PRIVATE_API Buffer buffer_from(const Context& context, std::uint64_t bytes, std::shared_ptr<Store> source);
 
 /// A buffer with no contents yet. An operation that fills it writes its tiles to `sink`.
-Buffer buffer_into(const Context& context, std::uint64_t bytes, std::shared_ptr<Store> sink);
+CLVOX_PRIVATE_API Buffer buffer_into(const Context& context, std::uint64_t bytes, std::shared_ptr<Store> sink);
 
 /// Gives a buffer what `wrap` makes of the sink that it has, which may be null.
 void replace_sink(const Buffer& buffer,
@@ -48,6 +48,6 @@ void replace_sink(const Buffer& buffer,
 void copy_on_host(const Buffer& from, const Buffer& to);
 
 /// Writes a buffer's contents to `store`, unless they are in the buffer's sink and that leads to the same place.
-void drain(const Buffer& buffer, Store& store);
+CLVOX_PRIVATE_API void drain(const Buffer& buffer, Store& store);
 
 }  // namespace clvox::detail

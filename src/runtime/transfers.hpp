@@ -39,8 +39,9 @@ EventPtr transfer_directly(Timeline& timeline, const Transfer& transfer, Block& 
 using ChunkMover = std::function<void(std::uint64_t offset, std::span<std::byte> chunk)>;
 
 /// Cuts `bytes` into chunks, and has several threads take them in turn. The first exception stops them all.
-void in_parallel_chunks(std::uint64_t bytes, const std::function<void(std::uint64_t offset, std::uint64_t count)>& work,
-                        std::uint64_t chunk = 4 << 20);
+CLVOX_PRIVATE_API void in_parallel_chunks(std::uint64_t bytes,
+                                          const std::function<void(std::uint64_t offset, std::uint64_t count)>& work,
+                                          std::uint64_t chunk = 4 << 20);
 
 /// A bounded set of pinned slots. Drivers move ordinary memory at a fraction of the bus's rate, so large transfers
 /// are cut into chunks that several threads copy through the slots while others are on the bus.

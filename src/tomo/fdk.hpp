@@ -15,9 +15,9 @@ struct FdkTuning {
 };
 
 /// The usual, with less scratch memory under a small budget.
-FdkTuning fdk_tuning_for(const Context& context);
+CLVOX_PRIVATE_API FdkTuning fdk_tuning_for(const Context& context);
 
-Plan fdk_plan(const ImageInfo& projections, const Geometry& geometry, const Grid& volume, const FdkOptions& options,
-              const FdkTuning& tuning = {});
+CLVOX_PRIVATE_API Plan fdk_plan(const ImageInfo& projections, const Geometry& geometry, const Grid& volume,
+                                const FdkOptions& options, const FdkTuning& tuning = {});
 
 }  // namespace clvox::detail

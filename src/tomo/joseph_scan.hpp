@@ -12,8 +12,8 @@ namespace clvox::detail {
 class JosephScan {
  public:
   /// `pose` takes the geometry's points to the volume's. @throws InvalidArgument
-  JosephScan(std::string_view caller, const Geometry& geometry, const Grid& projections, const Grid& volume,
-             const AffineMap& pose = {});
+  CLVOX_PRIVATE_API JosephScan(std::string_view caller, const Geometry& geometry, const Grid& projections,
+                               const Grid& volume, const AffineMap& pose = {});
 
   const std::string& name() const { return name_; }
   const Grid& projections() const { return projections_; }

@@ -18,10 +18,10 @@ struct NikonScan {
   std::array<double, 2> region_pixels{};
 
   /// What there is to say of frames of this size. @throws IoError if they cannot be this scan's.
-  std::vector<Notice> notices_for(const Grid& frames) const;
+  CLVOX_PRIVATE_API std::vector<Notice> notices_for(const Grid& frames) const;
 };
 
 /// @throws IoError
-NikonScan read_nikon(const std::filesystem::path& path);
+CLVOX_PRIVATE_API NikonScan read_nikon(const std::filesystem::path& path);
 
 }  // namespace clvox::detail

@@ -7,8 +7,9 @@
 namespace clvox_itk {
 
 namespace detail {
-CLVOX_API clvox::AnyImage copy_to_clvox(const Pixels& image, const std::optional<clvox::Context>& context);
-CLVOX_API void copy_to_itk(const clvox::AnyImage& source, const Pixels& target, const std::function<void()>& allocate);
+CLVOX_ITK_API clvox::AnyImage copy_to_clvox(const Pixels& image, const std::optional<clvox::Context>& context);
+CLVOX_ITK_API void copy_to_itk(const clvox::AnyImage& source, const Pixels& target,
+                               const std::function<void()>& allocate);
 }  // namespace detail
 
 /// Updates the image, and copies its buffered region to the device. Later changes to either do not reach the other. In

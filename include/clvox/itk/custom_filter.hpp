@@ -7,7 +7,7 @@ namespace clvox_itk {
 
 namespace detail {
 using Enqueue = std::function<void(const Images&, const clvox::AnyImage&, const clvox::Queue&)>;
-CLVOX_API void describe_custom(Job& job, const std::optional<Numbers>& reach, Enqueue enqueue);
+CLVOX_ITK_API void describe_custom(Job& job, const std::optional<Numbers>& reach, Enqueue enqueue);
 }  // namespace detail
 
 /// The base of an ITK filter around your own kernels. `Derived` is your class, and gets New() and Pointer from it.

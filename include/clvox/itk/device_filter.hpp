@@ -9,7 +9,7 @@
 namespace clvox_itk {
 
 /// What every clvox filter has beside the methods of ITK's class. A dynamic_cast finds it in a filter from a factory.
-class CLVOX_API DeviceFilter {
+class CLVOX_ITK_API DeviceFilter {
  public:
   DeviceFilter(const DeviceFilter&) = delete;
   DeviceFilter& operator=(const DeviceFilter&) = delete;

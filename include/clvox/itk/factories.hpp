@@ -15,12 +15,12 @@ namespace clvox_itk {
 
 namespace detail {
 /// `create` gives a new object with one reference.
-CLVOX_API void add_override(const std::type_info& stock, const std::type_info& ours, itk::LightObject* (*create)());
+CLVOX_ITK_API void add_override(const std::type_info& stock, const std::type_info& ours, itk::LightObject* (*create)());
 }  // namespace detail
 
 /// Registers the classes that were built into clvox::itk: see docs/itk.md. Filters that exist already stay as they are.
 /// @throws itk::ExceptionObject, having registered nothing, if there is no device.
-CLVOX_API void register_factories();
+void register_factories();
 
 /// Registers further classes, such as `clvox_itk::MedianImageFilter<itk::Image<int, 3>, itk::Image<int, 3>>`.
 template <class... Filters>
@@ -29,6 +29,6 @@ void register_filters() {
 }
 
 /// Undoes every registration.
-CLVOX_API void unregister_factories();
+CLVOX_ITK_API void unregister_factories();
 
 }  // namespace clvox_itk

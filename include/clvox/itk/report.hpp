@@ -20,7 +20,7 @@ struct ReportRow {
   double transfer_seconds{};  ///< Without those of images too large for the device, which overlap its work.
 };
 
-struct CLVOX_API Report {
+struct CLVOX_ITK_API Report {
   std::vector<ReportRow> rows{};  ///< In the order of their first runs.
   /// The stock filters, with their image types, that were created while the factories had no override for them.
   std::vector<std::string> not_covered{};
@@ -31,6 +31,6 @@ struct CLVOX_API Report {
 
 /// What ran where since the last call. If the environment has CLVOX_ITK_REPORT=1, what is left when the process ends
 /// goes to the standard error stream.
-CLVOX_API Report take_report();
+CLVOX_ITK_API Report take_report();
 
 }  // namespace clvox_itk

@@ -57,8 +57,8 @@ class TomographyFilter : public Filter<Derived, itk::ImageToImageFilter<In, Out>
   std::optional<clvox::Grid> grid_;
 };
 
-CLVOX_API void describe_fdk(Job& job, const clvox::Geometry& geometry, const clvox::FdkOptions& options);
-CLVOX_API void describe_joseph(Job& job, const clvox::Geometry& geometry);
+CLVOX_ITK_API void describe_fdk(Job& job, const clvox::Geometry& geometry, const clvox::FdkOptions& options);
+CLVOX_ITK_API void describe_joseph(Job& job, const clvox::Geometry& geometry);
 
 }  // namespace detail
 

@@ -12,7 +12,7 @@
 
 namespace clvox_itk::detail {
 
-class CLVOX_API Residence {
+class CLVOX_ITK_API Residence {
  public:
   bool on_device() const { return on_device_; }
   /// Brings the pixels to the host. Threads may call it at once.

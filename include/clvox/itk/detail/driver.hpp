@@ -8,7 +8,7 @@
 namespace clvox_itk::detail {
 
 /// The steps of ITK's pipeline for a clvox filter, whatever its types.
-class CLVOX_API Driver : public DeviceFilter {
+class CLVOX_ITK_API Driver : public DeviceFilter {
  protected:
   enum class Kind {
     stock,  ///< ITK has code for it, which runs whatever clvox refuses.

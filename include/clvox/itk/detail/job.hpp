@@ -16,7 +16,7 @@ using Numbers = std::vector<double>;
 using Images = std::vector<clvox::AnyImage>;
 
 /// Throws the clvox::InvalidArgument that leaves a run to ITK's own code. `reason` goes into the report.
-CLVOX_API void require(bool supported, const char* reason);
+CLVOX_ITK_API void require(bool supported, const char* reason);
 
 template <class T, class = void>
 inline constexpr bool is_range = false;
@@ -47,7 +47,7 @@ Numbers numbers(const T& value) {
 }
 
 /// What a filter asks of the device, in clvox's terms. Any method may throw as require() does.
-class CLVOX_API Job {
+class CLVOX_ITK_API Job {
  public:
   struct State;
   using Function = std::function<void(const Images& inputs, const Images& outputs, const clvox::Call& call)>;

@@ -41,12 +41,12 @@ Pixels pixels_of(const Image* image) {
 }
 
 /// The grid of an image's largest possible region. @throws clvox::InvalidArgument if clvox has none like it.
-CLVOX_API clvox::Grid grid_of(const itk::DataObject& image);
-CLVOX_API void set_grid(itk::DataObject& image, const clvox::Grid& grid);
+CLVOX_ITK_API clvox::Grid grid_of(const itk::DataObject& image);
+CLVOX_ITK_API void set_grid(itk::DataObject& image, const clvox::Grid& grid);
 /// The same, and the number of components. @throws clvox::InvalidArgument if the image cannot hold such pixels.
-CLVOX_API void set_info(const Pixels& image, const clvox::ImageInfo& info);
+CLVOX_ITK_API void set_info(const Pixels& image, const clvox::ImageInfo& info);
 
 /// Runs `action`, and turns clvox's errors into ITK's, in the name of `caller`.
-CLVOX_API void with_itk_errors(const char* caller, const std::function<void()>& action);
+CLVOX_ITK_API void with_itk_errors(const char* caller, const std::function<void()>& action);
 
 }  // namespace clvox_itk::detail

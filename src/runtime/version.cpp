@@ -1,0 +1,7 @@
+#include "clvox/version.hpp"
+
+namespace clvox {
+
+std::string_view version() { return CLVOX_VERSION; }
+
+}  // namespace clvox
