@@ -19,23 +19,23 @@ struct WriterState;
 /// `*` or `?`, is a volume of one file per slice.
 /// While ITK has a file open, the process's standard error stream is silenced.
 /// @throws IoError if the file is missing, cut off, damaged or of another kind; OutOfMemory.
-CLVOX_API AnyImage read_image(const Context& context, const std::filesystem::path& path);
+CLVOX_IO_API AnyImage read_image(const Context& context, const std::filesystem::path& path);
 
 /// Like read_image(), but the pixels stay in the file, and each operation reads the parts that it needs as it goes.
 /// The file must not change while the image lives, and never does through it. A compressed stream is read at once.
-CLVOX_API AnyImage open_image(const Context& context, const std::filesystem::path& path);
+CLVOX_IO_API AnyImage open_image(const Context& context, const std::filesystem::path& path);
 
 /// Reads the header alone. @throws IoError
-CLVOX_API ImageInfo read_image_info(const std::filesystem::path& path);
+CLVOX_IO_API ImageInfo read_image_info(const std::filesystem::path& path);
 
 /// Waits for the image, and writes it in the format that the name gives; a name that ends in a slash is a folder of
 /// TIFF slices. The file appears only when it is complete: after an error, a file of that name is as it was.
 /// @throws IoError, also if the format cannot hold the image, as PNG cannot hold a volume.
-CLVOX_API void write_image(const AnyImage& image, const std::filesystem::path& path);
+CLVOX_IO_API void write_image(const AnyImage& image, const std::filesystem::path& path);
 
 /// Throws what write_image() would for an unknown format, an image that it cannot hold, or a folder that is missing or
 /// not writable. Call it before long work.
-CLVOX_API void check_writable(const ImageInfo& info, const std::filesystem::path& path);
+CLVOX_IO_API void check_writable(const ImageInfo& info, const std::filesystem::path& path);
 
 struct ImageWriterOptions {
   std::string comment{};  ///< One line for the file's header. PNG and compressed NIfTI drop it.
@@ -50,7 +50,7 @@ struct ImageWriterOptions {
 ///     ImageWriter writer(gpu, input.info(), "smooth.mha");
 ///     gaussian(input, {.sigma = 2}, {.out = writer.image()});
 ///     writer.commit();
-class CLVOX_API ImageWriter {
+class CLVOX_IO_API ImageWriter {
  public:
   /// @throws IoError as check_writable() does, and if `resume` finds the tiles of another job.
   ImageWriter(const Context& context, const ImageInfo& info, const std::filesystem::path& path,

@@ -42,11 +42,11 @@ struct ScanFiles {
 /// Opens a stack, a sinogram, a Data Exchange file, a Nikon .xtekct, or a folder or pattern of frames. In a folder,
 /// series with names such as flat, ob, dark and dc are the flats and the darks.
 /// @throws IoError naming a frame that is missing, damaged or unlike the others.
-CLVOX_API ScanFiles open_scan(const Context& context, const std::filesystem::path& path,
-                              const ScanFileOptions& options = {});
+CLVOX_IO_API ScanFiles open_scan(const Context& context, const std::filesystem::path& path,
+                                 const ScanFileOptions& options = {});
 
 /// Reads a file, folder or pattern of frames as they are, such as flats. @throws IoError
-CLVOX_API AnyImage read_frames(const Context& context, const std::filesystem::path& path,
-                               const std::optional<RawLayout>& raw = {});
+CLVOX_IO_API AnyImage read_frames(const Context& context, const std::filesystem::path& path,
+                                  const std::optional<RawLayout>& raw = {});
 
 }  // namespace clvox

@@ -11,6 +11,6 @@ namespace clvox {
 /// Fields and B-spline coefficients become float32 images in `context`.
 /// @throws IoError if the file is missing, cut off or damaged, or its transform is singular or of a class that clvox
 /// lacks; OutOfMemory.
-CLVOX_API Transform read_transform(const Context& context, const std::filesystem::path& path);
+CLVOX_IO_API Transform read_transform(const Context& context, const std::filesystem::path& path);
 
 }  // namespace clvox
