@@ -1,6 +1,6 @@
 #pragma once
 
-// Everything that depends on the operating system, but for PrivateFolder.
+// What depends on the operating system. platform.cpp has all of it, with the calls behind RawFile and PrivateFolder.
 
 #include <cstdint>
 #include <cstdio>
@@ -9,10 +9,18 @@
 #include <optional>
 #include <string>
 
+#include "clvox/export.hpp"
+
 namespace clvox::detail {
 
 /// Unset if the variable is missing or empty.
 std::optional<std::string> environment(const char* name);
+
+/// Such as "Linux 6.1.0 x86_64".
+std::string operating_system();
+
+/// Whether exit() ends the other threads before it destroys the statics of shared libraries, as Windows does.
+bool exit_ends_threads_first();
 
 /// The user's folder for disposable files. Empty if there is none.
 std::filesystem::path user_cache_directory();
@@ -29,11 +37,11 @@ std::uint64_t physical_memory();
 bool is_terminal(std::FILE* stream);
 
 /// Runs `work` with this thread in the "C" locale, for libraries that print numbers into source code.
-void in_c_locale(const std::function<void()>& work);
+CLVOX_PRIVATE_API void in_c_locale(const std::function<void()>& work);
 
 /// Runs `work` with the standard error stream of the whole process discarded, for libraries that cannot be told to
 /// keep quiet. Calls from several threads take turns.
-void without_standard_error(const std::function<void()>& work);
+CLVOX_PRIVATE_API void without_standard_error(const std::function<void()>& work);
 
 /// Makes Ctrl-C, a hang-up or a request to terminate run `clean_up`, on a thread of its own, before it ends the
 /// process. Exceeding the limit on file sizes becomes an ordinary write error. Call it before any thread starts.

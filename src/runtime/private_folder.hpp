@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/raw_file.hpp"
+
 namespace clvox::detail {
 
 /// A folder whose files only this user can have written. It is held open, so that nobody can swap it after the check,
@@ -33,17 +35,16 @@ class PrivateFolder {
   void remove(const std::string& name) const;
 
  private:
-  class Descriptor {
-   public:
-    /// Takes what open() returned.
-    explicit Descriptor(int opened);
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor();
-    const int number;
-  };
+  RawFile open_entry(const std::string& name) const;
+  /// It throws if there is one of that name.
+  RawFile create_entry(const std::string& name) const;
+  void rename(const std::string& from, const std::string& to) const;
+  /// It throws unless that is an ordinary file that no other user can write.
+  static std::uint64_t trusted_size(const RawFile& file);
+  /// Many file systems keep no time of access, so this sets that of the last change.
+  static void mark_used(const RawFile& file);
 
-  Descriptor folder_;
+  RawFile folder_;
 };
 
 }  // namespace clvox::detail

@@ -4,11 +4,8 @@
 
 #include <chrono>
 
+#include "runtime/platform.hpp"
 #include "runtime/text.hpp"
-
-#ifndef _WIN32
-#include <sys/utsname.h>
-#endif
 
 namespace clvox::selftest {
 namespace {
@@ -16,15 +13,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
-std::string operating_system() {
-#ifdef _WIN32
-  return "Windows";
-#else
-  utsname names{};
-  return uname(&names) == 0 ? fmt::format("{} {} {}", names.sysname, names.release, names.machine) : "unknown";
-#endif
-}
 
 std::string_view lacking(const DeviceInfo& device, Needs needs) {
   if (needs == Needs::doubles && !device.has_doubles) return "doubles";
@@ -60,7 +48,7 @@ std::string outcome(const Check& check, const Trial& trial, Tally& tally) {
 std::string describe_system(const DeviceInfo& device) {
   const auto said = [](bool has) { return has ? "yes" : "no"; };
   using detail::readable_bytes;
-  return fmt::format("system    {}\n", operating_system()) +
+  return fmt::format("system    {}\n", detail::operating_system()) +
          fmt::format("device    {} ({}, {}, {} compute units)\n", device.name, device.vendor, name_of(device.type),
                      device.compute_units) +
          fmt::format("driver    {} ({})\n", device.driver, device.platform) +
