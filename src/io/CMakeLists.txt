@@ -2,7 +2,6 @@ add_library(clvox_io STATIC dicom_elements.cpp file_header.cpp formats.cpp frame
                             image_writer.cpp metaimage.cpp metaimage_fields.cpp nifti_layout.cpp nrrd_data.cpp
                             output_file.cpp payload.cpp scan_file.cpp staged_output.cpp tile_journal.cpp
                             transform_classes.cpp transform_file.cpp)
-add_library(clvox::io ALIAS clvox_io)
 clvox_use_internals(clvox_io)
 target_link_libraries(clvox_io PUBLIC clvox::clvox PRIVATE ZLIB::ZLIB)
 
