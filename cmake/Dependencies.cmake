@@ -1,20 +1,37 @@
+# Finds PACKAGE, unless a project that includes clvox has made TARGET itself. What is missing is reported all at once.
+set(clvox_missing "")
+macro(clvox_need package target debian vcpkg)
+  if(NOT TARGET ${target})
+    find_package(${package} QUIET)
+  endif()
+  if(NOT TARGET ${target})
+    string(APPEND clvox_missing "  ${package} (apt: ${debian}; vcpkg: ${vcpkg})\n")
+  endif()
+endmacro()
+
 find_package(Threads REQUIRED)
-find_package(OpenCL REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(ZLIB REQUIRED)
-find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT REQUIRED)
+clvox_need(OpenCL OpenCL::OpenCL ocl-icd-opencl-dev opencl)
+clvox_need(fmt fmt::fmt libfmt-dev fmt)
+clvox_need(nlohmann_json nlohmann_json::nlohmann_json nlohmann-json3-dev nlohmann-json)
+clvox_need(pugixml pugixml::pugixml libpugixml-dev pugixml)
+clvox_need(ZLIB ZLIB::ZLIB zlib1g-dev zlib)
+find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT VkFFT DOC "The folder of vkFFT.h")
+if(NOT VKFFT_INCLUDE_DIR)
+  string(APPEND clvox_missing "  VkFFT (apt: libvkfft-dev; vcpkg: vkfft; or set VKFFT_INCLUDE_DIR to the folder of vkFFT.h)\n")
+endif()
 find_package(TIFF 4.5 QUIET)  # The first with an error handler per file.
 
 if(CLVOX_BUILD_CLI)
-  find_package(CLI11 REQUIRED)
+  clvox_need(CLI11 CLI11::CLI11 libcli11-dev "cli11; or set CLVOX_BUILD_CLI=OFF")
   if(CLVOX_WITH_MPI)
     find_package(MPI QUIET COMPONENTS C)
   endif()
 endif()
 if(CLVOX_BUILD_TESTS)
-  find_package(doctest REQUIRED)
+  clvox_need(doctest doctest::doctest doctest-dev "doctest; or set CLVOX_BUILD_TESTS=OFF")
+endif()
+if(clvox_missing)
+  message(FATAL_ERROR "clvox needs these packages. Install them, or add their prefix to CMAKE_PREFIX_PATH:\n${clvox_missing}")
 endif()
 
 set(CLVOX_HAVE_CLBLAST OFF)
@@ -29,22 +46,10 @@ endif()
 
 set(CLVOX_HAVE_ITK OFF)
 if(CLVOX_WITH_ITK)
-  find_package(ITK 5.2 QUIET COMPONENTS ITKCommon ITKIOImageBase ITKIOMeta ITKIONRRD ITKIONIFTI ITKIOTIFF ITKIOPNG
-                                        ITKSmoothing ITKImageIntensity ITKImageStatistics ITKThresholding ITKImageGradient
-                                        ITKImageFeature ITKMathematicalMorphology ITKBinaryMathematicalMorphology
-                                        ITKAnisotropicSmoothing ITKCurvatureFlow ITKConvolution ITKDeconvolution ITKFFT
-                                        ITKImageGrid ITKImageFunction ITKImageCompose ITKTransform ITKDisplacementField
-                                        ITKTransformFactory ITKIOTransformBase ITKIOTransformInsightLegacy
-                                        ITKIOTransformMatlab ITKIOTransformHDF5 ITKConnectedComponents ITKDistanceMap
-                                        ITKLabelMap ITKRegistrationCommon ITKPDEDeformableRegistration ITKIOGDCM ITKIOHDF5
-                                        ITKHDF5)
+  include(${CMAKE_CURRENT_LIST_DIR}/Itk.cmake)
+  clvox_find_itk(5.2)
   if(ITK_FOUND)
     set(CLVOX_HAVE_ITK ON)
-    add_library(clvox_itk_modules INTERFACE)
-    target_include_directories(clvox_itk_modules SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
-    target_link_libraries(clvox_itk_modules INTERFACE ${ITK_LIBRARIES})
-    # GCC sees an overrun in a branch that ITK never takes for 2D images.
-    target_compile_options(clvox_itk_modules INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
     find_package(PNG REQUIRED)
 
     # Debian's ITK 5.2 stops any compiler but the one that built it. clang-tidy is given this copy of the header.

@@ -1,3 +1,9 @@
+# No header is generated, so that include/ serves as it is.
+file(READ ${PROJECT_SOURCE_DIR}/include/clvox/version.hpp header)
+if(NOT header MATCHES "VERSION \"${PROJECT_VERSION}\".*MAJOR ${PROJECT_VERSION_MAJOR}\n.*MINOR ${PROJECT_VERSION_MINOR}\n.*PATCH ${PROJECT_VERSION_PATCH}\n")
+  message(FATAL_ERROR "include/clvox/version.hpp does not give the project's version, ${PROJECT_VERSION}")
+endif()
+
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 set(embedded_kernels ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp)
 add_custom_command(
@@ -16,22 +22,29 @@ endforeach()
 # VkFFT only writes source code on the host, and takes a minute to optimise.
 set_source_files_properties(plan/fft.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
-add_library(clvox::clvox ALIAS clvox)
+if(WIN32)  # windows.h takes names such as near, far and small.
+  set_source_files_properties(runtime/platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(clvox PRIVATE advapi32)
+endif()
 clvox_use_internals(clvox)
 target_compile_features(clvox INTERFACE cxx_std_17)
-target_include_directories(clvox PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(clvox PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(clvox SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
-target_link_libraries(clvox PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads nlohmann_json::nlohmann_json pugixml::pugixml)
+target_link_libraries(clvox PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads pugixml::pugixml
+                                                  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(tomo/vector_algebra.cpp tomo/vector_algebra_clblast.cpp PROPERTIES
                             COMPILE_DEFINITIONS CLVOX_HAVE_CLBLAST=$<BOOL:${CLVOX_HAVE_CLBLAST}>)
 if(CLVOX_HAVE_CLBLAST)
   target_link_libraries(clvox PRIVATE clblast)
 endif()
+clvox_publish(clvox clvox CORE OpenCL::OpenCL)
 
 add_subdirectory(io)
+clvox_publish(clvox_io io IO clvox_shared)
 if(CLVOX_HAVE_ITK)
   add_subdirectory(itk)
 endif()
 if(CLVOX_BUILD_CLI)
   add_subdirectory(cli)
+  clvox_use_utf8(clvox_cli)
 endif()

@@ -2,55 +2,11 @@
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(clvox_itk_classes STATIC ${sources})
-add_library(clvox::itk_classes ALIAS clvox_itk_classes)
 clvox_use_internals(clvox_itk_classes)
 clvox_batch(clvox_itk_classes itk 24 ${sources})
 target_link_libraries(clvox_itk_classes PUBLIC clvox::clvox clvox_itk_modules)
 # It touches no pixel, and ITK's headers take long to optimise.
 target_compile_options(clvox_itk_classes PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
+clvox_publish(clvox_itk_classes itk_classes ITK clvox_shared clvox_itk_modules)
 
-set(CLVOX_ITK_PIXEL_TYPES "float;short;unsigned short;unsigned char" CACHE STRING
-    "The input pixels that register_factories() covers")
-set(CLVOX_ITK_DIMENSIONS "2;3" CACHE STRING "The dimensions that register_factories() covers")
-set(CLVOX_ITK_FAMILIES arithmetic convolution denoising gaussian geometry intensity morphology recursive registration
-                       resample segmentation statistics threshold
-    CACHE STRING "The headers of include/clvox/itk whose classes register_factories() covers")
-
-# A library whose register_factories() covers every combination of the three lists. It is built only on demand.
-function(clvox_add_itk_factories target pixel_types dimensions families)
-  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target})
-  set(sources ${folder}/register_factories.cpp)
-  set(declarations "")
-  set(calls "")
-  list(LENGTH families count)
-  math(EXPR last "${count} - 1")
-  foreach(pixel IN LISTS pixel_types)
-    foreach(dimension IN LISTS dimensions)
-      # Families that share a source share the image's instantiations, but the compiler's memory grows with each.
-      foreach(first RANGE 0 ${last} 5)
-        list(SUBLIST families ${first} 5 some)
-        string(MAKE_C_IDENTIFIER "register_${pixel}_${dimension}_${first}" function)
-        list(TRANSFORM some REPLACE "(.+)" "#include <clvox/itk/\\1.hpp>" OUTPUT_VARIABLE includes)
-        list(TRANSFORM some REPLACE "(.+)" "register_\\1<itk::Image<${pixel}, ${dimension}>>()" OUTPUT_VARIABLE body)
-        list(JOIN includes "\n" includes)
-        file(CONFIGURE OUTPUT ${folder}/${function}.cpp @ONLY
-             CONTENT "@includes@\nnamespace clvox_itk::detail {\nvoid @function@() { @body@; }\n}\n")
-        list(APPEND sources ${folder}/${function}.cpp)
-        string(APPEND declarations "void ${function}();\n")
-        string(APPEND calls "detail::${function}();\n")
-      endforeach()
-    endforeach()
-  endforeach()
-  file(CONFIGURE OUTPUT ${folder}/register_factories.cpp @ONLY CONTENT "#include <clvox/itk/factories.hpp>
-namespace clvox_itk::detail {\n@declarations@}\nvoid clvox_itk::register_factories() {\n@calls@}\n")
-
-  add_library(${target} STATIC EXCLUDE_FROM_ALL ${sources})
-  clvox_configure(${target})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
-  target_link_libraries(${target} PUBLIC clvox::itk_classes)
-endfunction()
-
-clvox_add_itk_factories(clvox_itk "${CLVOX_ITK_PIXEL_TYPES}" "${CLVOX_ITK_DIMENSIONS}" "${CLVOX_ITK_FAMILIES}")
-# No less than this: the linker may prefer these copies of ITK's templates to the application's.
-target_compile_options(clvox_itk PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
-add_library(clvox::itk ALIAS clvox_itk)
+clvox_add_itk_target()
