@@ -3,6 +3,8 @@
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+# With these, builds in different folders share their compiled files.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {
@@ -51,15 +53,19 @@ install_from_conda_forge() {
   micromamba create --yes --quiet --prefix "$PWD/$1" --override-channels --channel conda-forge "${@:2}"
 }
 
-# configure FOLDER [CMAKE OPTIONS]. Finding ITK prints pages of harmless notes, so the log shows only on failure.
-configure() {
-  local folder=$1 generator=(-G Ninja)
-  shift
+# configure_project SOURCE FOLDER [CMAKE OPTIONS]. Finding ITK prints pages of harmless notes, so the log shows only on
+# failure.
+configure_project() {
+  local source=$1 folder=$2 generator=(-G Ninja)
+  shift 2
   [[ ! -e $folder/CMakeCache.txt ]] || generator=()
   mkdir -p "$folder"
-  cmake -S . -B "$folder" "${generator[@]}" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_UNITY_BUILD=ON \
+  cmake -S "$source" -B "$folder" "${generator[@]}" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_UNITY_BUILD=ON \
     ${CI:+-DCLVOX_WERROR=ON} "$@" >"$folder/configure.log" 2>&1 || { cat "$folder/configure.log" >&2 && return 1; }
 }
+
+# configure FOLDER [CMAKE OPTIONS]
+configure() { configure_project . "$@"; }
 
 # configure_sanitized FOLDER SANITIZERS. Not optimised and without ITK, which is quickest to compile.
 # From here on PoCL is the only driver: Intel's, even with no device, loads in a way that the sanitizers refuse.
@@ -78,4 +84,9 @@ build() {
 # run_tests FOLDER [CTEST OPTIONS]
 run_tests() {
   ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+}
+
+fail() {
+  echo "$*" >&2
+  exit 1
 }
