@@ -4,6 +4,13 @@
 #include "filters/operations.hpp"
 #include "itk/regions.hpp"
 
+// A class inside an exported one would be exported too, except on Windows.
+#if defined(__GNUC__) && !defined(_WIN32)
+#define CLVOX_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define CLVOX_HIDDEN
+#endif
+
 namespace clvox_itk::detail {
 
 using clvox::detail::Piece;
@@ -20,7 +27,7 @@ struct Operand {
 };
 
 /// The work is given by one of `settings`, `plan` and `function`.
-struct Job::State {
+struct CLVOX_HIDDEN Job::State {
   clvox::Queue queue;
   std::vector<Operand> inputs{};
   std::vector<Operand> outputs{};
