@@ -4,6 +4,8 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/platform.hpp"
+
 namespace clvox::detail {
 namespace {
 
@@ -42,6 +44,7 @@ struct Drain {
 // A handler from atexit() would be too late, as a driver's compiler makes statics whenever it runs. But a thread's
 // own objects go before all statics. This one belongs to the thread that loads the library.
 [[maybe_unused]] const bool armed = [] {
+  if (exit_ends_threads_first()) return false;  // No thread is left to crash, or to end the work.
   thread_local const Drain drain;
   return true;
 }();

@@ -3,7 +3,12 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cerrno>
 #include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+#include "runtime/platform.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -36,7 +41,23 @@ std::string lower_case(std::string_view text) {
   return lowered;
 }
 
-std::optional<double> parse_real(std::string_view text) { return parse<double>(text); }
+std::optional<double> parse_real(std::string_view text) {
+#ifdef __cpp_lib_to_chars
+  return parse<double>(text);
+#else  // macOS's from_chars() reads only integers.
+  const std::string number(trim(text));
+  if (number.empty() || number.find_first_of("xX") != std::string::npos) return std::nullopt;
+  std::optional<double> value;
+  in_c_locale([&] {
+    char* end = nullptr;
+    errno = 0;
+    const double read = std::strtod(number.c_str(), &end);
+    const bool out_of_range = errno == ERANGE && (read == 0 || std::isinf(read));
+    if (end == number.data() + number.size() && !out_of_range) value = read;
+  });
+  return value;
+#endif
+}
 
 std::optional<std::int64_t> parse_integer(std::string_view text) { return parse<std::int64_t>(text); }
 

@@ -32,7 +32,8 @@ std::string read_utf8(const fs::path& path) {
     wide += static_cast<char16_t>(byte(at + 1 - low) * 256 + byte(at + low));
   }
   try {
-    return fs::path(wide).string();  // The standard library's one converter that is not deprecated.
+    const std::u8string narrow = fs::path(wide).u8string();  // The one standard converter that is not deprecated.
+    return {narrow.begin(), narrow.end()};
   } catch (const std::system_error&) {
     refuse_text(path, 0, "it begins as UTF-16 text, but is damaged");
   }
