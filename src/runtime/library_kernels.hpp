@@ -9,8 +9,8 @@
 namespace clvox::detail {
 
 /// A kernel from an embedded file, such as "filters/gaussian_fused.cl".
-Kernel library_kernel(const Context& context, std::string_view file, std::string_view name,
-                      const Defines& defines = {});
+CLVOX_PRIVATE_API Kernel library_kernel(const Context& context, std::string_view file, std::string_view name,
+                                        const Defines& defines = {});
 
 /// The same for a kernel of tomo/group.cl with groups of `items`, in at most that many `registers` unless they are 0.
 /// Such a kernel cannot state its group, so the limit is dropped if the device then allows only smaller ones.
