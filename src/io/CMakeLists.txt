@@ -5,15 +5,17 @@ add_library(clvox_io STATIC dicom_elements.cpp file_header.cpp formats.cpp frame
 add_library(clvox::io ALIAS clvox_io)
 clvox_use_internals(clvox_io)
 target_link_libraries(clvox_io PUBLIC clvox::clvox PRIVATE ZLIB::ZLIB)
+target_sources(clvox_io PRIVATE dicom_file.cpp dicom_grid.cpp dicom_pixels.cpp dicom_series.cpp dicom_write.cpp picking.cpp)
 
 if(TIFF_FOUND)
-  target_sources(clvox_io PRIVATE tiff_description.cpp tiff_file.cpp tiff_page.cpp tiff_read.cpp tiff_write.cpp)
+  target_sources(clvox_io PRIVATE ome_tiff.cpp ome_xml.cpp tiff_description.cpp tiff_file.cpp tiff_page.cpp tiff_read.cpp
+                                  tiff_stack.cpp tiff_write.cpp)
   target_compile_definitions(clvox_io PUBLIC CLVOX_HAVE_TIFF)
-  target_link_libraries(clvox_io PRIVATE TIFF::TIFF)
+  target_link_libraries(clvox_io PRIVATE TIFF::TIFF pugixml::pugixml)
 endif()
 
 if(CLVOX_HAVE_ITK)
-  target_sources(clvox_io PRIVATE dicom.cpp hdf5.cpp hdf5_file.cpp itk_image_io.cpp nifti.cpp nrrd.cpp png.cpp
+  target_sources(clvox_io PRIVATE dicom_codec.cpp hdf5.cpp hdf5_file.cpp itk_image_io.cpp nifti.cpp nrrd.cpp png.cpp
                                   transform_hdf5.cpp)
   target_compile_definitions(clvox_io PUBLIC CLVOX_HAVE_ITK)
   target_link_libraries(clvox_io PRIVATE clvox_itk_modules PNG::PNG)

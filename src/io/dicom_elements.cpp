@@ -1,23 +1,16 @@
 #include "io/dicom_elements.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
-#include <map>
 
 #include "io/payload.hpp"
-#include "runtime/text.hpp"
+#include "runtime/files.hpp"
 
 namespace clvox::detail {
 namespace {
 
-constexpr std::uint32_t syntax_tag = 0x0002'0010;
-constexpr std::uint32_t samples_tag = 0x0028'0002;
-constexpr std::uint32_t photometric_tag = 0x0028'0004;
-constexpr std::uint32_t frames_tag = 0x0028'0008;
-constexpr std::uint32_t rows_tag = 0x0028'0010;
-constexpr std::uint32_t columns_tag = 0x0028'0011;
-constexpr std::uint32_t bits_tag = 0x0028'0100;
-constexpr std::uint32_t pixels_tag = 0x7FE0'0010;
+constexpr std::uint32_t per_frame_tag = 0x5200'9230;
 constexpr std::uint32_t item_tag = 0xFFFE'E000;
 constexpr std::uint32_t item_end_tag = 0xFFFE'E00D;
 constexpr std::uint32_t sequence_end_tag = 0xFFFE'E0DD;
@@ -25,42 +18,49 @@ constexpr std::uint32_t sequence_end_tag = 0xFFFE'E0DD;
 constexpr std::uint32_t open_ended = 0xFFFF'FFFF;
 constexpr std::size_t deepest_sequence = 32;
 
-std::uint32_t little_endian_number(std::string_view bytes) {
-  std::uint32_t number = 0;
-  for (std::size_t i = bytes.size(); i-- > 0;) number = number << 8U | static_cast<unsigned char>(bytes[i]);
-  return number;
+// The sequences that say where frames lie and what their values mean. Others, such as an icon's or a vendor's, may hold
+// the same tags with other values.
+constexpr std::array<std::uint32_t, 9> telling_sequences{0x5200'9229, per_frame_tag, 0x0018'9114,
+                                                         0x0020'9111, 0x0020'9113,   0x0020'9116,
+                                                         0x0028'9110, 0x0028'9145,   0x0054'0022};
+constexpr std::array<std::uint32_t, 7> telling_groups{0x0002, 0x0008, 0x0018, 0x0020, 0x0028, 0x3002, 0x3004};
+
+bool is_among(std::span<const std::uint32_t> list, std::uint32_t value) {
+  return std::find(list.begin(), list.end(), value) != list.end();
 }
 
 class DicomWalk {
  public:
   explicit DicomWalk(const std::filesystem::path& path)
-      : file_(path, std::ios::binary), length_(std::filesystem::file_size(path)) {}
+      : file_(path, std::ios::binary), length_(std::filesystem::file_size(path)) {
+    if (!file_) throw FileFault("{}", last_file_error());
+  }
 
-  void check() {
+  DicomElements walk() && {
     if (length_ < 132 || !take(132).ends_with("DICM")) file_.seekg(static_cast<std::streamoff>(place_ = 0));
-    bool has_pixels = false;
-    std::vector<std::optional<std::uint64_t>> ends;  // Of the sequences and items that are open.
     while (length_ - place_ >= 8) {
-      while (!ends.empty() && ends.back() && place_ >= *ends.back()) ends.pop_back();
+      while (!open_.empty() && open_.back().end && place_ >= *open_.back().end) open_.pop_back();
       const Element element = next();
+      if (element.tag == dicom_tag::modality_table) found_.values[element.tag];
       if (element.tag == item_end_tag || element.tag == sequence_end_tag) {
-        if (!ends.empty() && !ends.back()) ends.pop_back();
-      } else if (element.tag == pixels_tag) {
-        const std::uint64_t held = element.length == open_ended ? skip_fragments() : skip(element.length);
-        if (ends.empty()) require_pixels(held, element.length == open_ended);  // Or else they are an icon's.
-        has_pixels |= ends.empty();
-      } else if (element.length == open_ended || element.type == "SQ" || element.tag == item_tag) {
-        ends.push_back(element.length == open_ended ? std::nullopt : std::optional(place_ + element.length));
-        if (ends.size() > 2 * deepest_sequence) {
-          throw FileFault("its sequences are nested more than {} deep", deepest_sequence);
-        }
-      } else if (ends.empty() && element.length <= 64) {
+        if (!open_.empty() && !open_.back().end) open_.pop_back();
+      } else if (element.tag == dicom_tag::pixels || element.tag == dicom_tag::floats ||
+                 element.tag == dicom_tag::doubles) {
+        const std::uint64_t start = place_;
+        const bool compressed = element.length == open_ended;
+        const std::uint64_t held = compressed ? skip_fragments() : skip(element.length);
+        if (open_.empty()) found_.pixels = {element.tag, start, held, compressed};  // Or else they are an icon's.
+      } else if (element.length == open_ended || element.type == "SQ" || element.tag == item_tag ||
+                 is_among(telling_sequences, element.tag)) {
+        enter(element);
+      } else if ((open_.empty() || open_.back().telling) && is_among(telling_groups, element.tag >> 16U) &&
+                 (element.length <= 256 || element.tag == dicom_tag::frame_offsets)) {
         keep(element.tag, take(element.length));
       } else {
         skip(element.length);
       }
     }
-    if (!has_pixels) throw FileFault("it is cut off, or has no pixels");
+    return std::move(found_);
   }
 
  private:
@@ -69,6 +69,24 @@ class DicomWalk {
     std::string type;  ///< Empty where the file does not state it.
     std::uint32_t length;
   };
+
+  /// A sequence or an item.
+  struct Nest {
+    std::uint32_t tag;
+    std::optional<std::uint64_t> end;
+    bool telling;
+  };
+
+  void enter(const Element& element) {
+    const bool telling = (open_.empty() || open_.back().telling) &&
+                         (element.tag == item_tag || is_among(telling_sequences, element.tag));
+    if (open_.size() == 1 && open_[0].tag == per_frame_tag) found_.frames.emplace_back();
+    if (found_.frames.size() > most_views) throw FileFault("it has more than {} frames", most_views);
+    open_.push_back(
+        {element.tag, element.length == open_ended ? std::nullopt : std::optional(place_ + element.length), telling});
+    if (open_.size() > 2 * deepest_sequence)
+      throw FileFault("its sequences are nested more than {} deep", deepest_sequence);
+  }
 
   void advance(std::uint64_t bytes) {
     if (bytes > length_ - place_) throw FileFault("it is cut off or damaged: byte {} begins {} more", place_, bytes);
@@ -84,7 +102,8 @@ class DicomWalk {
 
   std::uint64_t skip(std::uint64_t bytes) {
     advance(bytes);
-    file_.seekg(static_cast<std::streamoff>(place_));
+    if (bytes <= 4096) file_.ignore(static_cast<std::streamsize>(bytes));  // Seeking would empty the buffer.
+    if (bytes > 4096) file_.seekg(static_cast<std::streamoff>(place_));
     return bytes;
   }
 
@@ -105,8 +124,8 @@ class DicomWalk {
   }
 
   void keep(std::uint32_t tag, const std::string& value) {
-    if (tag >> 16U == 0x0028) values_[tag] = value;
-    if (tag != syntax_tag) return;
+    (open_.size() > 1 && open_[0].tag == per_frame_tag ? found_.frames.back() : found_.values)[tag] = value;
+    if (tag != dicom_tag::syntax) return;
     if (value.starts_with("1.2.840.10008.1.2.2")) throw FileFault("it is big-endian DICOM; convert it");
     if (value.starts_with("1.2.840.10008.1.2.1.99")) throw FileFault("it is deflated DICOM; convert it");
   }
@@ -118,36 +137,16 @@ class DicomWalk {
     return std::max<std::uint64_t>(items, 1) - 1;
   }
 
-  /// `held` counts fragments if the pixels are compressed, else bytes.
-  void require_pixels(std::uint64_t held, bool compressed) {
-    const auto number = [&](std::uint32_t tag) { return little_endian_number(values_[tag].substr(0, 2)); };
-    const std::string& stated_frames = values_[frames_tag];
-    const std::int64_t frames =
-        std::max<std::int64_t>(parse_integer(stated_frames.substr(0, stated_frames.find('\0'))).value_or(1), 1);
-    const std::uint32_t samples = std::max(number(samples_tag), 1U);
-    const bool halved_colour = values_[photometric_tag].find("_42") != std::string::npos;
-    const double bytes = static_cast<double>(frames) * number(rows_tag) * number(columns_tag) * number(bits_tag) / 8 *
-                         (halved_colour ? 1 : samples);
-    if (bytes == 0 || samples == 2 || samples > 4) {
-      throw FileFault("its frames have {} x {} pixels of {} x {} bits", number(columns_tag), number(rows_tag), samples,
-                      number(bits_tag));
-    }
-    if (compressed) require_plausible(bytes, length_);
-    if (static_cast<double>(held) < (compressed ? static_cast<double>(frames) : bytes)) {
-      throw FileFault("it is cut off: the header asks for {} frames of {} x {}, and there are {} {}", frames,
-                      number(columns_tag), number(rows_tag), held, compressed ? "compressed parts" : "bytes");
-    }
-  }
-
   std::ifstream file_;
   std::uint64_t length_;
   std::uint64_t place_{};
   std::optional<bool> has_types_;
-  std::map<std::uint32_t, std::string> values_;  ///< Those that describe the pixels.
+  std::vector<Nest> open_;
+  DicomElements found_;
 };
 
 }  // namespace
 
-void check_dicom_elements(const std::filesystem::path& path) { DicomWalk(path).check(); }
+DicomElements read_dicom_elements(const std::filesystem::path& path) { return DicomWalk(path).walk(); }
 
 }  // namespace clvox::detail

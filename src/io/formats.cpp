@@ -23,7 +23,7 @@ namespace {
 #endif
 
 #ifdef CLVOX_HAVE_TIFF
-Format tiff_format() { return {open_tiff, check_tiff, lay_out_tiff}; }
+Format tiff_format() { return {.check = check_tiff, .lay_out = lay_out_tiff, .open_one = open_tiff}; }
 #else
 constexpr Format (*tiff_format)() = nullptr;
 #endif
@@ -49,8 +49,8 @@ constexpr std::array<FormatRow, 15> format_rows{{
     {".hdf5", "HDF5", "ITK", CLVOX_IF_ITK(hdf5_format)},
     {".hdf", "HDF5", "ITK", CLVOX_IF_ITK(hdf5_format)},
     {".nxs", "HDF5", "ITK", CLVOX_IF_ITK(hdf5_format)},
-    {".dcm", "DICOM", "ITK", CLVOX_IF_ITK(dicom_format)},
-    {".ima", "DICOM", "ITK", CLVOX_IF_ITK(dicom_format)},
+    {".dcm", "DICOM", "", dicom_format},
+    {".ima", "DICOM", "", dicom_format},
 }};
 
 const FormatRow* row_for(const std::string& extension) {
@@ -97,14 +97,17 @@ std::pair<fs::path, std::string> split_dataset(const fs::path& path) {
   return {path, {}};
 }
 
-StoredImage open_file(const fs::path& path) {
+StoredImage open_file(const fs::path& path, const Pick& pick) {
   const fs::path file = split_dataset(path).first;
   require_readable(file);
   return naming_file("read", path, [&] {
     // DICOM files often have no extension, or a part of their UID for one.
-    const Format format = format_of(is_dicom(file) ? "any.dcm" : file);
+    const fs::path kind = is_dicom(file) ? "any.dcm" : file;
+    const Format format = format_of(kind);
     if (fs::file_size(file) == 0) throw FileFault("it is empty");
-    return format.open(path);
+    StoredImage stored = format.open_one != nullptr ? format.open_one(path, pick) : format.open(path);
+    if (stored.contents.format.empty()) stored.contents.format = row_for(extension_of(kind))->name;
+    return stored;
   });
 }
 

@@ -6,13 +6,14 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "clvox/error.hpp"
-#include "clvox/image/image.hpp"
+#include "clvox/io/image_file.hpp"
 #include "runtime/limits.hpp"
 #include "runtime/store.hpp"
 
@@ -42,6 +43,37 @@ auto naming_file(std::string_view verb, const std::filesystem::path& path, const
   }
 }
 
+using Paths = std::vector<std::filesystem::path>;
+
+/// Which of a file's volumes to open. A file ignores what it offers no choice of.
+struct Pick {
+  std::optional<std::int64_t> channel{};
+  std::optional<std::int64_t> time{};
+  std::string series{};
+  bool or_first{};  ///< Or else a choice that is left open is refused.
+};
+
+struct SeriesEntry {
+  std::string name{};  ///< What picks it.
+  std::string uid{};   ///< This does too.
+  std::string description{};
+  std::int64_t images{};
+  bool chosen{};
+
+  bool answers_to(std::string_view wanted) const { return wanted == name || wanted == uid; }
+};
+
+/// What a file says, beside the volume that was opened.
+struct Contents {
+  std::string_view format{};
+  int spaced_axes{3};  ///< How many axes, from x on, have a spacing in the file.
+  std::int64_t channels{1};
+  std::int64_t times{1};
+  std::vector<SeriesEntry> series{};
+  std::vector<Notice> notices{};
+  Paths set{};  ///< If the image is spread over several files that describe it together: all of those.
+};
+
 /// Fills `pixels` with those from that byte of the image on, in the host's byte order.
 using PixelReader = std::function<void(std::uint64_t offset, std::span<std::byte> pixels)>;
 
@@ -51,8 +83,9 @@ struct StoredImage {
   PixelReader read;
   /// Whether `read` takes any whole values, on several threads at once. If not, it takes only the whole image.
   bool in_parts{};
-  bool has_origin{true};                       ///< Or else the format keeps none.
-  std::vector<std::filesystem::path> files{};  ///< That hold the pixels, if the one that was named does not.
+  bool has_origin{true};  ///< Or else the format keeps none.
+  Paths files{};          ///< That hold the pixels, if the one that was named does not.
+  Contents contents{};
 };
 
 /// Of an image whose rows can be decoded apart. `read_rows` fills whole rows of one slice.
@@ -65,6 +98,8 @@ struct Draft {
   ImageInfo info;  ///< Its grid starts at index 0.
   std::filesystem::path path;
   std::string comment{};  ///< With no control characters.
+  std::function<void(const Notice&)> notify{};
+  Paths slices{};  ///< The file of each slice, if `path` is a folder that is being written.
 };
 
 /// Where in a file its pixels begin, in clvox's own order: one offset, or one per slice.
@@ -77,6 +112,8 @@ struct Format {
   /// Writes all but the pixels into a new file. With no offsets, it has written nothing, and `write` must.
   PixelOffsets (*lay_out)(const Draft& draft){};
   void (*write)(const Draft& draft, std::span<const std::byte> pixels){};
+  /// In place of `open`, for a format whose files may hold several volumes.
+  StoredImage (*open_one)(const std::filesystem::path& path, const Pick& pick){};
 };
 
 /// In lower case, such as ".mha" or ".nii.gz".
@@ -97,14 +134,14 @@ std::pair<std::filesystem::path, std::string> split_dataset(const std::filesyste
 Format format_of(const std::filesystem::path& path);
 
 /// Opens one file, or a dataset in one. @throws IoError
-StoredImage open_file(const std::filesystem::path& path);
+StoredImage open_file(const std::filesystem::path& path, const Pick& pick = {});
 
 /// An image of a context that has the pixels in memory, or that reads them when it needs them. @throws IoError
 AnyImage read_stored(const Context& context, const StoredImage& stored, const std::filesystem::path& path);
 AnyImage open_stored(const Context& context, const StoredImage& stored, const std::filesystem::path& path);
 
-/// write_image() with a line for the header.
-void write_image(const AnyImage& image, const std::filesystem::path& path, const std::string& comment);
+/// write_image() with the comment and the listener of `options`.
+void write_image(const AnyImage& image, const std::filesystem::path& path, const ImageWriterOptions& options);
 
 // Each is defined beside its format.
 Format metaimage_format();
@@ -113,7 +150,7 @@ Format nifti_format();
 Format png_format();
 Format dicom_format();
 Format hdf5_format();
-StoredImage open_tiff(const std::filesystem::path& path);
+StoredImage open_tiff(const std::filesystem::path& path, const Pick& pick);
 void check_tiff(const Draft& draft);
 PixelOffsets lay_out_tiff(const Draft& draft);
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "image/checks.hpp"
+#include "io/dicom_series.hpp"
 #include "runtime/text.hpp"
 
 namespace clvox::detail {
@@ -114,7 +116,22 @@ std::string describe_frame(const ImageInfo& info) {
                      info.components == 1 ? "" : fmt::format("{} x ", info.components), name_of(info.type));
 }
 
+/// Whether these files and no others make up the image that the first describes.
+bool spans(const StoredImage& first, const Paths& frames) {
+  const std::set<fs::path> given(frames.begin(), frames.end());
+  const std::set<fs::path> described(first.contents.set.begin(), first.contents.set.end());
+  return std::includes(described.begin(), described.end(), given.begin(), given.end()) &&
+         std::all_of(first.files.begin(), first.files.end(),
+                     [&](const fs::path& file) { return given.contains(file); });
+}
+
 }  // namespace
+
+std::string series_key(const fs::path& file) {
+  auto parts = name_parts(file);
+  for (std::size_t i = 1; i < parts.size(); i += 2) parts[i] = "*";
+  return lower_case(fmt::format("{}", fmt::join(parts, "")));
+}
 
 bool names_frames(const fs::path& path) {
   std::error_code ignored;
@@ -125,9 +142,7 @@ bool names_frames(const fs::path& path) {
 std::map<std::string, Paths> find_series(const fs::path& path) {
   std::map<std::string, Paths> series;
   for (const fs::path& file : naming_file("read", path, [&] { return list_frames(path); })) {
-    auto parts = name_parts(file);
-    for (std::size_t i = 1; i < parts.size(); i += 2) parts[i] = "*";
-    series[lower_case(fmt::format("{}", fmt::join(parts, "")))].push_back(file);
+    series[series_key(file)].push_back(file);
   }
   return series;
 }
@@ -174,7 +189,7 @@ std::optional<fs::path> missing_frame(const Paths& frames) {
 
 StoredImage stack_frames(const Paths& frames, const std::function<StoredImage(const fs::path&)>& open) {
   StoredImage first = open(frames.front());
-  if (frames.size() == 1) return first;
+  if (frames.size() == 1 || spans(first, frames)) return first;
   const auto open_alike = [open, like = first.info, name = frames.front().filename().string()](const fs::path& file) {
     StoredImage frame = open(file);
     if (frame.info.grid.size(2) != 1) {
@@ -202,21 +217,29 @@ StoredImage stack_frames(const Paths& frames, const std::function<StoredImage(co
   StoredImage stack = stored_by_rows(stack_info(first.info, std::ssize(frames)), read_rows);
   stack.has_origin = first.has_origin;
   stack.files = frames;
+  stack.contents = first.contents;
+  if (first.info.grid.axes() < 3) stack.contents.spaced_axes = std::min(stack.contents.spaced_axes, 2);
   return stack;
 }
 
-StoredImage open_volume(const fs::path& path) {
-  if (!names_frames(path)) return open_file(path);
-  const Paths frames = find_frames(path);
-  if (frames.size() > 1 && is_dicom(frames.front())) {
-    throw IoError(
-        fmt::format("cannot read {}: DICOM files are taken as the frames of a scan, but not as the slices of a volume",
-                    path.string()));
+StoredImage open_volume(const fs::path& path, const Pick& pick) {
+  const auto open_dicom = [&](const auto& list) {
+    return naming_file("read", path, [&] { return open_dicom_files(list(), pick); });
+  };
+  if (const auto root = dicom_tree_of(path)) return open_dicom([&] { return dicom_files_below(*root); });
+  if (!names_frames(path)) return open_file(path, pick);
+  // A picture or a converted copy may lie beside DICOM files, and a stray DICOM file beside other slices.
+  const Paths images = naming_file("read", path, [&] { return list_frames(path); });
+  Paths dicom;
+  std::copy_if(images.begin(), images.end(), std::back_inserter(dicom), is_dicom);
+  if (2 * dicom.size() >= images.size()) {
+    return open_dicom([&] { return with_namesakes(dicom, fs::is_directory(path) ? list_frames(path / "*") : images); });
   }
+  const Paths frames = find_frames(path);
   if (const auto missing = missing_frame(frames)) {
     throw IoError(fmt::format("cannot read {}: {} is missing", path.string(), missing->filename().string()));
   }
-  return stack_frames(frames, open_file);
+  return stack_frames(frames, [pick](const fs::path& file) { return open_file(file, pick); });
 }
 
 }  // namespace clvox::detail

@@ -9,10 +9,11 @@
 
 namespace clvox::detail {
 
-using Paths = std::vector<std::filesystem::path>;
-
 /// Whether the name is a folder's, or a pattern with `*`, `?` or `%04d` that no file has as its name.
 bool names_frames(const std::filesystem::path& path);
+
+/// The file's name in lower case, with `*` for each number.
+std::string series_key(const std::filesystem::path& file);
 
 /// The images in the folder, or the files that match the pattern, in natural order: 2 comes before 10. Files whose
 /// names differ only in their numbers are a series, whose key has `*` for those. @throws IoError if there are none.
@@ -28,6 +29,6 @@ std::optional<std::filesystem::path> missing_frame(const Paths& frames);
 StoredImage stack_frames(const Paths& frames, const std::function<StoredImage(const std::filesystem::path&)>& open);
 
 /// Opens whatever read_image() takes. @throws IoError
-StoredImage open_volume(const std::filesystem::path& path);
+StoredImage open_volume(const std::filesystem::path& path, const Pick& pick = {});
 
 }  // namespace clvox::detail

@@ -41,6 +41,7 @@ StoredImage open_itk_layout(const Hdf5File& file) {
 StoredImage open_dataset(const Hdf5File& file, const std::string& name) {
   StoredImage stored = file.image(name, info_of(file.header(name)));
   stored.has_origin = false;
+  stored.contents.spaced_axes = 0;
   return stored;
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "io/frames.hpp"
+#include "io/picking.hpp"
 #include "runtime/host_access.hpp"
 
 namespace clvox {
@@ -74,14 +74,16 @@ AnyImage detail::open_stored(const Context& context, const StoredImage& stored, 
   return {buffer_from(context, stored.info.bytes(), std::make_shared<FileSource>(stored.read, path)), stored.info};
 }
 
-AnyImage read_image(const Context& context, const fs::path& path) {
-  return read_stored(context, open_volume(path), path);
+AnyImage read_image(const Context& context, const fs::path& path, const ImageReadOptions& options) {
+  return read_stored(context, open_as_asked(path, options), path);
 }
 
-AnyImage open_image(const Context& context, const fs::path& path) {
-  return open_stored(context, open_volume(path), path);
+AnyImage open_image(const Context& context, const fs::path& path, const ImageReadOptions& options) {
+  return open_stored(context, open_as_asked(path, options), path);
 }
 
-ImageInfo read_image_info(const fs::path& path) { return open_volume(path).info; }
+ImageInfo read_image_info(const fs::path& path, const ImageReadOptions& options) {
+  return open_as_asked(path, options).info;
+}
 
 }  // namespace clvox

@@ -16,16 +16,17 @@ namespace fs = std::filesystem;
 namespace {
 
 // No format stores a start index, so the origin moves to the first pixel.
-Draft draft_of(const ImageInfo& info, const fs::path& path, std::string comment = {}) {
+Draft draft_of(const ImageInfo& info, const fs::path& path, const ImageWriterOptions& writing = {}) {
   const Grid& grid = info.grid;
   const auto start = [&](int axis) { return static_cast<double>(grid.start(axis)); };
   const auto first = grid.point({start(0), start(1), start(2)});
   GridOptions options = grid.options();
   options.origin = std::vector(first.begin(), first.begin() + grid.axes());
   options.start = 0;
+  std::string comment = writing.comment;
   std::replace_if(
       comment.begin(), comment.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
-  return {{Grid(grid.sizes(), options), info.type, info.components}, path, std::move(comment)};
+  return {{Grid(grid.sizes(), options), info.type, info.components}, path, std::move(comment), writing.notify};
 }
 
 }  // namespace
@@ -147,7 +148,7 @@ struct detail::WriterState {
 ImageWriter::ImageWriter(const Context& context, const ImageInfo& info, const fs::path& path,
                          const ImageWriterOptions& options) {
   const AnyImage in_memory(context, info);
-  const auto sink = sink_for(draft_of(info, path, options.comment), options);
+  const auto sink = sink_for(draft_of(info, path, options), options);
   state_ = std::make_shared<WriterState>(
       WriterState{sink, sink->takes_parts() ? AnyImage(buffer_into(context, info.bytes(), sink), info) : in_memory,
                   sink->finished_tiles()});
@@ -163,8 +164,8 @@ void ImageWriter::commit() {
   state_->committed = true;
 }
 
-void detail::write_image(const AnyImage& image, const fs::path& path, const std::string& comment) {
-  complete(*sink_for(draft_of(image.info(), path, comment), {}), image.buffer());
+void detail::write_image(const AnyImage& image, const fs::path& path, const ImageWriterOptions& options) {
+  complete(*sink_for(draft_of(image.info(), path, options), {}), image.buffer());
 }
 
 void write_image(const AnyImage& image, const fs::path& path) { detail::write_image(image, path, {}); }

@@ -91,7 +91,9 @@ StoredImage open_metaimage(const fs::path& path) {
     const std::uint64_t stored = payload.compressed ? fields.integer("CompressedDataSize", -1) : info.bytes();
     payload.offset = std::max(payload.offset, length - std::min(length, stored));
   }
-  return stored_in(payload, info);
+  StoredImage stored = stored_in(payload, info);
+  if (!fields.has("ElementSpacing") && !fields.has("ElementSize")) stored.contents.spaced_axes = 0;
+  return stored;
 }
 
 PixelOffsets lay_out_metaimage(const Draft& draft) {

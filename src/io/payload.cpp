@@ -32,6 +32,18 @@ void swap_bytes(std::span<std::byte> values, std::size_t width) {
   if (width == 8) reverse_each<8>(values);
 }
 
+std::uint32_t little_endian_number(std::string_view bytes) {
+  std::uint32_t number = 0;
+  for (std::size_t i = bytes.size(); i-- > 0;) number = number << 8U | static_cast<unsigned char>(bytes[i]);
+  return number;
+}
+
+std::string little_endian(std::uint64_t value, std::size_t length) {
+  std::string bytes(length, '\0');
+  for (std::size_t i = 0; i < length; ++i) bytes[i] = static_cast<char>(value >> (8 * i));
+  return bytes;
+}
+
 Payload data_file_of(const fs::path& header, std::string_view name) {
   const fs::path file = header.parent_path() / name;
   std::error_code ignored;

@@ -25,6 +25,10 @@ struct Payload {
 /// Reverses the bytes of each value.
 void swap_bytes(std::span<std::byte> values, std::size_t width);
 
+/// From up to 4 bytes, and to up to 8, the lowest first.
+std::uint32_t little_endian_number(std::string_view bytes);
+std::string little_endian(std::uint64_t value, std::size_t length);
+
 /// The start of the file that a header names, relative to the header's folder. @throws FileFault if there is none.
 Payload data_file_of(const std::filesystem::path& header, std::string_view name);
 

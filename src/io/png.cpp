@@ -133,7 +133,8 @@ StoredImage open_png(const fs::path& path) {
       png_read_end(file->png, nullptr);
     });
   };
-  return {.info = info, .read = read, .has_origin = false};
+  return {
+      .info = info, .read = read, .has_origin = false, .contents = {.spaced_axes = png_spacing(*file).empty() ? 0 : 2}};
 }
 
 void check_png(const Draft& draft) {

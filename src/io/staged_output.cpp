@@ -19,8 +19,12 @@ fs::path without_slash(const fs::path& path) {
   return full.has_filename() ? full : full.parent_path();
 }
 
-fs::path slice_name(std::int64_t slice, std::int64_t count) {
-  return fmt::format("{}{:0{}}.tif", slice_prefix, slice, std::max<std::size_t>(4, std::to_string(count - 1).size()));
+std::string slice_extension(const fs::path& folder) {
+  return extension_of(without_slash(folder)) == ".dcm" ? ".dcm" : ".tif";
+}
+
+Format format_for(const fs::path& path, bool slices) {
+  return format_of(slices ? "any" + slice_extension(path) : path.string());
 }
 
 // The folder is replaced as a whole, so it must hold nothing else.
@@ -29,20 +33,23 @@ void require_only_slices(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string stem = entry.path().stem().string();
     if (stem.starts_with(slice_prefix) && parse_integer(stem.substr(slice_prefix.size())) &&
-        entry.path().extension() == ".tif")
+        entry.path().extension() == slice_extension(folder))
       continue;
     throw FileFault("it is a folder that holds {}; slices need a folder of their own",
                     entry.path().filename().string());
   }
 }
 
-/// One slice, which knows where it lies in the volume.
-ImageInfo slice_info(const ImageInfo& volume, std::int64_t slice) {
-  if (volume.grid.axes() < 3) return volume;
-  GridOptions options = volume.grid.options();
-  const auto origin = volume.grid.point({0, 0, static_cast<double>(slice)});
-  options.origin = std::vector(origin.begin(), origin.end());
-  return {Grid({volume.grid.size(0), volume.grid.size(1), 1}, options), volume.type, volume.components};
+/// Swaps the folders, or leaves both as they were.
+void replace_folder(const fs::path& target, const fs::path& staged, const fs::path& aside) {
+  if (!fs::exists(target)) return fs::rename(staged, target);
+  fs::rename(target, aside);
+  try {
+    fs::rename(staged, target);
+  } catch (const fs::filesystem_error&) {
+    fs::rename(aside, target);
+    throw;
+  }
 }
 
 void replace_file(const fs::path& target, const fs::path& staged) {
@@ -55,12 +62,13 @@ void replace_file(const fs::path& target, const fs::path& staged) {
 
 bool names_slice_folder(const fs::path& path) {
   std::error_code ignored;
-  return !path.has_filename() || (!has_image_extension(path) && fs::is_directory(path, ignored));
+  return !path.has_filename() ||
+         ((!has_image_extension(path) || extension_of(path) == ".dcm") && fs::is_directory(path, ignored));
 }
 
 void check_draft(const Draft& draft) {
   const bool slices = names_slice_folder(draft.path);
-  if (const auto check = format_of(slices ? "any.tif" : draft.path).check) check(draft);
+  if (const auto check = format_for(draft.path, slices).check) check(draft);
   if (slices) {
     require_only_slices(draft.path);
     const StagedOutput trial(draft, false);
@@ -100,39 +108,38 @@ void StagedOutput::keep(bool kept) {
 }
 
 Paths StagedOutput::pixel_files() const {
-  const fs::path path = staged().path;
+  const fs::path path = staged_path();
   if (!slices_) return {pixel_file_of(path)};
   Paths files(draft_.info.grid.size(2));
-  for (std::int64_t slice = 0; slice < std::ssize(files); ++slice)
-    files[slice] = path / slice_name(slice, std::ssize(files));
+  const std::size_t width = std::max<std::size_t>(4, std::to_string(files.size() - 1).size());
+  for (std::size_t slice = 0; slice < files.size(); ++slice)
+    files[slice] = path / fmt::format("{}{:0{}}{}", slice_prefix, slice, width, slice_extension(target_));
   return files;
 }
 
-void StagedOutput::clear() const { fs::remove_all(staged().path.parent_path()); }
-
-PixelOffsets StagedOutput::lay_out() const {
-  const Draft draft = staged();
-  fs::create_directory(draft.path.parent_path());
-  const auto lay_out_file = format_of(slices_ ? "any.tif" : draft.path).lay_out;
-  if (!slices_) return lay_out_file != nullptr ? lay_out_file(draft) : PixelOffsets{};
-  fs::create_directory(draft.path);
-  PixelOffsets offsets;
-  for (const fs::path& file : pixel_files()) {
-    offsets.push_back(lay_out_file({slice_info(draft.info, std::ssize(offsets)), file, draft.comment}).at(0));
-  }
-  return offsets;
+Draft StagedOutput::staged() const {
+  return {draft_.info, staged_path(), draft_.comment, draft_.notify, slices_ ? pixel_files() : Paths{}};
 }
 
-void StagedOutput::write_whole(std::span<const std::byte> pixels) const { format_of(target_).write(staged(), pixels); }
+void StagedOutput::clear() const { fs::remove_all(staged_path().parent_path()); }
+
+PixelOffsets StagedOutput::lay_out() const {
+  fs::create_directory(staged_path().parent_path());
+  if (slices_) fs::create_directory(staged_path());
+  const auto lay_out_files = format_for(target_, slices_).lay_out;
+  return lay_out_files != nullptr ? lay_out_files(staged()) : PixelOffsets{};
+}
+
+void StagedOutput::write_whole(std::span<const std::byte> pixels) const {
+  format_for(target_, slices_).write(staged(), pixels);
+}
 
 void StagedOutput::commit() {
-  const fs::path path = staged().path;
+  const fs::path path = staged_path();
   uninterrupted([&] {
     if (slices_) {
       require_only_slices(target_);
-      const fs::path real = fs::weakly_canonical(target_);
-      if (fs::exists(real)) fs::rename(real, folder_ / "old");
-      fs::rename(path, real);
+      replace_folder(fs::weakly_canonical(target_), path, folder_ / "old");
     } else {
       if (pixel_file_of(path) != path) replace_file(pixel_file_of(target_), pixel_file_of(path));
       replace_file(target_, path);

@@ -6,7 +6,7 @@
 
 namespace clvox::detail {
 
-/// Whether the name asks for a folder of TIFF slices: it ends in a slash, or is a folder's and no image's.
+/// Whether the name asks for a folder of slices: it ends in a slash, or is that of a folder and of no other format.
 bool names_slice_folder(const std::filesystem::path& path);
 
 /// Throws FileFault or IoError unless the draft can be written under its name.
@@ -35,7 +35,8 @@ class StagedOutput {
   void commit();
 
  private:
-  Draft staged() const { return {draft_.info, folder_ / "new" / target_.filename(), draft_.comment}; }
+  std::filesystem::path staged_path() const { return folder_ / "new" / target_.filename(); }
+  Draft staged() const;
 
   Draft draft_;
   bool slices_;

@@ -14,18 +14,18 @@
 
 namespace clvox::detail {
 
-/// An open TIFF that prints nothing, and notices every read or write that falls short.
+/// A TIFF that is being read. It prints nothing, and notices every read that falls short.
 class TiffFile {
  public:
-  /// `mode` is TIFFOpen's. @throws FileFault
-  TiffFile(const std::filesystem::path& path, const char* mode);
+  /// @throws FileFault
+  explicit TiffFile(const std::filesystem::path& path);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
   ~TiffFile() = default;
 
   TIFF* get() const { return tiff_.get(); }
 
-  /// Throws FileFault unless `succeeded`, and the file has delivered or taken every byte so far.
+  /// Throws FileFault unless `succeeded`, and the file has delivered every byte so far.
   void expect(bool succeeded) const;
 
   /// A tag of the current directory. T must be the type that libtiff has for it.
@@ -37,21 +37,14 @@ class TiffFile {
 
   /// Reads bytes as they lie in the file. @throws FileFault
   void read_at(std::uint64_t offset, std::span<std::byte> bytes);
-  /// Gives the next strip its place in the file, and writes nothing there. @throws FileFault
-  void reserve_strip(std::uint32_t strip, std::size_t bytes);
-
-  /// Ends writing. @throws FileFault
-  void close();
 
  private:
   static tmsize_t read(thandle_t handle, void* data, tmsize_t count);
-  static tmsize_t write(thandle_t handle, void* data, tmsize_t count);
   static toff_t seek(thandle_t handle, toff_t offset, int whence);
   static toff_t size(thandle_t handle);
   static int note(TIFF* tiff, void* handle, const char* module, const char* format, std::va_list values);
 
   std::filebuf file_;
-  bool writing_;
   std::string transfer_fault_;
   std::string last_message_;
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};

@@ -1,11 +1,10 @@
 // Reading a TIFF: its pages become the slices of one image.
 
-#include <mutex>
-#include <vector>
+#include <algorithm>
 
+#include "io/ome_xml.hpp"
 #include "io/payload.hpp"
-#include "io/tiff_description.hpp"
-#include "io/tiff_page.hpp"
+#include "io/tiff_stack.hpp"
 
 namespace clvox::detail {
 
@@ -13,35 +12,13 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool is_compressed(const TiffFile& file) {
-  return file.tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE;
-}
-
-void require_all_blocks(const TiffFile& file, const TiffPage& page, std::uint64_t length) {
-  TIFF* const tiff = file.get();
-  const std::uint32_t blocks = TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
-  bool inside = blocks <= length && (is_compressed(file) || page.stored_bytes() <= static_cast<double>(length));
-  for (std::uint32_t block = 0; inside && block < blocks; ++block) {
-    const std::uint64_t offset = TIFFGetStrileOffset(tiff, block);
-    inside = offset <= length && TIFFGetStrileByteCount(tiff, block) <= length - offset;
-  }
-  if (!inside) throw FileFault("it is cut off: the pixels of a page lie beyond its {} bytes", length);
-  // Tiles may reach far beyond the page.
-  if (TIFFIsTiled(tiff) != 0) require_plausible(static_cast<double>(TIFFTileSize64(tiff)) * blocks, length);
-}
-
 /// Where the directory of each page is, without thumbnails.
 std::vector<toff_t> find_pages(const TiffFile& file, const TiffPage& first, bool use_palette, std::uint64_t length) {
   std::vector<toff_t> pages;
   while (true) {
     if (pages.empty() ||
         (file.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
-      const TiffPage page = current_page(file, use_palette);
-      if (page != first) {
-        throw FileFault("page {} has {} x {} pixels of {} x {}, unlike the first, so they make no volume",
-                        pages.size() + 1, page.width, page.height, page.components, name_of(page.type));
-      }
-      require_all_blocks(file, page, length);
+      require_page(file, length, pages.size() + 1, first, use_palette);
       pages.push_back(TIFFCurrentDirOffset(file.get()));
     }
     if (TIFFLastDirectory(file.get()) != 0) return pages;
@@ -50,20 +27,46 @@ std::vector<toff_t> find_pages(const TiffFile& file, const TiffPage& first, bool
 }
 
 /// In millimetres, for three axes.
-std::vector<double> spacing_of(const TiffFile& file, const std::optional<ImageJStack>& stack) {
+std::vector<double> spacing_of(const TiffFile& file, const std::optional<ImageJStack>& stack, Contents& contents) {
   const auto code = file.tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
-  const bool calibrated = stack && stack->unit;
-  if (!calibrated && code != RESUNIT_INCH && code != RESUNIT_CENTIMETER) return {1, 1, 1};
-  const double unit = calibrated ? *stack->unit : code == RESUNIT_INCH ? 25.4 : 10;
-  const auto spacing = [&](std::uint32_t tag) {
-    const auto pixels_per_unit = file.tag<float>(tag);
-    return pixels_per_unit > 0 ? unit / pixels_per_unit : calibrated ? unit : 1;
-  };
-  return {spacing(TIFFTAG_XRESOLUTION), spacing(TIFFTAG_YRESOLUTION), calibrated ? stack->z_spacing * unit : 1};
+  const std::array<double, 2> resolution{file.tag<float>(TIFFTAG_XRESOLUTION), file.tag<float>(TIFFTAG_YRESOLUTION)};
+  const bool has_unit = resolution[0] > 0 && (code == RESUNIT_INCH || code == RESUNIT_CENTIMETER);
+  const double tag_unit = !has_unit ? 1 : code == RESUNIT_INCH ? 25.4 : 10;
+  const auto unit = [&](std::size_t axis) { return stack ? millimetres_in(stack->units.at(axis)) : std::nullopt; };
+  std::vector<double> spacing(3, 1);
+  for (std::size_t axis = 0; axis < 2 && (stack || has_unit); ++axis) {
+    // As in ImageJ, tags in centimetres stay so under this name.
+    const bool in_tag_unit = code == RESUNIT_CENTIMETER && stack && stack->units[0] == "um";
+    spacing[axis] =
+        (in_tag_unit ? tag_unit : unit(axis).value_or(tag_unit)) / (resolution.at(axis) > 0 ? resolution.at(axis) : 1);
+  }
+  contents.spaced_axes = has_unit ? 2 : 0;
+  if (!stack) return spacing;
+  spacing[2] = stack->z_spacing || unit(2) ? stack->z_spacing.value_or(1) * unit(2).value_or(tag_unit) : 1;
+  if (unit(0) || has_unit) {
+    contents.spaced_axes = stack->z_spacing || unit(2) ? 3 : 2;  // ImageJ leaves out a spacing of 1.
+  } else if (!stack->units[0].empty() && !stack->units[0].starts_with("pixel")) {
+    contents.notices.push_back(
+        {Notice::Level::warning,
+         fmt::format("its unit, \"{:.40}\", is unknown, and is taken for millimetres", stack->units[0])});
+  }
+  return spacing;
 }
 
-/// ImageJ gives a large stack one directory, and puts the other slices right after the first.
-StoredImage contiguous_stack(const TiffFile& file, const TiffPage& page, const fs::path& path, const ImageInfo& info) {
+/// What ImageJ says of that many images, or else a plain stack.
+Hyperstack shape_of(const std::optional<ImageJStack>& stack, std::int64_t images, const TiffPage& page) {
+  Hyperstack shape = stack ? stack->shape : Hyperstack{};
+  if (shape.channels == page.samples && shape.pages() != images) shape.channels = 1;  // They are one page's colours.
+  if (shape.pages() == images) return shape;
+  if (shape.channels == 1 && (shape.slices == 1 || shape.times == 1)) return {.slices = images};
+  throw FileFault("its description has {} channels, {} slices and {} times, but it has {} images", shape.channels,
+                  shape.slices, shape.times, images);
+}
+
+/// ImageJ gives a large stack one directory, and puts the other images right after the first.
+StoredImage contiguous_stack(const TiffFile& file, const TiffPage& page, const fs::path& path, std::int64_t images) {
+  const ImageInfo info =
+      info_of({.size = {page.width, page.height, images}, .type = page.type, .components = page.components});
   if (is_compressed(file) || TIFFIsTiled(file.get()) != 0 || page.bits != 8 * size_of(page.type) ||
       (page.samples > 1 && file.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE)) {
     throw FileFault("its description says {} images, but it has one page", info.grid.size(2));
@@ -79,41 +82,45 @@ StoredImage contiguous_stack(const TiffFile& file, const TiffPage& page, const f
 
 }  // namespace
 
-StoredImage open_tiff(const fs::path& path) {
-  const auto file = std::make_shared<TiffFile>(path, "r");
+StoredImage open_tiff(const fs::path& path, const Pick& pick) {
+  const auto file = std::make_shared<TiffFile>(path);
   const std::string description = file->tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+  if (is_ome_xml(description)) return open_ome_tiff(file, path, description, pick);
   const auto stack = imagej_stack(description);
   const bool use_palette = !stack;  // ImageJ's palette is a way to display measured values.
   const TiffPage page = current_page(*file, use_palette);
-  refuse_hyperstack(description, page.samples);
 
+  Contents contents{.format = stack ? "ImageJ TIFF" : "TIFF"};
   FileHeader header{.size = {page.width, page.height},
-                    .spacing = spacing_of(*file, stack),
+                    .spacing = spacing_of(*file, stack, contents),
                     .type = page.type,
                     .components = page.components};
   const std::uint64_t length = fs::file_size(path);
   const std::vector<toff_t> pages = find_pages(*file, page, use_palette, length);
-  const std::int64_t slices = std::max(std::ssize(pages), stack ? stack->slices : 1);
-  if (slices > 1) header.size.push_back(slices);
-  const bool has_origin = restore_grid(description, header);
-  const ImageInfo info = info_of(header);
-
-  if (slices > std::ssize(pages)) {
-    if (pages.size() > 1) throw FileFault("it is cut off: it has {} of its {} slices", pages.size(), slices);
+  const std::int64_t images = std::max(std::ssize(pages), stack ? stack->images : 1);
+  std::optional<StoredImage> all;
+  if (images > std::ssize(pages)) {
+    if (pages.size() > 1) throw FileFault("it is cut off: it has {} of its {} slices", pages.size(), images);
     file->expect(TIFFSetDirectory(file->get(), 0) != 0);
-    StoredImage stored = contiguous_stack(*file, page, path, info);
-    stored.has_origin = has_origin;
-    return stored;
+    all = contiguous_stack(*file, page, path, images);
   }
+  const std::vector<std::int64_t> picked = picked_pages(shape_of(stack, images, page), pick, contents);
+  if (picked.size() > 1) header.size.push_back(std::ssize(picked));
+  const bool has_origin = restore_grid(description, header);
+  if (has_origin) contents.spaced_axes = 3;
+  const ImageInfo info = info_of(header);
   require_plausible(static_cast<double>(info.bytes()), length);
-  const auto turn = std::make_shared<std::mutex>();
-  StoredImage stored = stored_by_rows(info, [=](std::int64_t slice, std::int64_t row, std::span<std::byte> rows) {
-    const std::scoped_lock lock(*turn);
-    if (TIFFCurrentDirOffset(file->get()) != pages[slice])
-      file->expect(TIFFSetSubDirectory(file->get(), pages[slice]) != 0);
-    decode_rows(*file, current_page(*file, use_palette), row, rows);
-  });
+
+  std::vector<TiffSlice> slices;
+  for (std::size_t i = 0; !all && i < picked.size(); ++i) slices.push_back({path, pages[picked[i]]});
+  const std::uint64_t row_bytes = info.bytes() / picked.size() / page.height;
+  StoredImage stored = !all
+                           ? stored_pages(file, path, std::move(slices), page, use_palette, info)
+                           : stored_by_rows(info, [=](std::int64_t slice, std::int64_t row, std::span<std::byte> rows) {
+                               all->read((picked[slice] * page.height + row) * row_bytes, rows);
+                             });
   stored.has_origin = has_origin;
+  stored.contents = std::move(contents);
   return stored;
 }
 

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "clvox/image/image.hpp"
+#include "clvox/image/call.hpp"
 
 namespace clvox {
 
@@ -13,23 +15,39 @@ namespace detail {
 struct WriterState;
 }  // namespace detail
 
+struct ImageReadOptions {
+  /// From 0: of an ImageJ or OME-TIFF file, which needs it if it has several; or else one of each pixel's components.
+  std::optional<std::int64_t> channel{};
+  /// From 0: of such a file, or of a DICOM series that has several images at each position.
+  std::optional<std::int64_t> time{};
+  /// Where there are several: the number or the UID of a DICOM series, or an OME-TIFF's image, from 0.
+  std::string series{};
+  /// For a file that has no spacing, or a wrong one. The origin and the direction stay.
+  std::optional<PerAxis<double>> spacing{};
+  /// Told what was left out, and of a tilt. Unset: warnings go to the standard error stream.
+  std::function<void(const Notice&)> notify{};
+};
+
 /// Reads an image as the file has it: its pixel type, components and grid. The format follows from the name:
-/// MetaImage (.mha, .mhd), and where the build has them NRRD, NIfTI, DICOM, HDF5, TIFF and PNG. A folder, or a name
-/// with
-/// `*` or `?`, is a volume of one file per slice.
+/// MetaImage (.mha, .mhd), DICOM, and where the build has them NRRD, NIfTI, HDF5, TIFF and PNG. A folder, or a name
+/// with `*` or `?`, is a volume of one file per slice; DICOM's slices are ordered by their positions.
 /// While ITK has a file open, the process's standard error stream is silenced.
-/// @throws IoError if the file is missing, cut off, damaged or of another kind; OutOfMemory.
-CLVOX_API AnyImage read_image(const Context& context, const std::filesystem::path& path);
+/// @throws IoError if the file is missing, cut off, damaged or of another kind, if its slices have a gap, or if
+/// the options pick no volume of it; InvalidArgument for a bad spacing; OutOfMemory.
+CLVOX_API AnyImage read_image(const Context& context, const std::filesystem::path& path,
+                              const ImageReadOptions& options = {});
 
 /// Like read_image(), but the pixels stay in the file, and each operation reads the parts that it needs as it goes.
 /// The file must not change while the image lives, and never does through it. A compressed stream is read at once.
-CLVOX_API AnyImage open_image(const Context& context, const std::filesystem::path& path);
+CLVOX_API AnyImage open_image(const Context& context, const std::filesystem::path& path,
+                              const ImageReadOptions& options = {});
 
 /// Reads the header alone. @throws IoError
-CLVOX_API ImageInfo read_image_info(const std::filesystem::path& path);
+CLVOX_API ImageInfo read_image_info(const std::filesystem::path& path, const ImageReadOptions& options = {});
 
 /// Waits for the image, and writes it in the format that the name gives; a name that ends in a slash is a folder of
-/// TIFF slices. The file appears only when it is complete: after an error, a file of that name is as it was.
+/// TIFF slices, or with ".dcm/" a DICOM series. The file appears only when it is complete: after an error, a file of
+/// that name is as it was.
 /// @throws IoError, also if the format cannot hold the image, as PNG cannot hold a volume.
 CLVOX_API void write_image(const AnyImage& image, const std::filesystem::path& path);
 
@@ -43,6 +61,8 @@ struct ImageWriterOptions {
   /// hidden folder beside the file.
   std::string job{};
   bool resume{};  ///< Keeps those tiles, if there are any, and computes only the others.
+  /// Told if the format rounds the values. Unset: warnings go to the standard error stream.
+  std::function<void(const Notice&)> notify{};
 };
 
 /// A file that an operation writes tile by tile, so that the image never has to be in memory:

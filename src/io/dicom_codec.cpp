@@ -1,4 +1,4 @@
-// One DICOM file, through ITK. It is read and not written.
+// DICOM pixels that are compressed, or in a colour model of their own, through ITK.
 
 #include <itkGDCMImageIO.h>
 
@@ -6,7 +6,7 @@
 #include <locale>
 #include <mutex>
 
-#include "io/dicom_elements.hpp"
+#include "io/dicom_file.hpp"
 #include "io/itk_image_io.hpp"
 #include "io/payload.hpp"
 #include "runtime/platform.hpp"
@@ -34,8 +34,9 @@ void with_decimal_points(const std::function<void()>& work) {
   work();
 }
 
-StoredImage open_dicom(const fs::path& path) {
-  check_dicom_elements(path);
+}  // namespace
+
+CodedDicom open_coded_dicom(const fs::path& path) {
   const auto io = itk::GDCMImageIO::New();
   const auto read = [io](std::uint64_t, std::span<std::byte> pixels) {
     select_all(*io);
@@ -45,15 +46,7 @@ StoredImage open_dicom(const fs::path& path) {
   with_decimal_points([&] { header = read_header(*io, path); });
   const ImageInfo info = info_of(header);
   require_plausible(static_cast<double>(info.bytes()), fs::file_size(path));  // A codec may have found another size.
-  return {info, read};
+  return {{info, read}, {io->GetRescaleSlope(), io->GetRescaleIntercept()}};
 }
-
-[[noreturn]] void refuse_dicom(const Draft& /*draft*/) {
-  throw FileFault("DICOM is read, but not written; use .mha, .nrrd or .nii");
-}
-
-}  // namespace
-
-Format dicom_format() { return {open_dicom, refuse_dicom}; }
 
 }  // namespace clvox::detail
