@@ -3,7 +3,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(clvox_commands STATIC ${cli_sources})
 clvox_use_internals(clvox_commands)
-target_link_libraries(clvox_commands PUBLIC clvox::io PRIVATE CLI11::CLI11)
+target_link_libraries(clvox_commands PUBLIC clvox::io nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 set_source_files_properties(command_line.cpp selftest.cpp PROPERTIES COMPILE_DEFINITIONS CLVOX_VERSION="${PROJECT_VERSION}")
 # Optimising std::regex takes long.
 set_source_files_properties(selftest.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)

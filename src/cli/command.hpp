@@ -31,7 +31,8 @@ struct Command {
   std::function<void(Run&)> work{};
   /// If set, it receives all from the first word that is no parameter's.
   std::function<void(const std::vector<std::string>&, RunOptions&)> take_rest{};
-  bool tiled{};  ///< It writes through Run::write(), so it can resume, and run as several ranks.
+  bool tiled{};         ///< It writes through Run::write(), so it can resume, and run as several ranks.
+  bool reads_images{};  ///< Through Run::find_input(), so it takes --channel and the like.
 };
 
 /// A `take` that parses into `target`.
@@ -52,17 +53,30 @@ inline std::vector<Parameter> operator+(std::vector<Parameter> first, const std:
   return first;
 }
 
-/// @throws UsageError listing the filters.
+inline Command reading_images(Command command) {
+  command.reads_images = true;
+  return command;
+}
+
+/// @throws UsageError with the nearest filter, or all.
 const detail::Operation& operation_named(std::string_view name);
+
+/// In the order of the help.
+std::vector<Command> all_commands();
+
+/// A whole command line.
+std::string example_of(const Command& command);
 
 Command center_command();
 Command compare_command();
+Command completion_command();
 Command devices_command();
 Command drr_command();
 Command fdk_command();
 Command filter_command(const detail::Operation& operation);
 Command geometry_command();
 Command histogram_command();
+Command info_command();
 Command label_statistics_command();
 Command phantom_command();
 Command preprocess_command();

@@ -4,23 +4,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/suggestion.hpp"
+
 namespace clvox::cli {
 namespace {
-
-std::vector<Parameter> shared_parameters(RunOptions& options) {
-  return {
-      {"--device", "DEVICE",
-       "An index from clvox devices, gpu, cpu, or part of a name; a list, or all [CLVOX_DEVICE, else the best]",
-       into(options.context.device)},
-      {"--memory", "SIZE", "The most device memory to use, such as 512M or 4G [all]",
-       [&](std::string_view text) { options.context.memory_budget = parse_bytes(text); }},
-      {"--host-memory", "SIZE", "The most host memory for images; the rest stays on disk [3/4 of the machine's]",
-       [&](std::string_view text) { options.context.host_memory_budget = parse_bytes(text); }},
-      {"--scratch", "FOLDER", "Where that rest goes [beside the output]", into(options.context.scratch_directory)},
-      {"--resume", "", "Keep the tiles that a broken-off run of this command has finished", into(options.resume)},
-      {"--quiet", "", "Print only results, warnings and errors", into(options.quiet)},
-  };
-}
 
 CLI::Option* add_parameter(CLI::App& app, const Parameter& parameter) {
   const auto take = [&parameter](const std::string& text) {
@@ -45,58 +32,112 @@ std::string without(std::string text, std::string_view part) {
   return text;
 }
 
-[[noreturn]] void refuse_command(const std::string& problem, const std::vector<Command>& commands) {
-  std::vector<std::string_view> names;
+[[noreturn]] void refuse_command(const std::string& word, const std::vector<Command>& commands) {
+  std::vector<std::string> names;
   names.reserve(commands.size());
   for (const Command& command : commands) names.push_back(command.name);
-  throw UsageError(fmt::format("{}; the commands are {}", problem, fmt::join(names, ", ")));
+  const std::string problem = word.empty() || word.starts_with('-')
+                                  ? "the first argument must be a command, --help or --version"
+                                  : fmt::format("\"{}\" is no command", word);
+  const std::string all = fmt::format("the commands are {}", fmt::join(names, ", "));
+  names.insert(names.end(), {"--help", "--version"});
+  throw UsageError(fmt::format("{}; {}", problem, suggestion_for(word, names).value_or(all)));
 }
 
 // A mistyped flag also leaves a required one missing, and is the better thing to name.
-[[noreturn]] void refuse_flags(const std::string& name, const CLI::App& app, const CLI::ParseError& error,
-                               bool knows_all) {
-  const auto unknown = app.remaining(true);
-  const std::string cause =
-      unknown.empty() || !knows_all ? error.what() : fmt::format("\"{}\" is not expected", unknown.front());
-  throw UsageError(fmt::format("{0}: {1}; see clvox {0} --help", name, cause));
+[[noreturn]] void refuse_flags(const std::string& name, const std::vector<std::string>& unknown,
+                               const CLI::ParseError& error, const std::vector<Parameter>& parameters) {
+  const std::string help = fmt::format("see clvox {} --help", name);
+  if (unknown.empty()) throw UsageError(fmt::format("{}: {}; {}", name, error.what(), help));
+  const auto flag =
+      std::find_if(unknown.begin(), unknown.end(), [](const std::string& word) { return word.starts_with('-'); });
+  throw UsageError(
+      fmt::format("{}: \"{}\" is not expected; {}", name, flag != unknown.end() ? *flag : unknown.front(),
+                  flag != unknown.end() ? suggestion_for(*flag, flag_names(parameters)).value_or(help) : help));
 }
 
 }  // namespace
+
+std::vector<Parameter> shared_parameters(RunOptions& options) {
+  return {
+      {"--device", "DEVICE",
+       "An index from clvox devices, gpu, cpu, or part of a name; a list, or all [CLVOX_DEVICE, else the best]",
+       into(options.context.device)},
+      {"--memory", "SIZE", "The most device memory to use, such as 512M or 4G [all]",
+       [&](std::string_view text) { options.context.memory_budget = parse_bytes(text); }},
+      {"--host-memory", "SIZE", "The most host memory for images; the rest stays on disk [3/4 of the machine's]",
+       [&](std::string_view text) { options.context.host_memory_budget = parse_bytes(text); }},
+      {"--scratch", "FOLDER", "Where that rest goes [beside the output]", into(options.context.scratch_directory)},
+      {"--resume", "", "Keep the tiles that a broken-off run of this command has finished", into(options.resume)},
+      {"--quiet", "", "Print only results, warnings and errors", into(options.quiet)},
+      {"--json", "", "Print the results as one JSON object", into(options.json)},
+  };
+}
+
+std::vector<Parameter> image_parameters(RunOptions& options) {
+  ImageReadOptions& input = options.input;
+  return {
+      {"--channel", "N", "Which channel of a hyperstack, or component of each pixel, from 0", into(input.channel)},
+      {"--time", "N", "Which time of a hyperstack or a DICOM series, from 0", into(input.time)},
+      {"--series", "NAME", "Which DICOM series or OME image, as clvox info lists them", into(input.series)},
+      {"--input-spacing", "X[,Y,Z]", "For a file that has no spacing, or a wrong one",
+       [&input](std::string_view text) { parse(text, input.spacing.emplace(1.0)); }},
+  };
+}
+
+std::vector<std::string> flag_names(const std::vector<Parameter>& parameters) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.name.starts_with("--")) names.push_back(parameter.name);
+    if (parameter.negatable) names.push_back("--no-" + parameter.name.substr(2));
+  }
+  names.emplace_back("--help");
+  return names;
+}
 
 const Command* parse_command_line(int argc, char** argv, const std::vector<Command>& commands, RunOptions& options) {
   CLI::App app("Image filters and CT reconstruction on any OpenCL device.", "clvox");
   app.set_version_flag("--version", "clvox " CLVOX_VERSION, "Print the version");
   app.set_help_flag("-h,--help", "Print this help");
   app.require_subcommand(0, 1);
-  app.footer("Lists are comma-separated, x first, and one value serves all axes. Lengths are physical.");
+  const std::string conventions =
+      "Lists are comma-separated, x first, and one value serves all axes. Lengths are physical.";
+  app.footer(conventions + "\nclvox COMMAND --help gives a command's flags, and an example.");
 
   const std::vector<Parameter> shared = shared_parameters(options);
-  const std::string_view first = argc > 1 ? argv[1] : "";
+  const std::vector<Parameter> of_images = image_parameters(options);
+  const std::string first = argc > 1 ? argv[1] : "";
   const Command* chosen = nullptr;
   for (const Command& command : commands) {
     CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
+    if (command.name != first && !first.starts_with('-')) continue;
+    subcommand.footer(fmt::format("Example:\n  {}\n\n{}", example_of(command), conventions));
     for (const Parameter& parameter : command.parameters) add_parameter(subcommand, parameter);
+    for (const Parameter& parameter : of_images) {
+      if (command.reads_images) add_parameter(subcommand, parameter)->group("Options for the images that are read");
+    }
     for (const Parameter& parameter : shared) add_parameter(subcommand, parameter)->group("Options of every command");
     if (command.take_rest) subcommand.prefix_command();
     if (command.name == first) chosen = &command;
   }
-  if (chosen == nullptr && !first.empty() && !first.starts_with('-')) {
-    refuse_command(fmt::format("\"{}\" is no command", first), commands);
-  }
+  if (chosen == nullptr && !first.starts_with('-')) refuse_command(first, commands);
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForVersion& version) {
-    fmt::print("{}\n", version.what());
+    fmt::print("{}\n", options.json ? R"({"version":")" CLVOX_VERSION R"("})" : version.what());
     return nullptr;
   } catch (const CLI::CallForHelp&) {
     // CLI11 shows the value behind each --no-NAME.
     fmt::print("{}", without(app.help(), "{false}"));
     return nullptr;
   } catch (const CLI::ParseError& error) {
-    if (chosen != nullptr) refuse_flags(chosen->name, app, error, !chosen->take_rest);
+    if (chosen != nullptr) {
+      refuse_flags(chosen->name, chosen->take_rest ? std::vector<std::string>{} : app.remaining(true), error,
+                   chosen->parameters + (chosen->reads_images ? of_images + shared : shared));
+    }
   }
-  if (chosen == nullptr) refuse_command("the first argument must be a command, --help or --version", commands);
+  if (chosen == nullptr) refuse_command(first, commands);
   options.words.assign(argv + 1, argv + argc);
   if (chosen->take_rest) chosen->take_rest(app.get_subcommand(chosen->name)->remaining(), options);
   return chosen;
@@ -106,14 +147,12 @@ void parse_flags(const std::string& name, const std::vector<Parameter>& paramete
                  const std::vector<std::string>& words, RunOptions& options) {
   CLI::App app;
   app.set_help_flag();
-  const std::vector<Parameter> shared = shared_parameters(options);
-  for (const auto* list : {&parameters, &shared}) {
-    for (const Parameter& parameter : *list) add_parameter(app, parameter);
-  }
+  const std::vector<Parameter> all = parameters + image_parameters(options) + shared_parameters(options);
+  for (const Parameter& parameter : all) add_parameter(app, parameter);
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them from the back.
   } catch (const CLI::ParseError& error) {
-    refuse_flags(name, app, error, true);
+    refuse_flags(name, app.remaining(true), error, all);
   }
 }
 

@@ -7,7 +7,7 @@
 
 #include "cli/command.hpp"
 #include "cli/host_values.hpp"
-#include "clvox/io/image_file.hpp"
+#include "cli/json.hpp"
 #include "image/checks.hpp"
 
 namespace clvox::cli {
@@ -57,24 +57,34 @@ void compare(const CompareArguments& arguments, Run& run) {
   }
   const std::string a_name = arguments.a.string();
   const std::string b_name = arguments.b.string();
-  const ImageInfo a = read_image_info(arguments.a);
-  const ImageInfo b = read_image_info(arguments.b);
+  const detail::StoredImage b_file = run.find_further(arguments.b);
+  const detail::StoredImage a_file = run.find_input(arguments.a);
+  const ImageInfo& a = a_file.info;
+  const ImageInfo& b = b_file.info;
   detail::require_same_grid("compare", a_name, a.grid, b_name, b.grid);
   if (a.components != b.components) {
     throw InvalidArgument(fmt::format("compare: the number of components of {} is {} but that of {} is {}", a_name,
                                       a.components, b_name, b.components));
   }
 
-  const HostValues a_values(read_image(run.context(), arguments.a));
-  const HostValues b_values(read_image(run.context(), arguments.b));
+  const HostValues a_values(detail::read_stored(run.context(), a_file, arguments.a));
+  const HostValues b_values(detail::read_stored(run.context(), b_file, arguments.b));
   const Difference difference = difference_of(a_values, b_values, a.values());
   if (difference.unmatched != 0) {
     throw Error(fmt::format("compare: {} and {} disagree on NaN or infinity in {} of {} values", a_name, b_name,
                             difference.unmatched, a.values()));
   }
   const double relative = difference.largest / difference.scale;
-  fmt::print("largest difference: {:.3e} of the range ({:.6g})\n", relative, difference.largest);
-  fmt::print("RMS difference:     {:.3e} of the range ({:.6g})\n", difference.rms / difference.scale, difference.rms);
+  if (Json* json = run.json()) {
+    *json = {{"largest", difference.largest},
+             {"rms", difference.rms},
+             {"range", difference.scale},
+             {"largest_share", relative},
+             {"rms_share", difference.rms / difference.scale}};
+  } else {
+    fmt::print("largest difference: {:.3e} of the range ({:.6g})\n", relative, difference.largest);
+    fmt::print("RMS difference:     {:.3e} of the range ({:.6g})\n", difference.rms / difference.scale, difference.rms);
+  }
   if (arguments.tolerance && !(relative <= *arguments.tolerance)) {
     throw Error(fmt::format("compare: {} differs from {} by {:.3e} of its range, above the tolerance of {}", a_name,
                             b_name, relative, *arguments.tolerance));
@@ -85,15 +95,15 @@ void compare(const CompareArguments& arguments, Run& run) {
 
 Command compare_command() {
   const auto arguments = std::make_shared<CompareArguments>();
-  return {"compare",
-          "Print the largest and the RMS difference of two images, over the range of the second",
-          {
-              file_parameter("A", "The image to check", arguments->a),
-              file_parameter("B", "The reference, on the same grid", arguments->b),
-              {"--tolerance", "T", "Fail if the largest difference is above this share of the range",
-               into(arguments->tolerance)},
-          },
-          [arguments](Run& run) { compare(*arguments, run); }};
+  return reading_images({"compare",
+                         "Print the largest and the RMS difference of two images, over the range of the second",
+                         {
+                             file_parameter("A", "The image to check", arguments->a),
+                             file_parameter("B", "The reference, on the same grid", arguments->b),
+                             {"--tolerance", "T", "Fail if the largest difference is above this share of the range",
+                              into(arguments->tolerance)},
+                         },
+                         [arguments](Run& run) { compare(*arguments, run); }});
 }
 
 }  // namespace clvox::cli

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "cli/json.hpp"
 #include "runtime/text.hpp"
 
 namespace clvox::cli {
@@ -8,6 +9,14 @@ namespace {
 
 void list(Run& run) {
   const DeviceInfo chosen = find_device(run.options().context.device);
+  if (Json* json = run.json()) {
+    for (const DeviceInfo& device : list_devices()) {
+      Json entry{{"index", (*json)["devices"].size()}, {"default", device.id == chosen.id}};
+      entry.update(json_of(device));
+      (*json)["devices"].push_back(entry);
+    }
+    return;
+  }
   constexpr std::string_view row = "{:<5}  {:<11}  {:>10}  {}{}\n";
   fmt::print(row, "index", "type", "memory", "name", "");
   int index = 0;

@@ -42,8 +42,10 @@ void write_lines(PreprocessArguments& arguments, Run& run) {
   check_writable({detail::preprocessed_grid(scan.frames.image.grid(), scan.steps)}, arguments.output);
   if (arguments.geometry.empty()) scan.unknown = {false, false};
   const detail::PreparedScan prepared = prepare(scan, run);
-  if (!arguments.geometry.empty())
+  if (!arguments.geometry.empty()) {
     detail::uninterrupted([&] { write_geometry(prepared.geometry, arguments.geometry); });
+    run.wrote(arguments.geometry);
+  }
   run.write(arguments.output, prepared.lines.info(),
             [&](const Call& call) { return execute(prepared.lines, run.context(), call); });
 }

@@ -7,6 +7,7 @@
 
 #include "cli/command_line.hpp"
 #include "cli/filter_step.hpp"
+#include "cli/suggestion.hpp"
 
 namespace clvox::cli {
 namespace {
@@ -24,18 +25,22 @@ Command command_for(std::string_view name, std::string_view summary,
           .parameters = {file_parameter("IN", "The image to read", arguments->input),
                          file_parameter("OUT", "The image to write", arguments->output)},
           .work = [arguments](Run& run) { filter_file(arguments->input, arguments->steps, arguments->output, run); },
-          .tiled = true};
+          .tiled = true,
+          .reads_images = true};
 }
 
 }  // namespace
 
 const detail::Operation& operation_named(std::string_view name) {
-  std::vector<std::string_view> names;
+  std::vector<std::string> names;
   for (const detail::Operation& operation : detail::operations()) {
     if (operation.name == name) return operation;
-    names.push_back(operation.name);
+    names.emplace_back(operation.name);
   }
-  throw UsageError(fmt::format("run: \"{}\" is no filter; the filters are {}", name, fmt::join(names, ", ")));
+  const std::string all = fmt::format("the filters are {}", fmt::join(names, ", "));
+  RunOptions unused;
+  if (name.starts_with('-')) names = flag_names(image_parameters(unused) + shared_parameters(unused));
+  throw UsageError(fmt::format("run: \"{}\" is no filter; {}", name, suggestion_for(name, names).value_or(all)));
 }
 
 Command filter_command(const detail::Operation& operation) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "clvox/io/image_file.hpp"
+#include "cli/suggestion.hpp"
 #include "clvox/io/transform_file.hpp"
 
 namespace clvox::cli {
@@ -44,15 +44,14 @@ Look look_of(std::vector<T>* values) {
   return {"LIST", fmt::format("{}", fmt::join(*values, ",")), into(*values)};
 }
 
-Look look_of(std::optional<Grid>* grid) {
-  return {"FILE", "", [grid](std::string_view text) { *grid = read_image_info(text).grid; }};
-}
-
 Look look_of(const detail::Choice& choice) {
   const auto take = [choice](std::string_view text) {
     const auto found = std::find(choice.names.begin(), choice.names.end(), text);
-    if (found == choice.names.end())
-      throw UsageError(fmt::format("\"{}\" is none of {}", text, fmt::join(choice.names, ", ")));
+    if (found == choice.names.end()) {
+      const auto guess = suggestion_for(text, {choice.names.begin(), choice.names.end()});
+      throw UsageError(
+          fmt::format("\"{}\" is none of {}{}", text, fmt::join(choice.names, ", "), guess ? "; " + *guess : ""));
+    }
     choice.set(found - choice.names.begin());
   };
   return {fmt::format("{}", fmt::join(choice.names, "|")), std::string(choice.names.at(choice.get())), take};
@@ -79,6 +78,9 @@ Parameter FilterStep::parameter_of(const detail::Field& field) {
   const auto describe = [&]<class T>(const T& target) -> Look {
     if constexpr (std::is_same_v<T, std::optional<AnyImage>*>) {
       return file_for(target, std::mem_fn(&Run::open));
+    } else if constexpr (std::is_same_v<T, std::optional<Grid>*>) {
+      return file_for(target,
+                      [](Run& run, const std::filesystem::path& path) { return run.find_further(path).info.grid; });
     } else if constexpr (std::is_same_v<T, Transform*>) {
       return file_for(target,
                       [](Run& run, const std::filesystem::path& path) { return read_transform(run.context(), path); });
@@ -124,11 +126,12 @@ detail::Recipe FilterStep::applied_to(detail::Recipe input, Run& run) const {
 void filter_file(const std::filesystem::path& input, const std::list<FilterStep>& steps,
                  const std::filesystem::path& output, Run& run) {
   run.spill_beside(output);
-  ImageInfo info = read_image_info(input);
+  const detail::StoredImage stored = run.find_input(input);
+  ImageInfo info = stored.info;
   for (const FilterStep& step : steps) info = step.prepare(info, run);
   check_writable(info, output);
 
-  detail::Recipe recipe = run.open(input);
+  detail::Recipe recipe = run.load(stored, input);
   for (const FilterStep& step : steps) recipe = step.applied_to(std::move(recipe), run);
   run.write(output, info, [&](const Call& call) { return execute(recipe, run.context(), call); });
 }

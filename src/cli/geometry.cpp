@@ -24,6 +24,7 @@ void write(GeometryArguments& arguments, Run& run) {
   }
   const Geometry geometry = arguments.orbit.geometry(arguments.views.value_or(0), {}, {});
   detail::uninterrupted([&] { write_geometry(geometry, arguments.output); });
+  run.wrote(arguments.output);
   if (const auto& pixel = geometry.pixel_size()) {
     run.notify({Notice::Level::warning,
                 fmt::format("the file has no place for the pixels' size; use it with --pixel {:.9g},{:.9g}",

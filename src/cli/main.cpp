@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 
 #include "cli/command_line.hpp"
@@ -11,49 +12,34 @@ namespace {
 constexpr int failed = 1;
 constexpr int bad_usage = 2;
 
-std::vector<Command> all_commands() {
-  std::vector<Command> commands{devices_command(), selftest_command()};
-  for (const detail::Operation& operation : detail::operations()) commands.push_back(filter_command(operation));
-  for (const auto make :
-       {run_command, statistics_command, histogram_command, label_statistics_command, phantom_command, geometry_command,
-        preprocess_command, center_command, sweep_command, fdk_command, solve_command, project_command, drr_command,
-        compare_command, preview_command, tune_command}) {
-    commands.push_back(make());
-  }
-  return commands;
-}
-
-void run_command_line(int argc, char** argv, const Ranks& ranks) {
+void run_command_line(int argc, char** argv, const Ranks& ranks, RunOptions& options, std::optional<Run>& run) {
   const std::vector<Command> commands = all_commands();
-  RunOptions options;
   if (const Command* command = parse_command_line(argc, argv, commands, options)) {
     if (!command->tiled && (options.resume || ranks.count() > 1)) {
       throw UsageError(command->name + (options.resume ? ": it cannot resume" : ": it runs as one process") +
                        "; fdk, preprocess, project, run and the filters work in tiles");
     }
-    Run run(command->name, options, &ranks);
-    command->work(run);
-    run.report();
+    command->work(run.emplace(command->name, options, &ranks));
+    run->report();
   }
   if (std::fflush(stdout) != 0) throw IoError("cannot write the standard output: " + detail::last_file_error());
 }
 
-int fail(std::string_view message, int status) {
-  static_cast<void>(std::fflush(stdout));
-  print_line(message);
-  return status;
-}
+struct Ending {
+  int status{};
+  std::string message{};
+};
 
-int status_of(const std::function<void()>& work) {
+Ending ending_of(const std::function<void()>& work) {
   try {
     work();
-    return 0;
+    return {};
   } catch (const UsageError& error) {
-    return fail(error.what(), bad_usage);
+    return {bad_usage, error.what()};
   } catch (const std::bad_alloc&) {
-    return fail("the host is out of memory", failed);
+    return {failed, "the host is out of memory"};
   } catch (const std::exception& error) {
-    return fail(error.what(), failed);
+    return {failed, error.what()};
   }
 }
 
@@ -63,10 +49,20 @@ int status_of(const std::function<void()>& work) {
 int main(int argc, char** argv) {
   using namespace clvox::cli;
   std::optional<Ranks> ranks;
-  const int status = status_of([&] {
+  std::optional<Run> run;
+  // A script gets JSON even if the parser stops before that flag.
+  RunOptions options{.json = std::find(argv, argv + argc, std::string_view("--json")) != argv + argc};
+  const Ending ending = ending_of([&] {
     clvox::detail::on_interrupt(clvox::detail::abandon_output_files);
-    run_command_line(argc, argv, ranks.emplace());
+    run_command_line(argc, argv, ranks.emplace(), options, run);
   });
-  if (ranks) ranks->end(status);
-  return status;
+  if (ending.status != 0) {
+    if (!ranks || ranks->leads())
+      ending_of([&] { (run ? *run : run.emplace("", options)).print_json(ending.message); });
+    static_cast<void>(std::fflush(stdout));
+    print_line(ending.message);
+  }
+  run.reset();
+  if (ranks) ranks->end(ending.status);
+  return ending.status;
 }

@@ -73,7 +73,7 @@ void make(const PhantomArguments& arguments, Run& run) {
     };
     results.emplace_back(run.compute(project), arguments.projections);
   }
-  for (const auto& [image, path] : results) write_image(image, path);
+  for (const auto& [image, path] : results) run.save(image, path);
 }
 
 }  // namespace

@@ -29,23 +29,24 @@ std::optional<GrayWindow> window_of(const std::vector<double>& ends) {
 
 void preview(const PreviewArguments& arguments, Run& run) {
   const auto window = window_of(arguments.window);
-  check_writable(picture_info(read_image_info(arguments.input)), arguments.output);
-  write_image(picture_of(read_image(run.context(), arguments.input), window), arguments.output);
+  const detail::StoredImage stored = run.find_input(arguments.input);
+  check_writable(picture_info(stored.info), arguments.output);
+  run.save(picture_of(detail::read_stored(run.context(), stored, arguments.input), window), arguments.output);
 }
 
 }  // namespace
 
 Command preview_command() {
   const auto arguments = std::make_shared<PreviewArguments>();
-  return {"preview",
-          "Draw the three central slices of a volume, or a 2D image",
-          {
-              file_parameter("IN", "The image to show", arguments->input),
-              file_parameter("OUT", "The picture to write, usually a .png", arguments->output),
-              {"--window", "LO,HI", "The values shown as black and white [percentiles 0.5 and 99.5]",
-               into(arguments->window)},
-          },
-          [arguments](Run& run) { preview(*arguments, run); }};
+  return reading_images({"preview",
+                         "Draw the three central slices of a volume, or a 2D image",
+                         {
+                             file_parameter("IN", "The image to show", arguments->input),
+                             file_parameter("OUT", "The picture to write, usually a .png", arguments->output),
+                             {"--window", "LO,HI", "The values shown as black and white [percentiles 0.5 and 99.5]",
+                              into(arguments->window)},
+                         },
+                         [arguments](Run& run) { preview(*arguments, run); }});
 }
 
 }  // namespace clvox::cli

@@ -52,7 +52,7 @@ void write_views(const std::string& name, const ViewArguments& arguments, Run& r
   // A single view is a plain picture, which every format takes.
   const Grid written = geometry.size() == 1 ? detector : detail::stack_of(name, detector, geometry);
   check_writable({written}, arguments.output);
-  const AnyImage volume = run.open(arguments.volume);
+  const AnyImage volume = run.open_input(arguments.volume);
   run.write(arguments.output, {written}, [&](Call call) {
     if (call.out) call.out = AnyImage(call.out->buffer(), {detail::stack_of(name, detector, geometry)});
     return AnyImage(render(volume, geometry, detector, call).buffer(), {written});
@@ -101,7 +101,8 @@ Command project_command() {
           .summary = "Project a volume along a scan's rays, by Joseph's method",
           .parameters = view_flags(*arguments, "VOLUME", "Attenuation per unit length"),
           .work = [arguments](Run& run) { write_views("project", *arguments, run, forward_project); },
-          .tiled = true};
+          .tiled = true,
+          .reads_images = true};
 }
 
 Command drr_command() {
@@ -116,8 +117,8 @@ Command drr_command() {
         into(arguments->transform)},
        {"--water", "MU", "Water's attenuation per unit length [0.02]", into(arguments->options.water)},
        {"--threshold", "HU", "Leave out voxels below this [-1000]", into(arguments->options.threshold)}});
-  return {"drr", "Make radiographs of a CT volume at any pose", std::move(parameters),
-          [arguments](Run& run) { radiograph(*arguments, run); }};
+  return reading_images({"drr", "Make radiographs of a CT volume at any pose", std::move(parameters),
+                         [arguments](Run& run) { radiograph(*arguments, run); }});
 }
 
 }  // namespace clvox::cli

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "cli/json.hpp"
 #include "cli/progress_bar.hpp"
 #include "runtime/platform.hpp"
 #include "runtime/text.hpp"
@@ -12,7 +13,8 @@
 namespace clvox::cli {
 
 Run::Run(std::string name, RunOptions options, const Ranks* ranks)
-    : name_(std::move(name)), options_(std::move(options)), ranks_(ranks) {
+    : name_(std::move(name)), options_(std::move(options)), ranks_(ranks), untaken_(options_.input) {
+  if (options_.json) json_ = std::make_shared<Json>(Json::object());
   if (!shares_work()) return;
   // The ranks of a machine share out its devices.
   std::string& wanted = options_.context.device;
@@ -27,8 +29,11 @@ Run::Run(std::string name, RunOptions options, const Ranks* ranks)
 
 void Run::notify(const Notice& notice) {
   const auto same = [&](const Notice& other) { return other.text == notice.text; };
-  const bool wanted = leads() && (!options_.quiet || notice.level == Notice::Level::warning);
-  if (wanted && std::none_of(notices_.begin(), notices_.end(), same)) notices_.push_back(notice);
+  if (leads() && std::none_of(notices_.begin(), notices_.end(), same)) notices_.push_back(notice);
+}
+
+std::function<void(const Notice&)> Run::listener() {
+  return [this](const Notice& notice) { notify(notice); };
 }
 
 const Context& Run::context() {
@@ -41,10 +46,10 @@ AnyImage Run::compute(const Operation& operation) {
   ProgressBar bar(name_);
   Call call;
   // Notices wait until the work is under way, so that a refusal is the only line.
-  call.notify = [this](const Notice& notice) { notify(notice); };
+  call.notify = listener();
   if (!options_.quiet && detail::is_terminal(stderr)) {
     call.progress = [&](double fraction) {
-      if (fraction > 0 && !notices_.empty()) {
+      if (fraction > 0 && printed_notices_ < notices_.size()) {
         bar.erase();
         print_notices();
       }
@@ -60,18 +65,35 @@ AnyImage Run::compute(const Operation& operation) {
 }
 
 void Run::print_notices() {
-  for (const Notice& notice : notices_) {
-    print_line((notice.level == Notice::Level::warning ? "warning: " : "") + notice.text);
+  for (; printed_notices_ < notices_.size(); ++printed_notices_) {
+    const Notice& notice = notices_[printed_notices_];
+    const bool warns = notice.level == Notice::Level::warning;
+    if (warns || !options_.quiet) print_line((warns ? "warning: " : "") + notice.text);
   }
-  notices_.clear();
+}
+
+std::vector<std::string> Run::device_names() {
+  std::vector<std::string> names;
+  for (const DeviceInfo& device : context().devices()) names.push_back(device.name);
+  return names;
+}
+
+void Run::print_json(const std::optional<std::string>& error) {
+  if (!json_ || !leads()) return;
+  Json& all = *json_;
+  if (computing_) all.update({{"ran_on", device_names()}, {"seconds", Seconds(*computing_).count()}});
+  all.update({{"outputs", outputs_}, {"notes", Json::array()}, {"warnings", Json::array()}, {"error", or_null(error)}});
+  for (const Notice& notice : notices_)
+    all[notice.level == Notice::Level::warning ? "warnings" : "notes"].push_back(notice.text);
+  // A name may be in any encoding, and JSON is UTF-8.
+  fmt::print("{}\n", all.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 void Run::report() {
+  print_json();
   print_notices();
   if (options_.quiet || !computing_) return;
-  using Seconds = std::chrono::duration<double>;
-  std::vector<std::string> names;
-  for (const DeviceInfo& device : context().devices()) names.push_back(device.name);
+  std::vector<std::string> names = device_names();
   if (shares_work()) names.push_back(fmt::format("{} more ranks", ranks_->count() - 1));
   print_line(fmt::format("{} took {:.3f} s on {} ({:.2f} s with start-up and files)", name_,
                          Seconds(*computing_).count(), fmt::join(names, " and "),

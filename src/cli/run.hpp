@@ -5,15 +5,19 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/ranks.hpp"
-#include "clvox/image/call.hpp"
+#include "io/formats.hpp"
 
 namespace clvox::cli {
+
+using Json = nlohmann::ordered_json;
 
 /// What every command takes.
 struct RunOptions {
@@ -21,6 +25,8 @@ struct RunOptions {
   bool quiet{};
   bool resume{};
   std::vector<std::string> words{};  ///< The command line.
+  bool json{};
+  ImageReadOptions input{};
 };
 
 class Run {
@@ -36,8 +42,15 @@ class Run {
   /// Before that: what does not fit in memory goes beside this file, unless --scratch says otherwise.
   void spill_beside(const std::filesystem::path& output);
 
+  /// Reads the header of the command's main image. It must take each of --channel and the like that no earlier image
+  /// has.
+  detail::StoredImage find_input(const std::filesystem::path& path, bool or_first = false);
+  /// Of a further image, which takes those flags only where it has a choice to make, or no spacing.
+  detail::StoredImage find_further(const std::filesystem::path& path);
   /// Reads an image, or opens it if it is large.
-  AnyImage open(const std::filesystem::path& path);
+  AnyImage load(const detail::StoredImage& stored, const std::filesystem::path& path);
+  AnyImage open_input(const std::filesystem::path& path) { return load(find_input(path), path); }
+  AnyImage open(const std::filesystem::path& path) { return load(find_further(path), path); }
   /// The same for one that is open already.
   AnyImage loaded_if_small(const AnyImage& image);
   /// Says what the output depends on, beyond the command line and the files that it names.
@@ -49,6 +62,14 @@ class Run {
   /// The same, and writes the result. A large one goes to the file tile by tile, through `Call::out`.
   void write(const std::filesystem::path& path, const ImageInfo& info, const Operation& operation,
              const std::string& comment = {});
+  void save(const AnyImage& image, const std::filesystem::path& path, const std::string& comment = {});
+  /// For a file that is no image.
+  void wrote(const std::filesystem::path& path) { outputs_.push_back(path.string()); }
+
+  /// With --json, a command puts its results here, and prints nothing. Otherwise it is null.
+  Json* json() const { return json_.get(); }
+  /// With --json: prints those results, and what every command tells.
+  void print_json(const std::optional<std::string>& error = {});
 
   void notify(const Notice& notice);
   /// After success: prints the notices, and the device and the time if anything was computed.
@@ -56,11 +77,14 @@ class Run {
 
  private:
   using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
   bool is_large(std::uint64_t bytes);
   bool shares_work() const { return ranks_ != nullptr && ranks_->count() > 1; }
   bool leads() const { return ranks_ == nullptr || ranks_->leads(); }
   std::string job_for(const std::filesystem::path& output);
   void print_notices();
+  std::function<void(const Notice&)> listener();
+  std::vector<std::string> device_names();
 
   std::string name_;
   RunOptions options_;
@@ -68,6 +92,10 @@ class Run {
   std::optional<Context> context_;
   std::string job_;
   std::vector<Notice> notices_;
+  std::size_t printed_notices_{};
+  std::vector<std::string> outputs_;
+  std::shared_ptr<Json> json_;
+  ImageReadOptions untaken_;  ///< What no further image has had a use for.
   Clock::time_point start_{Clock::now()};
   std::optional<Clock::duration> computing_;
 };

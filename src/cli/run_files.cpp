@@ -6,6 +6,7 @@
 #include "cli/values.hpp"
 #include "clvox/io/image_file.hpp"
 #include "io/frames.hpp"
+#include "io/picking.hpp"
 
 namespace clvox::cli {
 
@@ -43,8 +44,29 @@ bool Run::is_large(std::uint64_t bytes) {
                                             context().device().largest_buffer, always_streamed});
 }
 
-AnyImage Run::open(const fs::path& path) {
-  const StoredImage stored = open_volume(path);
+StoredImage Run::find_input(const fs::path& path, bool or_first) {
+  const ImageReadOptions& given = options_.input;
+  ImageReadOptions rest = untaken_;
+  rest.notify = listener();
+  return held_to(rest, open_volume(path, {given.channel, given.time, given.series, or_first}), path);
+}
+
+StoredImage Run::find_further(const fs::path& path) {
+  const ImageReadOptions& given = options_.input;
+  StoredImage stored = open_volume(path, {given.channel, given.time, given.series});
+  if (stored.contents.channels > 1) untaken_.channel.reset();
+  if (stored.contents.times > 1) untaken_.time.reset();
+  if (stored.contents.series.size() > 1) untaken_.series.clear();
+  ImageReadOptions rest{.notify = listener()};
+  if (const int axes = stored.info.grid.axes(); given.spacing && stored.contents.spaced_axes < axes) {
+    std::vector<double> spacing = given.spacing->values();
+    spacing.resize(axes, spacing.back());  // A kernel may have fewer axes than the image.
+    rest.spacing = spacing;
+  }
+  return held_to(rest, std::move(stored), path);
+}
+
+AnyImage Run::load(const StoredImage& stored, const fs::path& path) {
   depends_on(stored.files);
   return (is_large(stored.info.bytes()) ? open_stored : read_stored)(context(), stored, path);
 }
@@ -64,7 +86,7 @@ void Run::depends_on(const Paths& files) {
 std::string Run::job_for(const fs::path& output) {
   std::string words;
   for (const std::string& word : options_.words) {
-    if (word == "--resume" || word == "--quiet") continue;
+    if (word == "--resume" || word == "--quiet" || word == "--json") continue;
     words += word + '\n';
     const fs::path name = word.starts_with("--") ? word.substr(word.find('=') + 1) : word;
     if (name != output) depends_on(files_named_by(name));
@@ -72,11 +94,17 @@ std::string Run::job_for(const fs::path& output) {
   return words + job_;
 }
 
+void Run::save(const AnyImage& image, const fs::path& path, const std::string& comment) {
+  write_image(image, path, {.comment = comment, .notify = listener()});
+  wrote(path);
+}
+
 void Run::write(const fs::path& path, const ImageInfo& info, const Operation& operation, const std::string& comment) {
-  if (!is_large(info.bytes()) && !options_.resume) return write_image(compute(operation), path, comment);
+  if (!is_large(info.bytes()) && !options_.resume) return save(compute(operation), path, comment);
 
   std::optional<ImageWriter> writer;
-  if (leads()) writer.emplace(context(), info, path, ImageWriterOptions{comment, job_for(path), options_.resume});
+  if (leads())
+    writer.emplace(context(), info, path, ImageWriterOptions{comment, job_for(path), options_.resume, listener()});
   if (writer && options_.resume) {
     notify({Notice::Level::info, fmt::format("resuming with {} finished tiles", writer->resumed_tiles())});
   }
@@ -95,6 +123,7 @@ void Run::write(const fs::path& path, const ImageInfo& info, const Operation& op
   });
   if (shared) shared->close();
   if (writer) writer->commit();
+  wrote(path);
 }
 
 }  // namespace clvox::cli

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "cli/command.hpp"
+#include "cli/json.hpp"
 #include "clvox/error.hpp"
 #include "selftest/report.hpp"
 
@@ -35,10 +36,13 @@ void print_at_once(std::string_view text) {
   static_cast<void>(std::fflush(stdout));
 }
 
-void check_devices(const SelftestFlags& flags, ContextOptions options) {
+void check_devices(const SelftestFlags& flags, ContextOptions options, Json* json) {
   const selftest::Checks checks = chosen_checks(flags.only);
   if (flags.list) {
-    for (const selftest::Check& check : checks) fmt::print("{}\n", check.name);
+    for (const selftest::Check& check : checks) {
+      if (json != nullptr) (*json)["checks"].push_back(check.name);
+      if (json == nullptr) fmt::print("{}\n", check.name);
+    }
     return;
   }
   options.cache_directory = "";  // The compiler is part of what is checked.
@@ -46,9 +50,14 @@ void check_devices(const SelftestFlags& flags, ContextOptions options) {
   int failed = 0;
   std::string_view gap;
   for (const DeviceInfo& device : find_devices(options.device)) {
+    options.device = std::to_string(std::ranges::find(all, device.id, &DeviceInfo::id) - all.begin());
+    if (json != nullptr) {
+      (*json)["reports"].push_back(json_of_checks(checks, {Context(options), flags.small}));
+      failed += (*json)["reports"].back()["failed"].get<int>();
+      continue;
+    }
     print_at_once(fmt::format("{}clvox     {}\n{}\n", std::exchange(gap, "\n"), CLVOX_VERSION,
                               selftest::describe_system(device)));
-    options.device = std::to_string(std::ranges::find(all, device.id, &DeviceInfo::id) - all.begin());
     failed += run_checks(checks, {Context(options), flags.small}, print_at_once).failed;
   }
   if (failed > 0) throw Error(fmt::format("selftest: {} of the checks failed", failed));
@@ -63,7 +72,7 @@ Command selftest_command() {
           .parameters = {{"--only", "REGEX", "The checks whose names have a match [all]", into(flags->only)},
                          {"--list", "", "Only print their names", into(flags->list)},
                          {"--small", "", "Tiny images, for a simulator such as Oclgrind", into(flags->small)}},
-          .work = [flags](Run& run) { check_devices(*flags, run.options().context); }};
+          .work = [flags](Run& run) { check_devices(*flags, run.options().context, run.json()); }};
 }
 
 }  // namespace clvox::cli

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 
+#include "cli/json.hpp"
 #include "cli/volume_flags.hpp"
 #include "clvox/tomo/projector.hpp"
 #include "clvox/tomo/solvers.hpp"
@@ -32,8 +33,10 @@ void solve(SolveArguments& arguments, Run& run) {
   if (!arguments.support.empty()) options.mask = run.open(arguments.support);
   if (!arguments.weights.empty()) options.weights = run.open(arguments.weights);
   if (arguments.residuals) {
-    options.monitor = [](const Iteration& iteration) {
-      fmt::print("{} {:.6g}\n", iteration.number, iteration.residual);
+    if (Json* json = run.json()) (*json)["residuals"] = Json::array();
+    options.monitor = [json = run.json()](const Iteration& iteration) {
+      if (json != nullptr) (*json)["residuals"].push_back(iteration.residual);
+      if (json == nullptr) fmt::print("{} {:.6g}\n", iteration.number, iteration.residual);
       return true;
     };
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <memory>
 
+#include "cli/json.hpp"
 #include "cli/picture.hpp"
 #include "cli/volume_flags.hpp"
 #include "clvox/io/image_file.hpp"
@@ -70,8 +71,8 @@ void run_sweep(SweepArguments& arguments, Run& run) {
   std::vector<std::string> labels;
   labels.reserve(options.values.size());
   for (const double value : options.values) labels.push_back(fmt::format("{:g}", value));
-  if (!arguments.stack.empty()) write_image(slices, arguments.stack);
-  write_image(contact_sheet(slices, labels), arguments.picture);
+  if (!arguments.stack.empty()) run.save(slices, arguments.stack);
+  run.save(contact_sheet(slices, labels), arguments.picture);
 }
 
 void print_axis(ScanFlags& flags, Run& run) {
@@ -79,6 +80,7 @@ void print_axis(ScanFlags& flags, Run& run) {
   if (!scan.unknown.center && !scan.unknown.tilt) scan.unknown = {};
   scan.must_find = true;
   const RotationAxis axis = axis_of(prepare(scan, run).geometry, scan.frames.image.grid());
+  if (run.json() != nullptr) return run.json()->update({{"center", axis.center}, {"tilt", axis.tilt}});
   fmt::print("center {:.2f}\ntilt {:.3f}\n", axis.center, axis.tilt);
 }
 

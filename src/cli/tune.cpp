@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
+#include "cli/json.hpp"
 #include "clvox/error.hpp"
 #include "plan/tuner.hpp"
 #include "plan/tuning_file.hpp"
@@ -70,7 +71,11 @@ void tune_device(const TuneArguments& arguments, Run& run) {
   if (!run.options().quiet) print_line(fmt::format("tuning {} for up to {} s", name, arguments.seconds));
   const auto outcomes =
       detail::tune(context, tunables, {.seconds = arguments.seconds, .decided = [&](const auto&) { store(); }});
-  print_outcomes(outcomes);
+  if (Json* json = run.json()) {
+    (*json)["choices"] = json_of(outcomes);
+  } else {
+    print_outcomes(outcomes);
+  }
   for (const auto& outcome : outcomes) {
     for (const auto& [choice, reason] : outcome.dropped) {
       const std::string which =

@@ -73,7 +73,8 @@ Grid GridFlags::grid(const OpenScan& scan) const {
 }
 
 Parameter OutputFlags::file_parameter() {
-  return cli::file_parameter("OUT", "The volume to write, or a folder of TIFF slices if it ends in a slash", path_);
+  return cli::file_parameter("OUT", "The volume to write, or a folder of slices: NAME/ for TIFF, NAME.dcm/ for DICOM",
+                             path_);
 }
 
 std::vector<Parameter> OutputFlags::parameters() {
