@@ -138,7 +138,8 @@ Paths dicom_files_below(const fs::path& folder) {
        entry != fs::recursive_directory_iterator(); ++entry) {
     const std::string name = lower_case(entry->path().filename().string());
     if (name.starts_with('.')) entry.disable_recursion_pending();
-    if (!name.starts_with('.') && name != "dicomdir" && entry->is_regular_file()) all.push_back(entry->path());
+    if (!name.starts_with('.') && !name.starts_with("dicomdir") && entry->is_regular_file())
+      all.push_back(entry->path());
     if (all.size() > most_views) throw FileFault("it has more than {} files", most_views);
   }
   std::sort(all.begin(), all.end());

@@ -112,9 +112,11 @@ StoredImage open_ome_tiff(const std::shared_ptr<TiffFile>& file, const fs::path&
   for (const std::string& name : names) contents.set.push_back(name.empty() ? path : path.parent_path() / name);
 
   const std::vector<std::int64_t> planes = picked_pages(image.shape, pick, contents);
-  if (names.size() == 1 && names.contains("") && planes.size() > fs::file_size(path)) {
+  std::uint64_t held = 0;
+  std::error_code missing;
+  for (const fs::path& part : contents.set) held += fs::is_regular_file(part, missing) ? fs::file_size(part) : 0;
+  if (planes.size() > held + fs::file_size(path))
     throw FileFault("it is cut off: its OME-XML asks for {} slices", planes.size());
-  }
   const WantedPages wanted = find_planes(image, planes);
   FoundPages found{std::vector<TiffSlice>(planes.size())};
   for (const auto& [name, pages] : wanted) add_pages(part_of_set(path, name), pages, found);

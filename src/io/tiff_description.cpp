@@ -30,15 +30,12 @@ constexpr std::array<LengthUnit, 9> length_units{{
     {" m meter metre ", 1e3},
 }};
 
-std::string_view between(std::string_view text, std::string_view before, char after) {
-  const auto start = text.find(before);
-  if (start == std::string_view::npos) return {};
-  text.remove_prefix(start + before.size());
-  return trim(text.substr(0, text.find(after)));
-}
-
+/// Of a line other than the first.
 std::string_view line_value(std::string_view text, std::string_view key) {
-  return between(text, fmt::format("\n{}=", key), '\n');
+  const auto start = std::min(text.find(fmt::format("\n{}=", key)), text.find(fmt::format("\r{}=", key)));
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + key.size() + 2);
+  return trim(text.substr(0, text.find_first_of("\r\n")));
 }
 
 /// Tags hold the spacing with fewer digits, and only within a range.

@@ -4,12 +4,13 @@
 
 #include "clvox/io/scan_file.hpp"
 #include "fuzz/fuzz.hpp"
-#include "io/dicom_elements.hpp"
+#include "io/dicom_file.hpp"
+#include "io/dicom_series.hpp"
 #include "io/file_samples.hpp"
 #include "io/frames.hpp"
 #include "io/nifti_layout.hpp"
 #include "io/nrrd_data.hpp"
-#include "io/tiff_description.hpp"
+#include "io/ome_xml.hpp"
 #include "io/tile_journal.hpp"
 #include "runtime/files.hpp"
 
@@ -52,7 +53,7 @@ std::string written(const ImageInfo& info, const std::vector<std::byte>& pixels,
 }
 
 void round_trip(const std::string& name) {
-  const StoredImage stored = open_file(name);
+  const StoredImage stored = open_file(name, {.or_first = true});
   const auto pixels = pixels_of(stored);
   if (pixels.empty() || stored.info.grid.size(2) > 8) return;
   try {
@@ -89,8 +90,18 @@ void nifti(const std::string& input) {
   });
 }
 
+// Up to four files. Those that need a codec stop at their headers, since the codecs are not ours.
 void dicom(const std::string& input) {
-  naming_file("read", "it", [&] { check_dicom_elements(put("a.dcm", input)); });
+  Paths files;
+  for (const std::string& bytes : parts_of(input, 4, '\xF5')) {
+    if (!bytes.empty()) files.emplace_back(put(fmt::format("{}.dcm", files.size()), bytes));
+  }
+  naming_file("read", "it", [&] {
+    DicomFrames all;
+    for (const fs::path& file : files) read_dicom_file(file, all);
+    if (std::any_of(all.begin(), all.end(), [](const DicomFrame& frame) { return !frame.file->offset; })) return;
+    pixels_of(open_dicom_files(files, {.or_first = input.size() % 2 == 0 || files.size() > 1}));
+  });
 }
 
 void frames(const std::string& input) {
@@ -134,28 +145,41 @@ std::string own_file(const std::string& name) {
 #ifdef CLVOX_HAVE_TIFF
 void tiff(const std::string& input) { round_trip(put("a.tif", input)); }
 
+// The XML can name only files of its own folder.
+void ome(const std::string& input) {
+  [[maybe_unused]] static const std::string other = put("b.tif", tiff_pages("", {5, 6}));
+  round_trip(put("a.ome.tif", tiff_pages(input, {1, 2, 3, 4})));
+}
+
 void tiff_description(const std::string& input) {
   naming_file("read", "it", [&] {
-    imagej_stack(input);
-    refuse_hyperstack(input, 1);
+    if (const auto stack = imagej_stack(input)) millimetres_in(stack->units[2]);
     FileHeader header{.size = {3, 2, 2}};
     if (!restore_grid(input, header)) return;
     const ImageInfo info = info_of(header);
-    expect(restore_grid(describe_grid(info), header) && same_header(header, header_of(info)), "the same grid again");
+    expect(restore_grid('\n' + describe_grid(info), header = header_of(info)) && same_header(header, header_of(info)),
+           "the same grid again");
   });
 }
 
 std::vector<Target> tiff_targets() {
   const std::string block(256, 'x');
-  return {{"tiff",
-           tiff,
-           {own_file("a.tif"), tiff_sample({{258, 4}, {274, 4}}, "ab"), tiff_sample({{259, 8}}, deflated("abcd")),
-            tiff_sample({{259, 32773}, {258, 16}}, "\xF9x"), tiff_sample({{322, 16}, {323, 16}}, block),
-            tiff_sample({{277, 3}, {262, 2}, {284, 1}, {339, 2}}, block.substr(0, 12))}},
-          {"tiff_description",
-           tiff_description,
-           {describe_grid(turned_image()), "ImageJ=1.5\nimages=2\nslices=2\nframes=1\nunit=um\nspacing=0.5\n",
-            R"(<OME><Pixels SizeC="1" SizeZ="2" SizeT="1">)"}}};
+  return {
+      {"tiff",
+       tiff,
+       {own_file("a.tif"), tiff_pages("ImageJ=1.5\nimages=4\nchannels=2\nframes=2\nunit=nm\n", {1, 2, 3, 4}),
+        tiff_sample({{258, 4}, {274, 4}}, "ab"), tiff_sample({{259, 8}}, deflated("abcd")),
+        tiff_sample({{259, 32773}, {258, 16}}, "\xF9x"), tiff_sample({{322, 16}, {323, 16}}, block),
+        tiff_sample({{277, 3}, {262, 2}, {284, 1}, {339, 2}}, block.substr(0, 12))}},
+      {"tiff_description",
+       tiff_description,
+       {'\n' + describe_grid(turned_image()), "ImageJ=1.5\nimages=2\nslices=2\nframes=1\nunit=um\nspacing=0.5\n"}},
+      {"ome",
+       ome,
+       {describe_for_ome({Grid({1, 1, 4}), PixelType::uint8}, describe_grid({Grid({1, 1, 4})})),
+        R"(<OME UUID="a"><Image><Pixels DimensionOrder="XYZTC" SizeX="1" SizeY="1" SizeZ="3" SizeC="2" PhysicalSizeZ="2" )"
+        R"(PhysicalSizeZUnit="nm"><TiffData IFD="3"><UUID>a</UUID></TiffData><TiffData FirstZ="1" PlaneCount="2">)"
+        R"(<UUID FileName="b.tif">b</UUID></TiffData></Pixels></Image></OME>)"}}};
 }
 #else
 std::vector<Target> tiff_targets() { return {}; }
@@ -180,7 +204,12 @@ std::vector<Target> image_targets() {
       {"dicom",
        dicom,
        {dicom_sample(2, 1, dicom_nest(2) + dicom_element(dicom_pixels, "OW", pixels)),
-        dicom_sample(2, 1, dicom_fragment(pixels), true)}},
+        dicom_sample(2, 1, dicom_fragment(pixels), true),
+        dicom_slice(0, {1, 2}) + '\xF5' + dicom_slice(2, {3, 4}) + '\xF5' +
+            dicom_slice(1, {5, 6}, {{0x0028'1053, {"DS", "2"}}}),
+        dicom_slice(0, {1, 2, 3, 4},
+                    {{0x0028'0008, {"IS", "2"}},
+                     {0x5200'9230, {"SQ", dicom_items({{}, {{0x0020'0032, {"DS", R"(0\0\1)"}}}})}}})}},
       {"frames",
        frames,
        {"\np1.mha\np2.mha\np3.mha\nflat1.mha\ndark.mha", "p%02d.mha\np02.mha\np04.mha\np06.mha\nq.1.5",

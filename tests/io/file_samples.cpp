@@ -1,5 +1,6 @@
 #include "io/file_samples.hpp"
 
+#include <fmt/core.h>
 #include <zlib.h>
 
 #include <bit>
@@ -50,6 +51,24 @@ std::string tiff_sample(std::map<int, std::uint32_t> tags, const std::string& bl
   return bytes + little_endian_bytes(0, 4);
 }
 
+std::string tiff_pages(const std::string& description, const std::vector<int>& values) {
+  const std::string text = description + std::string(6 - description.size() % 2, '\0');
+  std::string bytes = "II" + little_endian_bytes(42, 2) + little_endian_bytes(16 + text.size(), 4);
+  bytes += little_endian_bytes(4, 4) + little_endian_bytes(1, 4) + text;
+  for (std::size_t page = 0; page < values.size(); ++page) {
+    const std::size_t pixel = bytes.size() + 2 + 10 * 12 + 4;
+    bytes += little_endian_bytes(10, 2);
+    for (const auto& [tag, value] : std::map<int, std::size_t>{
+             {256, 1}, {257, 1}, {258, 8}, {262, 1}, {270, 16}, {273, pixel}, {279, 1}, {282, 8}, {283, 8}, {296, 1}}) {
+      const int type = tag == 270 ? 2 : tag == 282 || tag == 283 ? 5 : 4;
+      bytes += little_endian_bytes(tag, 2) + little_endian_bytes(type, 2);
+      bytes += little_endian_bytes(tag == 270 ? text.size() : 1, 4) + little_endian_bytes(value, 4);
+    }
+    bytes += little_endian_bytes(page + 1 == values.size() ? 0 : pixel + 2, 4) + little_endian_bytes(values[page], 2);
+  }
+  return bytes;
+}
+
 std::string dicom_start(std::uint32_t tag, const std::string& type, std::int64_t length) {
   const bool wide = type == "OB" || type == "OW" || type == "SQ";
   return little_endian_bytes(tag >> 16U, 2) + little_endian_bytes(tag, 2) + type + std::string(wide ? 2 : 0, '\0') +
@@ -75,6 +94,39 @@ std::string dicom_sample(int side, int frames, const std::string& rest, bool com
          number(0x0028'0010, side) + number(0x0028'0011, side) + dicom_element(0x0028'0030, "DS", R"(1.5\0.25)") +
          number(0x0028'0100, 16) + number(0x0028'0101, 16) + number(0x0028'0102, 15) + number(0x0028'0103, 0) +
          dicom_element(0x0028'1052, "DS", "-0.5") + dicom_element(0x0028'1053, "DS", "1.0") + rest;
+}
+
+std::string dicom_elements(const DicomTags& tags) {
+  std::string bytes;
+  for (const auto& [tag, element] : tags) {
+    if (!element.first.empty()) bytes += dicom_element(tag, element.first, element.second);
+  }
+  return bytes;
+}
+
+std::string dicom_items(const std::vector<DicomTags>& items) {
+  std::string bytes;
+  for (const DicomTags& item : items) bytes += dicom_element(dicom_item, "", dicom_elements(item));
+  return bytes;
+}
+
+std::string dicom_slice(double z, const std::vector<int>& pixels, DicomTags tags) {
+  std::string bytes;
+  for (const int value : pixels) bytes += little_endian_bytes(value, 2);
+  tags.insert({{0x0002'0010, {"UI", "1.2.840.10008.1.2.1"}},
+               {0x0008'0016, {"UI", "1.2.840.10008.5.1.4.1.1.2"}},
+               {0x0008'0018, {"UI", fmt::format("1.2.3.{}", pixels.at(0))}},
+               {0x0020'000E, {"UI", "1.2.1"}},
+               {0x0020'0011, {"IS", "1"}},
+               {0x0020'0032, {"DS", fmt::format(R"(10\20\{})", z)}},
+               {0x0020'0037, {"DS", R"(1\0\0\0\1\0)"}},
+               {0x0028'0004, {"CS", "MONOCHROME2"}},
+               {0x0028'0010, {"US", little_endian_bytes(1, 2)}},
+               {0x0028'0011, {"US", little_endian_bytes(2, 2)}},
+               {0x0028'0030, {"DS", R"(1.5\0.25)"}},
+               {0x0028'0100, {"US", little_endian_bytes(16, 2)}},
+               {dicom_pixels, {"OW", bytes}}});
+  return std::string(128, '\0') + "DICM" + dicom_elements(tags);
 }
 
 std::string dicom_nest(int depth) {

@@ -1,3 +1,4 @@
+#include <itkGDCMImageIO.h>
 #include <itkHDF5ImageIO.h>
 
 #include <algorithm>
@@ -91,6 +92,40 @@ TEST_CASE("HDF5 datasets that claim far more than their file could unpack to are
                 read_transform(test_context(), claim("TransformGroup/0/TransformParameters", {1'000'000'000})));
 }
 
+TEST_CASE("ITK reads each slice of a series as clvox does, from a scanner and from clvox" *
+          doctest::skip(!has_data())) {
+  const auto check_slices = [](const AnyImage& volume, const std::vector<std::filesystem::path>& files) {
+    std::vector<double> values;
+    for (std::size_t slice = 0; slice < files.size(); ++slice) {
+      const auto io = itk::GDCMImageIO::New();
+      const AnyImage seen(test_context(), detail::info_of(detail::read_header(*io, files[slice])));
+      detail::select_all(*io);
+      io->Read(seen.buffer().overwrite().data());
+      CHECK(seen.type() == volume.type());
+      for (const double value : values_of(seen)) values.push_back(value);
+      const auto ours = volume.grid().point({100, 200, static_cast<double>(slice)});
+      const auto theirs = seen.grid().point({100, 200, 0});
+      CHECK(largest_difference({ours.begin(), ours.end()}, {theirs.begin(), theirs.end()}) < 1e-4);
+    }
+    CHECK(largest_difference(values_of(volume), values) == 0);
+  };
+  const std::filesystem::path real = data_file("volumes/ct-dicom");
+  check_slices(load(real), {real / "I80", real / "I90", real / "I100", real / "I110", real / "I120"});
+  const ScratchFolder folder;
+  const AnyImage image = noise(test_context(), {oblique_grid({5, 3, 2}), PixelType::int16}, 1);
+  write_image(image, folder / "a.dcm/");
+  check_slices(image, {folder / "a.dcm/slice_0000.dcm", folder / "a.dcm/slice_0001.dcm"});
+}
+
+TEST_CASE("compressed DICOM slices are rescaled like plain ones") {
+  const ScratchFolder folder;
+  // RLE: the offsets of two segments, which are runs of four high and four low bytes.
+  const std::string packed = little_endian_bytes(2, 4) + little_endian_bytes(64, 4) + little_endian_bytes(66, 4) +
+                             std::string(52, '\0') + "\xFD\x01\xFD\x02";
+  write_file(folder / "a.dcm", dicom_sample(2, 1, dicom_fragment(packed), true));
+  CHECK(values_of(load(folder / "a.dcm")) == std::vector<double>(4, 257.5));
+}
+
 TEST_CASE("DICOM files are frames in natural order, and one that is cut off is refused" * doctest::skip(!has_data())) {
   const std::filesystem::path series = data_file("volumes/ct-dicom");
   const ScanFiles scan = open_scan(test_context(), series);
@@ -100,7 +135,6 @@ TEST_CASE("DICOM files are frames in natural order, and one that is cut off is r
   const std::vector<double> last = values_of(load(series / "I120"));
   CHECK(std::equal(last.rbegin(), last.rend(), all.rbegin()));
   CHECK(*std::min_element(last.begin(), last.end()) == -1024);  // The intercept, in air.
-  check_unreadable(series, "frames of a scan");
 
   const ScratchFolder folder;
   write_file(folder / "cut.dcm", read_file(series / "I80").substr(0, 300'000));

@@ -40,10 +40,30 @@ TEST_CASE("an image without contents does not replace a file") {
   CHECK(read_file(folder / "a.mha") == "old");
 }
 
+TEST_CASE("the options set the spacing and pick a component, and are refused where they cannot apply") {
+  const ScratchFolder folder;
+  const std::filesystem::path path = folder / "a.mha";
+  write_image(image_of(test_context(), {oblique_grid({2, 1, 2}), PixelType::int16, 2}, {1, 2, 3, 4, 5, 6, 7, 8}), path);
+  std::string told;
+  const AnyImage image = open_image(
+      test_context(), path,
+      {.channel = 1, .spacing = PerAxis{2.0, 3.0, 4.0}, .notify = [&](const Notice& notice) { told = notice.text; }});
+  CHECK(values_of(image) == std::vector<double>{2, 4, 6, 8});
+  GridOptions expected = oblique_grid().options();
+  expected.spacing = {2.0, 3.0, 4.0};
+  CHECK(image.grid().matches(Grid({2, 1, 2}, expected)));
+  CHECK(told.ends_with("its own spacing, 0.5 x 1.25 x 3.1, is replaced"));
+  CHECK_REFUSED(IoError, "no channel 2: it has 2 channels", read_image_info(path, {.channel = 2}));
+  CHECK_REFUSED(IoError, "no time -1", read_image_info(path, {.time = -1}));
+  CHECK_REFUSED(IoError, "no series", read_image_info(path, {.series = "1"}));
+  CHECK_REFUSED(InvalidArgument, "spacing is 0", read_image_info(path, {.spacing = 0.0}));
+  CHECK_REFUSED(InvalidArgument, "2 values for 3 axes", read_image_info(path, {.spacing = PerAxis{1.0, 2.0}}));
+}
+
 #ifndef CLVOX_HAVE_ITK
 TEST_CASE("without ITK the other formats say what is missing") {
   const ScratchFolder folder;
-  for (const char* name : {"a.nrrd", "a.nhdr", "a.nii", "a.NII.GZ", "a.h5", "a.dcm", "a.png"}) {
+  for (const char* name : {"a.nrrd", "a.nhdr", "a.nii", "a.NII.GZ", "a.h5", "a.png"}) {
     write_file(folder / name, "old");
     check_unreadable(folder / name, "built without it");
     CHECK_REFUSED(IoError, "needs ITK", check_writable({Grid({4, 4})}, folder / name));

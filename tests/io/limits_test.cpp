@@ -4,7 +4,7 @@
 
 #include "clvox/io/scan_file.hpp"
 #include "clvox/io/transform_file.hpp"
-#include "io/dicom_elements.hpp"
+#include "io/dicom_series.hpp"
 #include "io/io_support.hpp"
 #include "io/nrrd_data.hpp"
 #include "io/tile_journal.hpp"
@@ -124,7 +124,7 @@ TEST_CASE("a DICOM file has limits on its claims and its nesting, and is refused
   const ScratchFolder folder;
   const auto check = [&](const std::string& bytes) {
     write_file(folder / "a.dcm", bytes);
-    detail::check_dicom_elements(folder / "a.dcm");
+    detail::open_dicom_files({folder / "a.dcm"}, {});
   };
   const std::string pixels = dicom_element(dicom_pixels, "OW", "01234567");
   CHECK_NOTHROW(check(dicom_sample(2, 1, dicom_nest(32) + pixels)));

@@ -12,12 +12,12 @@ namespace fs = std::filesystem;
 namespace {
 
 const std::vector<std::string> streamed_names{
-    "a.mha",  "a.mhd",
+    "a.mha",  "a.mhd",     "series.dcm/",
 #ifdef CLVOX_HAVE_TIFF
-    "a.tif",  "slices/",
+    "a.tif",  "a.ome.tif", "slices/",
 #endif
 #ifdef CLVOX_HAVE_ITK
-    "a.nrrd", "a.nhdr",  "a.nii", "a.h5",
+    "a.nrrd", "a.nhdr",    "a.nii",       "a.h5",
 #endif
 };
 

@@ -103,21 +103,16 @@ TEST_CASE("a one-directory ImageJ stack gives all its slices with their spacing,
   CHECK(values_of(image) == expected);
   CHECK(image.grid().matches(Grid({2, 1, 5}, {.spacing = {0.25e-3, 0.25e-3, 2.5e-3}})));
 
+  write_file(folder / "a.tif", imagej_file("ImageJ=1.53t\nimages=4\nchannels=2\nslices=2\n", pixels));
+  CHECK(values_of(read_image(test_context(), folder / "a.tif", {.channel = 1})) ==
+        std::vector<double>{258, 259, 262, 263});
+
   write_file(folder / "a.tif", imagej_file(description, pixels.substr(0, 19)));
   check_unreadable(folder / "a.tif", "cut off");
   write_pages(folder / "a.tif", {{.blocks = {"abcd"}, .description = description}});
   check_unreadable(folder / "a.tif", "says 5 images");
   write_pages(folder / "a.tif", {{.blocks = {"abcd"}, .description = description}, {.blocks = {"abcd"}}});
   check_unreadable(folder / "a.tif", "2 of its 5 slices");
-}
-
-TEST_CASE("channels and times are not taken for slices") {
-  const ScratchFolder folder;
-  for (const char* description :
-       {"ImageJ=1.53t\nimages=2\nchannels=2\n", R"(<OME><Pixels SizeC="1" SizeT="2" SizeZ="2">)"}) {
-    write_pages(folder / "a.tif", {{.blocks = {"abcd"}, .description = description}, {.blocks = {"abcd"}}});
-    check_unreadable(folder / "a.tif", "hyperstack");
-  }
 }
 
 TEST_CASE("min-is-white keeps the stored values") {
@@ -162,6 +157,9 @@ TEST_CASE("tiles that overhang the page read") {
 
 TEST_CASE("a grid in the description is dropped when the size has changed") {
   const ScratchFolder folder;
+  write_pages(folder / "a.tif",
+              {{.blocks = {"abcd"}, .description = "clvox grid\nsize=2 2\nspacing=2 3\norigin=5 6\naxes=1 0 0 1\n"}});
+  CHECK(load(folder / "a.tif").grid().matches(Grid({2, 2}, {.spacing = {2.0, 3.0}, .origin = {5.0, 6.0}})));
   write_pages(folder / "a.tif",
               {{.blocks = {"abcd"}, .description = "clvox grid\nsize=4 4\nspacing=2 2\norigin=5 5\naxes=1 0 0 1\n"}});
   CHECK(load(folder / "a.tif").grid().matches(Grid({2, 2})));
