@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <sstream>
 
 #include "cli/program.hpp"
 #include "filters/operations.hpp"
@@ -6,28 +9,94 @@
 using namespace clvox;
 using namespace clvox::test;
 
-TEST_CASE("help and version go to the standard output") {
-  const Workspace work;
-  CHECK(work.succeeds({"--version"}).out.starts_with("clvox 0."));
-  const std::string help = work.succeeds({"--help"}).out;
-  for (const std::string command : {"devices", "gaussian", "phantom", "geometry", "fdk", "compare", "preview"}) {
-    CHECK_HAS(help, "\n  " + command);
-    const std::string own = work.succeeds({command, "--help"}).out;
-    CHECK_HAS(own, "--device DEVICE");
-    CHECK_HAS(own, "--memory SIZE");
-  }
+namespace {
+
+Words words_of(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
 }
 
-TEST_CASE("every field of every filter is a flag") {
+/// The names that the main help lists.
+Words listed_commands(const Workspace& work) {
+  const std::string help = work.succeeds({"--help"}).out;
+  std::istringstream lines(help.substr(help.find("Subcommands:")));
+  Words names;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("  ") && line.size() > 2 && line[2] != ' ') names.push_back(words_of(line).front());
+  }
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE("the version goes to the standard output") {
+  CHECK(Workspace().succeeds({"--version"}).out.starts_with("clvox 0."));
+}
+
+TEST_CASE("every command's help has its flags, and an example that parses") {
   const Workspace work;
+  std::map<std::string, std::string> helps;
+  for (const std::string& command : listed_commands(work)) {
+    const std::string& help = helps[command] = work.succeeds({command, "--help"}).out;
+    CHECK_HAS(help, "--device DEVICE");
+    CHECK_HAS(help, "--json");
+    const std::size_t start = help.find("Example:\n  clvox " + command + ' ');
+    REQUIRE_MESSAGE(start != std::string::npos, help);
+    const Words example = words_of(help.substr(start + 16, help.find('\n', start + 16) - start - 16));
+    // It stops at the missing input or the device, and not at its words.
+    const Outcome outcome = work.run(example + (command == "selftest" ? Words{"--list"} : Words{"--device", "abacus"}));
+    INFO(command, ": ", outcome.err);
+    CHECK((outcome.status == 0 || outcome.status == 1));
+  }
+  CHECK(helps.size() > detail::operations().size() + 10);
   for (const detail::Operation& operation : detail::operations()) {
-    const std::string help = work.succeeds({std::string(operation.name), "--help"}).out;
     for (const detail::Field& field : operation.settings().fields) {
       std::string flag = "--" + std::string(field.name);
       std::replace(flag.begin(), flag.end(), '_', '-');
-      CHECK_HAS(help, flag);
+      CHECK_HAS(helps[std::string(operation.name)], flag);
     }
   }
+}
+
+TEST_CASE("a slip gets a suggestion, and a word that is like nothing gets none") {
+  const Workspace work;
+  const Words smooth{"gaussian", "in.mha", "out.mha"};
+  work.fails(2, "did you mean gaussian?", {"gausian"});
+  work.fails(2, "did you mean --version?", {"--verison"});
+  work.fails(2, "did you mean --help?", {"help"});
+  work.fails(2, "did you mean --sigma?", {"gaussian", "--sigam", "1", "in.mha", "out.mha"});
+  work.fails(2, "did you mean --max-error?", smooth + Words{"--sigma", "1", "--max_error=0.1"});
+  work.fails(2, "did you mean --no-use-spacing?", smooth + Words{"--sigma", "1", "--nouse-spacing"});
+  work.fails(2, "did you mean --center?", {"fdk", "a.mha", "b.mha", "--centre", "1"});
+  work.fails(2, "did you mean otsu-threshold?", {"run", "a.mha", "b.mha", "otsu"});
+  work.fails(2, "did you mean --radius?", {"run", "a.mha", "b.mha", "median", "--raduis", "1"});
+  work.fails(2, "did you mean --channel?", {"run", "a.mha", "b.mha", "--chanel", "1", "median"});
+  work.fails(2, "did you mean cubic?", {"resample", "a.mha", "b.mha", "--interpolation", "cubik"});
+  work.fails(2, "is not expected; see clvox gaussian --help", smooth + Words{"--abacus"});
+}
+
+TEST_CASE("bash completes commands, flags and choices") {
+  const Workspace work;
+  work.put("ask.sh", R"sh(source <("$1" completion bash)
+ask() { COMP_WORDS=(clvox "$@") COMP_CWORD=$#; _clvox; echo "${COMPREPLY[*]}"; }
+ask inf
+ask gaussian in.mha --ma
+ask gaussian --no-
+ask gaussian --type uint1
+ask gaussian in
+ask fdk --filter = ha
+ask completion ""
+ask run a b med
+ask run a b median --ra
+ask run a b median + dilate --element b
+)sh");
+  const Outcome outcome = work.succeeds({}, {.launcher = {"bash", "ask.sh"}});
+  CHECK(outcome.err.empty());
+  CHECK(outcome.out ==
+        "info\n--max-error --max-radius\n--no-use-spacing\nuint16\n\nhamming hann\nbash zsh "
+        "fish\nmedian\n--radius\nbox ball\n");
+  CHECK(work.succeeds({"completion", "zsh"}).out.starts_with("#compdef clvox\n"));
+  CHECK_HAS(work.succeeds({"completion", "fish"}).out, "'__clvox_in dilate' -l element -x -a 'box ball cross'");
 }
 
 TEST_CASE("bad usage exits with 2 and one line") {
