@@ -1,0 +1,57 @@
+"""Files of images, transforms and geometries."""
+
+from typing import Literal
+
+from . import _core
+from ._calls import borrow
+from ._context import Context, FilePath, context_handle
+from ._geometry import Geometry, geometry_handle
+from ._image import Image, ImageLike, wrap
+from ._transform import Transform
+
+__all__ = [
+    "open_image",
+    "read_angles",
+    "read_geometry",
+    "read_image",
+    "read_transform",
+    "write_geometry",
+    "write_image",
+]
+
+
+def read_image(path: FilePath, context: Context | None = None) -> Image:
+    """Reads a MetaImage file (.mha, .mhd), or another kind if the package was built with its library."""
+    return wrap(_core.Pixels.read(context_handle(context), path, True))
+
+
+def open_image(path: FilePath, context: Context | None = None) -> Image:
+    """Like `read_image`, but each operation reads the parts that it needs. The file must not change meanwhile."""
+    return wrap(_core.Pixels.read(context_handle(context), path, False))
+
+
+def write_image(image: ImageLike, path: FilePath) -> None:
+    """Writes the format that the name gives. The file appears only when it is complete."""
+    borrow(image).write(path)
+
+
+def read_transform(path: FilePath, context: Context | None = None) -> Transform:
+    """Reads a transform of ITK or ANTs: .tfm, .txt, .mat, or an image of displacements."""
+    return Transform._of(_core.Transform.read(context_handle(context), path))
+
+
+def read_geometry(
+    path: FilePath, rows: Literal["automatic", "cone_vec", "parallel3d_vec", "matrices"] = "automatic"
+) -> Geometry:
+    """Reads RTK's XML, a Nikon .xtekct, or a table of 12 numbers per view, which are what `rows` says."""
+    return Geometry._of(_core.Geometry.read(path, rows))
+
+
+def write_geometry(geometry: Geometry, path: FilePath) -> None:
+    """Writes RTK's XML."""
+    geometry_handle(geometry).write(path)
+
+
+def read_angles(path: FilePath) -> list[float]:
+    """Reads a list of angles as they are written: alone, each after its number, or Nikon's."""
+    return _core.read_angles(path)

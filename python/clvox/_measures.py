@@ -1,0 +1,148 @@
+"""The filters that take or give several images, or give numbers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._calls import Progress, beside, borrow, wishes
+from ._errors import InvalidArgument
+from ._image import Image, ImageLike, wrap
+
+__all__ = [
+    "Histogram",
+    "LabelRow",
+    "OtsuResult",
+    "Statistics",
+    "compose",
+    "gaussian_pyramid",
+    "histogram",
+    "label_statistics",
+    "otsu_threshold",
+    "statistics",
+]
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """The minimum and the maximum pass over NaN. The variance is over count - 1, as in ITK."""
+
+    count: int
+    minimum: float
+    maximum: float
+    sum: float
+    mean: float
+    variance: float
+
+
+class Histogram(NamedTuple):
+    """As `numpy.histogram` gives it: there is one more edge than there are counts."""
+
+    counts: NDArray[np.int64]
+    edges: NDArray[np.float64]
+
+
+class OtsuResult(NamedTuple):
+    """The marked image, and the value that parts its two classes."""
+
+    image: Image
+    threshold: float
+
+
+@dataclass(frozen=True)
+class LabelRow:
+    """One label's size in pixels and physical units, its physical centroid, and its least and greatest index."""
+
+    label: int
+    size: int
+    physical_size: float
+    centroid: tuple[float, ...]
+    first: tuple[int, ...]
+    last: tuple[int, ...]
+    intensity: Statistics | None
+
+
+def statistics(image: ImageLike, *, progress: Progress | None = None) -> Statistics:
+    """Measures all values together, as itk::StatisticsImageFilter does. Only the result is downloaded."""
+    return Statistics(*_core.statistics(borrow(image), wishes(None, progress)))
+
+
+def histogram(
+    image: ImageLike,
+    bins: int = 256,
+    *,
+    lower: float | None = None,
+    upper: float | None = None,
+    progress: Progress | None = None,
+) -> Histogram:
+    """Counts the values in equal bins from `lower` to `upper`, which by default take in all, as in ITK."""
+    counts, edges = _core.histogram(borrow(image), wishes(None, progress), bins=bins, lower=lower, upper=upper)
+    return Histogram(np.array(counts, np.int64), np.array(edges, np.float64))
+
+
+def label_statistics(
+    labels: ImageLike, intensity: ImageLike | None = None, *, progress: Progress | None = None
+) -> list[LabelRow]:
+    """Measures each label but 0, and the values of `intensity` under it. The rows are by rising label."""
+    pixels = borrow(labels)
+    axes = len(pixels.size())
+    rows = _core.label_statistics(pixels, wishes(None, progress), intensity=beside(intensity, pixels))
+    return [
+        LabelRow(
+            label,
+            size,
+            physical_size,
+            tuple(centroid[:axes]),
+            tuple(first[:axes]),
+            tuple(last[:axes]),
+            None if intensity is None else Statistics(*values),
+        )
+        for label, size, physical_size, centroid, first, last, values in rows
+    ]
+
+
+def otsu_threshold(
+    image: ImageLike,
+    bins: int = 256,
+    *,
+    inside_value: float | None = None,
+    outside_value: float = 0,
+    dtype: DTypeLike | None = None,
+    progress: Progress | None = None,
+) -> OtsuResult:
+    """Thresholds at the value that best parts the histogram in two, as itk::OtsuThresholdImageFilter does.
+
+    As in ITK the *dark* pixels, at or below the threshold, get `inside_value`: by default the type's greatest.
+    """
+    marked, threshold = _core.otsu_threshold(
+        borrow(image), wishes(dtype, progress), bins=bins, inside_value=inside_value, outside_value=outside_value
+    )
+    return OtsuResult(wrap(marked), threshold)
+
+
+def gaussian_pyramid(
+    image: ImageLike,
+    levels: int = 2,
+    *,
+    max_error: float = 0.1,
+    dtype: DTypeLike | None = None,
+    progress: Progress | None = None,
+) -> list[Image]:
+    """`pyramid_level` with the factors 2 ** (levels - 1), ..., 2, 1, in that order."""
+    made = _core.gaussian_pyramid(borrow(image), wishes(dtype, progress), levels=levels, max_error=max_error)
+    return [wrap(level) for level in made]
+
+
+def compose(images: Iterable[ImageLike], *, dtype: DTypeLike | None = None, progress: Progress | None = None) -> Image:
+    """An image whose components are those of the images in turn, as itk::ComposeImageFilter makes it."""
+    given = list(images)
+    if not given:
+        raise InvalidArgument("compose: there is no image")
+    first = borrow(given[0])
+    others = [pixels for image in given[1:] if (pixels := beside(image, first)) is not None]
+    if len(others) + 1 != len(given):
+        raise TypeError("compose: None is no image")
+    return wrap(_core.compose([first, *others], wishes(dtype, progress)))

@@ -1,0 +1,192 @@
+"""From a detector's frames to line integrals, and from a reconstruction to the stored volume."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
+
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._calls import Progress, borrow, centered, grid_handle, wishes
+from ._fdk import FdkOptions
+from ._geometry import Geometry, geometry_handle
+from ._grid import Grid, Integers, Numbers
+from ._image import Image, ImageLike, wrap
+
+__all__ = [
+    "AxisEstimate",
+    "DetectorBox",
+    "PaganinOptions",
+    "PreprocessOptions",
+    "Projections",
+    "RotationAxis",
+    "axis_of",
+    "find_axis",
+    "preprocess",
+    "present",
+    "sweep",
+    "with_axis",
+]
+
+
+class DetectorBox(NamedTuple):
+    """Pixels of the detector, counted from its first: column, then row."""
+
+    first: tuple[int, int]
+    size: tuple[int, int]
+
+
+class PaganinOptions(NamedTuple):
+    """Phase retrieval for one material. The energy is in keV, and the distance, by default the cone beam's, in mm."""
+
+    delta_over_beta: float
+    energy: float
+    distance: float | None = None
+
+
+class PreprocessOptions(TypedDict, total=False):
+    """The keywords of `preprocess`, which describes them."""
+
+    flats: ImageLike | None
+    darks: ImageLike | None
+    flat_level: float | None
+    dark_level: float
+    air: DetectorBox | None
+    bad_pixels: ImageLike | None
+    outlier_threshold: float
+    crop: DetectorBox | None
+    bin: Integers
+    paganin: PaganinOptions | None
+    stripe_width: int
+    hardening: Numbers
+
+
+class Projections(NamedTuple):
+    """Line integrals, and the geometry that goes with their grid."""
+
+    image: Image
+    geometry: Geometry
+
+
+class RotationAxis(NamedTuple):
+    """The column, from 0, where the axis crosses the detector's middle row, and its tilt in degrees."""
+
+    center: float
+    tilt: float = 0
+
+
+@dataclass(frozen=True)
+class AxisEstimate:
+    """If it is doubtful, the centre may be half a pixel off or more."""
+
+    axis: RotationAxis
+    doubtful: bool
+
+
+def _flattened(options: PreprocessOptions, frames: _core.Pixels) -> dict[str, Any]:
+    flat: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    for name in flat.keys() & {"flats", "darks", "bad_pixels"}:
+        flat[name] = borrow(flat[name], centered, frames.context())
+    for name in flat.keys() & {"air", "crop"}:
+        (column, row), (columns, rows) = flat[name]
+        flat[name] = column, row, columns, rows
+    if "paganin" in flat:
+        paganin = PaganinOptions(*flat["paganin"])
+        flat["paganin"] = paganin[:2] if paganin.distance is None else paganin
+    return flat
+
+
+def preprocess(
+    frames: ImageLike, geometry: Geometry, *, progress: Progress | None = None, **options: Unpack[PreprocessOptions]
+) -> Projections:
+    """Turns what the detector gave into line integrals. The steps run in the order of the keywords.
+
+    The frames are counts if there is a flat, a level for it, or air. Otherwise they are line integrals.
+
+    Args:
+        frames: Indexed [view, v, u].
+        geometry: The scan's.
+        progress: Is told the fraction done, and cancels by returning False.
+        flats: Frames of the open beam, which are averaged.
+        darks: Frames without the beam.
+        flat_level: The counts of the open beam, where there are no flats.
+        dark_level: The counts without the beam, where there are no darks.
+        air: A box with nothing ever in front of it. Each view is divided by its mean there.
+        bad_pixels: A frame that is not 0 at pixels to replace by their neighbours' median.
+        outlier_threshold: Pixels that differ from that median by more are replaced too.
+        crop: The box to keep.
+        bin: Columns and rows that are averaged.
+        paganin: Retrieves the phase.
+        stripe_width: Removes stripes of up to this many pixels, which would become rings.
+        hardening: Against beam hardening: p becomes c[0] + c[1] p + c[2] p**2 + ...
+    """
+    pixels = borrow(frames, centered)
+    made, moved = _core.preprocess(
+        pixels, geometry_handle(geometry), _flattened(options, pixels), wishes(None, progress)
+    )
+    return Projections(wrap(made), Geometry._of(moved))
+
+
+def axis_of(geometry: Geometry, projections: Grid) -> RotationAxis:
+    """Where the geometry has the axis of rotation, on average over the views."""
+    return RotationAxis(*geometry_handle(geometry).axis(grid_handle(projections)))
+
+
+def with_axis(geometry: Geometry, projections: Grid, axis: RotationAxis) -> Geometry:
+    """The geometry with its detector shifted along the rows and turned in its plane, to put the axis there."""
+    return Geometry._of(geometry_handle(geometry).with_axis(grid_handle(projections), *axis))
+
+
+def find_axis(
+    projections: ImageLike,
+    geometry: Geometry,
+    *,
+    center: bool = True,
+    tilt: bool = True,
+    progress: Progress | None = None,
+) -> AxisEstimate:
+    """Finds the axis about which rays agree best with their opposites. What is False stays as the geometry has it."""
+    *axis, doubtful = _core.find_axis(
+        borrow(projections, centered), geometry_handle(geometry), bool(center), bool(tilt), wishes(None, progress)
+    )
+    return AxisEstimate(RotationAxis(*axis), doubtful)
+
+
+def sweep(
+    frames: ImageLike,
+    geometry: Geometry,
+    slice: Grid,
+    parameter: Literal["center", "tilt", "hardening"],
+    values: Numbers,
+    *,
+    preprocessing: PreprocessOptions | None = None,
+    fdk: FdkOptions | None = None,
+    progress: Progress | None = None,
+) -> Image:
+    """Reconstructs `slice`, a grid of one voxel along y, for each value. The result is indexed [value, z, x]."""
+    pixels = borrow(frames, centered)
+    scan = geometry_handle(geometry), grid_handle(slice)
+    steps = _flattened(preprocessing or {}, pixels), dict(fdk or {})
+    return wrap(_core.sweep(pixels, *scan, *steps, wishes(None, progress), parameter=parameter, values=values))
+
+
+def present(
+    volume: ImageLike,
+    *,
+    water: float | None = None,
+    window: tuple[float, float] | None = None,
+    axial: bool = False,
+    dtype: DTypeLike | None = None,
+    progress: Progress | None = None,
+) -> Image:
+    """A reconstruction in the form in which it is stored.
+
+    Args:
+        volume: Attenuation.
+        water: The attenuation of water. With it the result is in Hounsfield units.
+        window: The values, in those units, that become the lowest and the highest of an integer result.
+        axial: Swaps y and z, so that slices lie across the axis of rotation.
+        dtype: The result's pixel type. Integers round and saturate.
+        progress: Is told the fraction done, and cancels by returning False.
+    """
+    pixels = borrow(volume, centered)
+    return wrap(_core.present(pixels, wishes(dtype, progress), water=water, window=window, axial=axial))

@@ -1,0 +1,155 @@
+// Grids and images, and their ways to and from NumPy, PyOpenCL and files.
+
+#include "clvox/io/image_file.hpp"
+#include "invocation.hpp"
+#include "runtime/host_access.hpp"
+#include "runtime/internal.hpp"
+
+namespace clvox::python {
+namespace {
+
+using namespace nb::literals;
+using Bytes = nb::ndarray<nb::c_contig, nb::device::cpu>;
+using ConstBytes = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
+using ViewOfBytes = nb::ndarray<nb::numpy, const std::uint8_t>;
+
+PixelType stored_type(std::string_view name) { return name == "bool" ? PixelType::uint8 : parse_pixel_type(name); }
+
+nb::tuple grid_members(const Grid& grid) {
+  const GridOptions options = grid.options();
+  return nb::make_tuple(grid.sizes(), options.spacing.values(), options.origin.values(), options.direction,
+                        options.start.values());
+}
+
+Pixels borrow_array(const Kept<Context>& context, const ConstBytes& array, const Grid& grid, std::string_view type,
+                    int components) {
+  const Buffer buffer = context->buffers().wrap(array.data(), array.nbytes(), std::make_shared<ConstBytes>(array));
+  return Pixels(Value(AnyImage(buffer, {grid, stored_type(type), components}), type == "bool"));
+}
+
+// From the device straight into the array, with no host side of ours between.
+void copy_into(const Pixels& pixels, const Bytes& array) {
+  Invocation invocation("array");
+  const AnyImage image = invocation.input(pixels);
+  invocation.watch();
+  invocation.run([&](const Call&) {
+    const AnyImage target(image.context().buffers().wrap(array.data(), array.nbytes()), image.info());
+    if (image.buffer().current() == Current::device) {
+      detail::HostAccess(target.buffer(), Access::overwrite).save(image.buffer(), {.run = array.nbytes()})();
+    } else {
+      detail::copy_on_host(image.buffer(), target.buffer());
+    }
+  });
+}
+
+ViewOfBytes view_of(const Pixels& pixels) {
+  using View = Kept<HostView<const std::uint8_t>>;
+  Invocation invocation("array");
+  const AnyImage image = invocation.input(snapshot(pixels));
+  invocation.watch();
+  const View view(invocation.run([&](const Call&) { return image.buffer().read<std::uint8_t>(); }));
+  const nb::capsule owner(new View(view), [](void* held) noexcept { delete static_cast<View*>(held); });
+  return ViewOfBytes(view->data(), {view->size()}, owner);
+}
+
+Pixels on_grid(const Pixels& pixels, const Grid& grid) {
+  const AnyImage image = snapshot(pixels)->image();
+  return Pixels(Value(AnyImage(image.buffer(), {grid, image.type(), image.components()}), pixels->truth()));
+}
+
+/// Pixels that are lent to a queue, and their cl_mem. They are copied first if anything else counts on them.
+std::tuple<Pixels, std::uintptr_t> lend(const Pixels& pixels, std::uintptr_t queue) {
+  AnyImage image = pixels->image();
+  const bool alone = pixels.unique() && detail::Internal::state(image.buffer()).use_count() == 2;
+  cl_mem memory = nullptr;
+  {
+    const nb::gil_scoped_release others_may_run;
+    if (!alone && !pixels->lent_to()) image = image.clone();
+    memory = image.buffer().native();
+  }
+  return {pixels->lent_to()
+              ? pixels
+              : Value::lent(image, Queue::adopt(image.context(), from_address<cl_command_queue>(queue)), {}),
+          reinterpret_cast<std::uintptr_t>(memory)};
+}
+
+Pixels adopt_buffer(const Kept<Context>& context, std::uintptr_t queue, std::uintptr_t memory, const Grid& grid,
+                    std::string_view type, int components, const nb::object& owner) {
+  const AnyImage image(context->buffers().adopt(from_address<cl_mem>(memory)), {grid, stored_type(type), components});
+  return Value::lent(image, Queue::adopt(*context, from_address<cl_command_queue>(queue)), owner);
+}
+
+void overwrite_lent(const Pixels& target, const Pixels& source) {
+  Invocation invocation("assign");
+  const AnyImage from = invocation.input(source);
+  const AnyImage to = invocation.input(target);
+  invocation.run([&](const Call&) { return to.buffer().copy_from(from.buffer()); });
+}
+
+void wait_for(const Pixels& pixels) {
+  const AnyImage image = pixels->image();
+  const nb::gil_scoped_release others_may_run;
+  await(image.ready());
+}
+
+Pixels read_file(const Kept<Context>& context, const std::filesystem::path& path, bool whole) {
+  return Invocation("read_image").make([&](const Call&) {
+    return whole ? read_image(*context, path) : open_image(*context, path);
+  });
+}
+
+void write_file(const Pixels& pixels, const std::filesystem::path& path) {
+  Invocation invocation("write_image");
+  const AnyImage image = invocation.input(pixels);
+  invocation.watch();
+  invocation.run([&](const Call&) { write_image(image, path); });
+}
+
+}  // namespace
+
+void bind_images(nb::module_& module) {
+  nb::class_<Grid>(module, "Grid")
+      .def("__init__",
+           [](Grid* self, const std::vector<std::int64_t>& size, const std::vector<double>& spacing,
+              const std::vector<double>& origin, const std::vector<double>& direction,
+              const std::vector<std::int64_t>& start) {
+             new (self) Grid(size, {spacing, origin, direction, start});
+           })
+      .def("members", grid_members)
+      .def("point", &Grid::point)
+      .def("matches", &Grid::matches);
+
+  nb::class_<Wishes>(module, "Wishes")
+      .def(
+          "__init__",
+          [](Wishes* self, std::optional<std::string_view> type, std::optional<std::function<bool(double)>> progress) {
+            new (self) Wishes{type ? std::optional(parse_pixel_type(*type)) : std::nullopt, progress.value_or(nullptr)};
+          },
+          "type"_a.none(), "progress"_a.none());
+
+  using Self = const Pixels&;
+  nb::class_<Pixels>(module, "Pixels")
+      .def_static("borrow", borrow_array)
+      .def_static("adopt", adopt_buffer)
+      .def_static("read", read_file)
+      .def("grid", [](Self self) { return self->info().grid; })
+      .def("size", [](Self self) { return self->info().grid.sizes(); })
+      .def("components", [](Self self) { return self->info().components; })
+      .def("type", [](Self self) { return self->type_name(); })
+      .def("context", [](Self self) { return Kept(self->context()); })
+      .def("lent_to",
+           [](Self self) {
+             return reinterpret_cast<std::uintptr_t>(self->lent_to() ? self->lent_to()->native() : nullptr);
+           })
+      .def("snapshot", snapshot)
+      .def("evaluate", [](Self self) { self->image(); })
+      .def("on_grid", on_grid)
+      .def("copy_into", copy_into, "array"_a.noconvert())
+      .def("view", view_of)
+      .def("lend", lend)
+      .def("overwrite", overwrite_lent)
+      .def("wait", wait_for)
+      .def("write", write_file);
+}
+
+}  // namespace clvox::python

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string_view>
+
+#include "bindings.hpp"
+#include "clvox/image/call.hpp"
+#include "filters/operations.hpp"
+#include "value.hpp"
+
+namespace clvox::python {
+
+/// The arguments `dtype` and `progress` of a Python function.
+struct Wishes {
+  std::optional<PixelType> type{};
+  std::function<bool(double)> progress{};
+};
+
+/// One call of an operation: it takes the inputs and options from Python, and runs without the GIL.
+///
+/// A call is left to the device, as in C++, unless it is *watched*: then it returns when it is done, and Ctrl-C cancels
+/// it. Those are watched that are long, or that would wait anyway.
+class Invocation {
+ public:
+  explicit Invocation(std::string_view name, const Wishes& wishes = {}) : name_(name), wishes_(wishes) {}
+
+  AnyImage input(const Pixels& pixels);
+
+  /// Sets an option. @throws nb::type_error, or InvalidArgument for a name that is none of a choice's.
+  void read(const detail::Field& field, nb::handle given);
+  /// Sets those that are given. @throws also nb::type_error if one is not among the fields.
+  void read(const std::vector<detail::Field>& fields, const nb::dict& given);
+
+  void watch() { watched_ = true; }
+  /// Watches the call if that many visits to a pixel take some milliseconds on the device.
+  void expect(const Context& context, double visits);
+
+  /// `work` takes the Call.
+  template <class Work>
+  auto run(const Work& work) {
+    if constexpr (std::is_void_v<decltype(work(Call()))>) {
+      without_gil(work);
+    } else {
+      std::optional<decltype(work(Call()))> result;
+      without_gil([&](const Call& call) { result.emplace(work(call)); });
+      return std::move(*result);
+    }
+  }
+
+  template <class Work>
+  Pixels make(const Work& work) {
+    return deliver(run(work));
+  }
+  /// An operation with nothing to do may return its input, which may be a borrowed array.
+  static Pixels deliver(AnyImage result) { return snapshot(Pixels(Value(std::move(result)))); }
+
+ private:
+  void without_gil(const std::function<void(const Call&)>& work);
+
+  std::string_view name_;
+  Wishes wishes_;
+  std::vector<AnyImage> inputs_;
+  std::vector<Pixels> lent_;
+  bool watched_{};
+};
+
+}  // namespace clvox::python

@@ -1,0 +1,93 @@
+// The filters that no row describes: those that take or give several images, or give numbers.
+
+#include "clvox/filters/components.hpp"
+#include "clvox/filters/label_statistics.hpp"
+#include "clvox/filters/shrink.hpp"
+#include "clvox/filters/threshold.hpp"
+#include "invocation.hpp"
+
+namespace clvox::python {
+namespace {
+
+/// For an operation that waits for the device. `options` are those that `fields` point into.
+template <class Result, class Options>
+Result measure(std::string_view name, Result (*operation)(const AnyImage&, const Options&, const Call&),
+               const Pixels& pixels, const Options& options, const std::vector<detail::Field>& fields,
+               const nb::dict& given, const Wishes& wishes) {
+  Invocation invocation(name, wishes);
+  invocation.read(fields, given);
+  const AnyImage image = invocation.input(pixels);
+  invocation.watch();
+  return invocation.run([&](const Call& call) { return operation(image, options, call); });
+}
+
+nb::tuple statistics_members(const Statistics& all) {
+  return nb::make_tuple(all.count, all.minimum, all.maximum, all.sum, all.mean, all.variance);
+}
+
+nb::tuple find_statistics(const Pixels& pixels, const Wishes& wishes) {
+  const auto operation = +[](const AnyImage& image, const int&, const Call& call) { return statistics(image, call); };
+  return statistics_members(measure("statistics", operation, pixels, 0, {}, {}, wishes));
+}
+
+nb::tuple find_histogram(const Pixels& pixels, const Wishes& wishes, const nb::kwargs& given) {
+  HistogramOptions options;
+  const Histogram found = measure(
+      "histogram", histogram, pixels, options,
+      {{"bins", &options.bins, ""}, {"lower", &options.lower, ""}, {"upper", &options.upper, ""}}, given, wishes);
+  return nb::make_tuple(found.counts, found.edges);
+}
+
+nb::list measure_labels(const Pixels& pixels, const Wishes& wishes, const nb::kwargs& given) {
+  LabelStatisticsOptions options;
+  const LabelTable table = measure("label_statistics", label_statistics, pixels, options,
+                                   {{"intensity", &options.intensity, ""}}, given, wishes);
+  nb::list rows;
+  for (const LabelRow& row : table.rows) {
+    rows.append(nb::make_tuple(row.label, row.size, row.physical_size, row.centroid, row.first, row.last,
+                               statistics_members(row.intensity)));
+  }
+  return rows;
+}
+
+std::tuple<Pixels, double> threshold_by_otsu(const Pixels& pixels, const Wishes& wishes, const nb::kwargs& given) {
+  OtsuOptions options;
+  const OtsuResult found = measure("otsu_threshold", otsu_threshold, pixels, options,
+                                   {{"bins", &options.bins, ""},
+                                    {"inside_value", &options.inside_value, ""},
+                                    {"outside_value", &options.outside_value, ""}},
+                                   given, wishes);
+  return {Invocation::deliver(found.image), found.threshold};
+}
+
+std::vector<Pixels> build_pyramid(const Pixels& pixels, const Wishes& wishes, const nb::kwargs& given) {
+  PyramidOptions options;
+  Invocation invocation("gaussian_pyramid", wishes);
+  invocation.read({{"levels", &options.levels, ""}, {"max_error", &options.max_error, ""}}, given);
+  const AnyImage image = invocation.input(pixels);
+  std::vector<Pixels> levels;
+  for (const AnyImage& level : invocation.run([&](const Call& call) { return gaussian_pyramid(image, options, call); }))
+    levels.push_back(Invocation::deliver(level));
+  return levels;
+}
+
+Pixels compose_all(const std::vector<Pixels>& all, const Wishes& wishes) {
+  Invocation invocation("compose", wishes);
+  std::vector<AnyImage> images;
+  images.reserve(all.size());
+  for (const Pixels& pixels : all) images.push_back(invocation.input(pixels));
+  return invocation.make([&](const Call& call) { return compose(images, call); });
+}
+
+}  // namespace
+
+void bind_measures(nb::module_& module) {
+  module.def("statistics", find_statistics);
+  module.def("histogram", find_histogram);
+  module.def("label_statistics", measure_labels);
+  module.def("otsu_threshold", threshold_by_otsu);
+  module.def("gaussian_pyramid", build_pyramid);
+  module.def("compose", compose_all);
+}
+
+}  // namespace clvox::python

@@ -1,0 +1,15 @@
+#include "bindings.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace clvox::python;
+  module.attr("version") = CLVOX_PACKAGE_VERSION;
+  bind_process(module);
+  bind_contexts(module);
+  bind_images(module);
+  bind_geometry(module);
+  bind_expressions(module);
+  bind_filters(module);
+  bind_measures(module);
+  bind_tomography(module);
+  bind_solvers(module);
+}

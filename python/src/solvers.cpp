@@ -1,0 +1,139 @@
+// Projectors, operators that are written in Python, and the solvers.
+
+#include "clvox/tomo/solvers.hpp"
+
+#include "clvox/expr/evaluate.hpp"
+#include "clvox/tomo/drr.hpp"
+#include "clvox/tomo/projector.hpp"
+#include "invocation.hpp"
+
+namespace clvox::python {
+namespace {
+
+using namespace nb::literals;
+
+// A solver goes on to overwrite its images, and Python may keep what it is shown.
+Pixels copy_for_python(const AnyImage& image) {
+  return Invocation("copy").make([&](const Call&) { return image.clone(); });
+}
+
+/// `bridge` is a _solvers._Bridge, which its creator keeps alive.
+class PythonOperator : public LinearOperator {
+ public:
+  explicit PythonOperator(nb::handle bridge)
+      : bridge_(bridge), domain_(nb::cast<Grid>(bridge.attr("domain"))), range_(nb::cast<Grid>(bridge.attr("range"))) {}
+
+  Grid domain() const override { return domain_; }
+  Grid range() const override { return range_; }
+  void apply(const AnyImage& x, const AnyImage& result, const Call& call) const override {
+    ask("apply", x, result, call);
+  }
+  void apply_adjoint(const AnyImage& y, const AnyImage& result, const Call& call) const override {
+    ask("apply_adjoint", y, result, call);
+  }
+  void apply_rough_adjoint(const AnyImage& y, const AnyImage& result, const Call& call) const override {
+    ask("apply_rough_adjoint", y, result, call);
+  }
+  std::unique_ptr<LinearOperator> subset(std::int64_t first, std::int64_t step) const override {
+    const nb::gil_scoped_acquire gil;
+    const nb::object part = bridge_.attr("subset")(first, step);
+    return part.is_none() ? nullptr : std::make_unique<PythonOperator>(part);
+  }
+
+ private:
+  void ask(const char* method, const AnyImage& given, const AnyImage& result, const Call& call) const {
+    const AnyImage answer = [&] {
+      const nb::gil_scoped_acquire gil;
+      return snapshot(nb::cast<Pixels>(bridge_.attr("ask")(method, copy_for_python(given))))->image();
+    }();
+    assign(result, answer, call);
+  }
+
+  nb::handle bridge_;
+  Grid domain_;
+  Grid range_;
+};
+
+Pixels solve(std::string_view method, nb::handle system, const Pixels& pixels, const nb::dict& given,
+             nb::handle monitor, const Wishes& wishes) {
+  Invocation invocation(method, wishes);
+  SolverOptions options;
+  invocation.read({{"iterations", &options.iterations, ""},
+                   {"start", &options.start, ""},
+                   {"weights", &options.weights, ""},
+                   {"mask", &options.mask, ""},
+                   {"nonnegative", &options.nonnegative, ""},
+                   {"relaxation", &options.relaxation, ""},
+                   {"subsets", &options.subsets, ""},
+                   {"smoothing", &options.smoothing, ""}},
+                  given);
+  if (!monitor.is_none()) {
+    options.monitor = [monitor](const Iteration& now) {
+      const nb::gil_scoped_acquire gil;
+      return nb::cast<bool>(monitor(now.number, now.residual, copy_for_python(now.image)));
+    };
+  }
+  std::optional<PythonOperator> own;
+  const LinearOperator* matrix = nullptr;
+  if (nb::isinstance<Projector>(system)) {
+    matrix = nb::cast<const Projector*>(system);
+  } else {
+    matrix = &own.emplace(system);
+  }
+  const auto solver = method == "sirt"      ? sirt
+                      : method == "os_sart" ? os_sart
+                      : method == "cgls"    ? cgls
+                                            : tv_least_squares;
+  const AnyImage data = invocation.input(pixels);
+  invocation.watch();
+  return invocation.make([&](const Call& call) { return solver(*matrix, data, options, call); });
+}
+
+Pixels project(bool forward, const Pixels& pixels, const Geometry& geometry, const Grid& grid, const Wishes& wishes) {
+  Invocation invocation("project", wishes);
+  const AnyImage image = invocation.input(pixels);
+  const auto voxels = static_cast<double>((forward ? image.grid() : grid).count());
+  invocation.expect(image.context(), voxels * static_cast<double>(geometry.size()));
+  return invocation.make(
+      [&](const Call& call) { return (forward ? forward_project : back_project)(image, geometry, grid, call); });
+}
+
+Pixels apply_projector(const Projector& projector, std::string_view method, const Pixels& pixels) {
+  const bool forward = method == "apply";
+  const auto member = forward                     ? &Projector::apply
+                      : method == "apply_adjoint" ? &Projector::apply_adjoint
+                                                  : &Projector::apply_rough_adjoint;
+  Invocation invocation(method);
+  const AnyImage given = invocation.input(pixels);
+  const AnyImage result(given.context(), {forward ? projector.range() : projector.domain()});
+  invocation.expect(given.context(), static_cast<double>(projector.domain().count()) * projector.range().size(2));
+  invocation.run([&](const Call& call) { (projector.*member)(given, result, call); });
+  return Invocation::deliver(result);
+}
+
+Kept<Drr> prepare_drr(const Pixels& pixels, const Wishes& wishes, const nb::kwargs& given) {
+  Invocation invocation("Drr", wishes);
+  DrrOptions options;
+  invocation.read({{"water", &options.water, ""}, {"threshold", &options.threshold, ""}}, given);
+  const AnyImage ct = invocation.input(pixels);
+  return invocation.run([&](const Call& call) { return Kept(Drr(ct, options, call)); });
+}
+
+Pixels render_drr(const Kept<Drr>& drr, const Geometry& geometry, const Grid& detector, const Kept<Transform>& pose,
+                  const Wishes& wishes) {
+  return Invocation("Drr", wishes).make([&](const Call& call) { return drr->render(geometry, detector, *pose, call); });
+}
+
+}  // namespace
+
+void bind_solvers(nb::module_& module) {
+  nb::class_<Projector>(module, "Projector")
+      .def("__init__", [](Projector* self, const Geometry& geometry, const Grid& projections, const Grid& volume,
+                          bool voxel_driven) { new (self) Projector(geometry, projections, volume, {voxel_driven}); })
+      .def("apply", apply_projector);
+  nb::class_<Kept<Drr>>(module, "Drr").def_static("prepare", prepare_drr).def("render", render_drr);
+  module.def("project", project);
+  module.def("solve", solve, "method"_a, "system"_a, "data"_a, "options"_a, "monitor"_a.none(), "wishes"_a);
+}
+
+}  // namespace clvox::python

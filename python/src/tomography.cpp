@@ -1,0 +1,174 @@
+// Phantoms, the preparation of scans, and FDK.
+
+#include "clvox/tomo/axis.hpp"
+#include "clvox/tomo/phantom.hpp"
+#include "clvox/tomo/present.hpp"
+#include "image/checks.hpp"
+#include "invocation.hpp"
+
+namespace clvox::python {
+namespace {
+
+using namespace nb::literals;
+using Ellipsoids = std::vector<std::tuple<std::array<double, 3>, std::array<double, 3>, double, double>>;
+
+double voxel_visits(const Grid& volume, std::size_t views) {
+  return static_cast<double>(volume.count()) * static_cast<double>(views);
+}
+
+Ellipsoids head_phantom(double half_width) {
+  Ellipsoids all;
+  for (const auto& [center, axes, angle, density] : shepp_logan(half_width))
+    all.emplace_back(center, axes, angle, density);
+  return all;
+}
+
+Pixels render_phantom(const Kept<Context>& context, const Ellipsoids& all, const Geometry* geometry, const Grid& grid,
+                      const Wishes& wishes) {
+  Phantom phantom;
+  for (const auto& [center, axes, angle, density] : all) phantom.push_back({center, axes, angle, density});
+  return Invocation("phantom", wishes).make([&](const Call& call) {
+    return geometry != nullptr ? project_phantom(*context, phantom, *geometry, grid, call)
+                               : draw_phantom(*context, phantom, grid, call);
+  });
+}
+
+FdkOptions fdk_options(Invocation& invocation, const nb::dict& given) {
+  FdkOptions options;
+  invocation.read(
+      {{"short_scan_weights", &options.short_scan_weights, ""},
+       {"displaced_detector_weights", &options.displaced_detector_weights, ""},
+       {"window", detail::Choice(&options.window, {"ram_lak", "shepp_logan", "cosine", "hamming", "hann"}), ""},
+       {"cutoff", &options.cutoff, ""},
+       {"truncation_padding", &options.truncation_padding, ""},
+       {"mask", &options.mask, ""}},
+      given);
+  return options;
+}
+
+std::optional<DetectorBox> detector_box(const std::vector<int>& box) {
+  if (box.empty()) return {};
+  detail::require(box.size() == 4, "preprocess: the number of values in a box", box.size(), "2 and 2");
+  return DetectorBox{{box[0], box[1]}, {box[2], box[3]}};
+}
+
+// Python gives the boxes and Paganin's options as flat lists.
+PreprocessOptions preprocess_options(Invocation& invocation, const nb::dict& given) {
+  PreprocessOptions options;
+  std::vector<int> air;
+  std::vector<int> crop;
+  std::vector<double> paganin;
+  invocation.read({{"flats", &options.flats, ""},
+                   {"darks", &options.darks, ""},
+                   {"flat_level", &options.flat_level, ""},
+                   {"dark_level", &options.dark_level, ""},
+                   {"air", &air, ""},
+                   {"bad_pixels", &options.bad_pixels, ""},
+                   {"outlier_threshold", &options.outlier_threshold, ""},
+                   {"crop", &crop, ""},
+                   {"bin", &options.bin, ""},
+                   {"paganin", &paganin, ""},
+                   {"stripe_width", &options.stripe_width, ""},
+                   {"hardening", &options.hardening, ""}},
+                  given);
+  options.air = detector_box(air);
+  options.crop = detector_box(crop);
+  if (!paganin.empty()) options.paganin = {paganin[0], paganin.at(1)};
+  if (paganin.size() > 2) options.paganin->distance = paganin[2];
+  return options;
+}
+
+Pixels reconstruct(const Pixels& pixels, const Geometry& geometry, const Grid& volume, const nb::dict& given,
+                   const Wishes& wishes) {
+  Invocation invocation("fdk", wishes);
+  const FdkOptions options = fdk_options(invocation, given);
+  const AnyImage views = invocation.input(pixels);
+  invocation.expect(views.context(), voxel_visits(volume, geometry.size()));
+  return invocation.make([&](const Call& call) { return fdk(views, geometry, volume, options, call); });
+}
+
+std::tuple<Pixels, Geometry> prepare_scan(const Pixels& pixels, const Geometry& geometry, const nb::dict& given,
+                                          const Wishes& wishes) {
+  Invocation invocation("preprocess", wishes);
+  const PreprocessOptions options = preprocess_options(invocation, given);
+  const AnyImage frames = invocation.input(pixels);
+  invocation.expect(frames.context(), static_cast<double>(frames.info().values()));
+  const Projections made =
+      invocation.run([&](const Call& call) { return preprocess(frames, geometry, options, call); });
+  return {Invocation::deliver(made.image), made.geometry};
+}
+
+std::tuple<double, double, bool> estimate_axis(const Pixels& pixels, const Geometry& geometry, bool center, bool tilt,
+                                               const Wishes& wishes) {
+  Invocation invocation("find_axis", wishes);
+  const AnyImage views = invocation.input(pixels);
+  invocation.watch();
+  const AxisEstimate found = invocation.run([&](const Call& call) {
+    return find_axis(views, geometry, {center, tilt}, call);
+  });
+  return {found.axis.center, found.axis.tilt, found.doubtful};
+}
+
+Pixels sweep_values(const Pixels& pixels, const Geometry& geometry, const Grid& slice, const nb::dict& preprocessing,
+                    const nb::dict& reconstruction, const Wishes& wishes, const nb::kwargs& given) {
+  Invocation invocation("sweep", wishes);
+  SweepOptions options{.preprocessing = preprocess_options(invocation, preprocessing),
+                       .fdk = fdk_options(invocation, reconstruction)};
+  invocation.read({{"parameter", detail::Choice(&options.parameter, {"center", "tilt", "hardening"}), ""},
+                   {"values", &options.values, ""}},
+                  given);
+  const AnyImage frames = invocation.input(pixels);
+  invocation.watch();
+  return invocation.make([&](const Call& call) { return sweep(frames, geometry, slice, options, call); });
+}
+
+Pixels present_volume(const Pixels& pixels, const Wishes& wishes, const nb::kwargs& given) {
+  Invocation invocation("present", wishes);
+  PresentOptions options;
+  std::optional<PerAxis<double>> window;
+  invocation.read({{"water", &options.water, ""}, {"window", &window, ""}, {"axial", &options.axial, ""}}, given);
+  if (window) {
+    const std::vector<double>& ends = window->values();
+    detail::require(ends.size() == 2, "present: the number of the window's ends", ends.size(), "2");
+    options.window = {ends[0], ends[1]};
+  }
+  const AnyImage volume = invocation.input(pixels);
+  return invocation.make([&](const Call& call) { return present(volume, options, call); });
+}
+
+Kept<FdkAccumulator> begin_scan(const Kept<Context>& context, const Grid& detector, const Geometry& geometry,
+                                const Grid& volume, const nb::dict& given) {
+  Invocation invocation("FdkAccumulator");
+  const FdkOptions options = fdk_options(invocation, given);
+  return invocation.run(
+      [&](const Call&) { return Kept(FdkAccumulator(*context, detector, geometry, volume, options)); });
+}
+
+void add_views(const Kept<FdkAccumulator>& sum, const Pixels& pixels, std::int64_t first, const Wishes& wishes) {
+  Invocation invocation("FdkAccumulator", wishes);
+  const AnyImage views = invocation.input(pixels);
+  invocation.expect(views.context(), voxel_visits(sum->volume().grid(), views.grid().size(2)));
+  invocation.run([&](const Call& call) { sum->add(views, first, call); });
+}
+
+}  // namespace
+
+void bind_tomography(nb::module_& module) {
+  module.def("shepp_logan", head_phantom);
+  module.def("render_phantom", render_phantom, "context"_a, "phantom"_a, "geometry"_a.none(), "grid"_a, "wishes"_a);
+  module.def("fdk", reconstruct);
+  module.def("preprocess", prepare_scan);
+  module.def("find_axis", estimate_axis);
+  module.def("sweep", sweep_values);
+  module.def("present", present_volume);
+
+  using Self = const Kept<FdkAccumulator>&;
+  nb::class_<Kept<FdkAccumulator>>(module, "FdkAccumulator")
+      .def_static("begin", begin_scan)
+      .def("add", add_views)
+      .def("missing_views", [](Self self) { return self->missing_views(); })
+      .def("volume",
+           [](Self self) { return Invocation("volume").make([&](const Call&) { return self->volume().clone(); }); });
+}
+
+}  // namespace clvox::python

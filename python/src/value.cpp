@@ -1,0 +1,133 @@
+#include "value.hpp"
+
+#include <algorithm>
+
+#include "clvox/expr/evaluate.hpp"
+#include "clvox/expr/functions.hpp"
+#include "runtime/host_access.hpp"
+#include "runtime/internal.hpp"
+
+namespace clvox::python {
+namespace {
+
+// A loop such as `total = total + image` must not keep every image alive, nor make a kernel of each length.
+constexpr std::ptrdiff_t most_held_images = 12;
+constexpr std::size_t most_values = 96;
+
+// Straight to the device if it has room, so that the pixels are copied once.
+AnyImage copy_of_array(const AnyImage& array) {
+  AnyImage copy(array.context(), array.info());
+  try {
+    detail::HostAccess(array.buffer(), Access::read).load({.run = array.info().bytes()}, copy.buffer());
+  } catch (const OutOfMemory&) {
+    detail::copy_on_host(array.buffer(), copy.buffer());
+  }
+  return copy;
+}
+
+}  // namespace
+
+Pixels Value::deferred(const Context& context, const Grid& grid, int components, Formula formula, bool truth) {
+  // Numbers of the operands' types bring out the result's type, and any refusal, now.
+  std::vector<Expr> stand_ins;
+  stand_ins.reserve(formula.operands.size());
+  for (const Formula::Operand& operand : formula.operands) {
+    const auto* const pixels = std::get_if<Pixels>(&operand);
+    stand_ins.push_back(pixels != nullptr ? cast(0, (*pixels)->info().type) : std::get<Expr>(operand));
+  }
+  const ImageInfo info{grid, formula.function(stand_ins).type(), components};
+  for (Formula::Operand& operand : formula.operands) {
+    if (auto* const pixels = std::get_if<Pixels>(&operand)) *pixels = snapshot(*pixels);
+  }
+  Pixels result(Value(AnyImage(context, info), truth));
+  result->formula_ = std::move(formula);
+
+  std::vector<const Value*> all;
+  result->gather(all);
+  const auto held = std::count_if(all.begin(), all.end(), [](const Value* value) { return !value->formula_; });
+  if (held >= most_held_images || all.size() >= most_values) result->image();
+  return result;
+}
+
+Pixels Value::lent(AnyImage image, const Queue& queue, nb::object owner) {
+  Pixels pixels{Value(std::move(image))};
+  pixels->lent_to_ = queue;
+  pixels->owner_ = std::move(owner);
+  pixels->synchronize();
+  return pixels;
+}
+
+void Value::gather(std::vector<const Value*>& found) const {
+  if (std::find(found.begin(), found.end(), this) != found.end()) return;
+  found.push_back(this);
+  if (!formula_) return;
+  for (const Formula::Operand& operand : formula_->operands) {
+    if (const auto* const pixels = std::get_if<Pixels>(&operand)) (*pixels)->gather(found);
+  }
+}
+
+// It is built this late so that operands which have been evaluated meanwhile are read and not computed again.
+Expr Value::expression(Built& built) const {
+  for (const auto& [value, expr] : built) {
+    if (value == this) return expr;
+  }
+  if (!formula_) return built.emplace_back(this, image_).second;
+  std::vector<Expr> operands;
+  operands.reserve(formula_->operands.size());
+  for (const Formula::Operand& operand : formula_->operands) {
+    const auto* const pixels = std::get_if<Pixels>(&operand);
+    operands.push_back(pixels != nullptr ? (*pixels)->expression(built) : std::get<Expr>(operand));
+  }
+  return built.emplace_back(this, formula_->function(operands)).second;
+}
+
+AnyImage Value::image() {
+  synchronize();
+  if (!formula_) return image_;
+  Built built;
+  const Expr expr = expression(built);
+  // Not into image_, since another thread may be doing the same.
+  Call call{.out = AnyImage(context(), info())};
+  if (hears_signals() && may_be_split(image_)) {
+    call.progress = [signals = SignalWatch()](double) mutable {
+      signals.check();
+      return true;
+    };
+  }
+  {
+    const nb::gil_scoped_release others_may_run;
+    evaluate(expr, call);
+  }
+  if (formula_) image_ = *call.out;
+  formula_.reset();
+  return image_;
+}
+
+void Value::synchronize() const {
+  if (!lent_to_) return;
+  const nb::gil_scoped_release others_may_run;
+  lent_to_->external({.uses = arguments(updates(image_.buffer())), .enqueue = [](auto&&...) {}, .name = "PyOpenCL"});
+}
+
+bool is_borrowed(const AnyImage& image) {
+  return detail::Internal::state(image.buffer())->origin == detail::BufferState::Origin::wrapped_read_only;
+}
+
+bool may_be_split(const AnyImage& image) {
+  const Context context = image.context();
+  return image.info().bytes() > std::min(context.device().largest_buffer, context.buffers().stats().budget / 8);
+}
+
+Pixels snapshot(const Pixels& pixels) {
+  if (!pixels->is_exposed()) return pixels;
+  const AnyImage image = pixels->image();
+  std::optional<AnyImage> copy;
+  {
+    const nb::gil_scoped_release others_may_run;
+    copy = is_borrowed(image) ? copy_of_array(image) : image.clone();
+  }
+  pixels->synchronize();
+  return Pixels(Value(*copy, pixels->truth()));
+}
+
+}  // namespace clvox::python
