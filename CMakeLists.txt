@@ -6,6 +6,7 @@ option(CLVOX_WITH_ITK "Read and write more formats through ITK, if it is install
 option(CLVOX_WITH_MPI "Let the clvox command run on several machines, if MPI is installed" ON)
 option(CLVOX_WITH_CLBLAST "Run the solvers' vector algebra on CLBlast, if it is installed" ON)
 option(CLVOX_BUILD_CLI "Build the clvox command" ON)
+option(CLVOX_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(CLVOX_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(CLVOX_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -26,6 +27,9 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(src)
 clvox_adjust_sanitizers()
+if(CLVOX_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(CLVOX_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
