@@ -58,7 +58,7 @@ class Field(NamedTuple):
     required: bool
 
     def parameter(self) -> str:
-        if self.required:
+        if self.required and self.default in (None, ()):  # The others have a default in C++.
             return f"{self.name}: {self.type.removesuffix(' | None')}"
         return f"{self.name}: {self.type} = {self.default!r}"
 
@@ -83,6 +83,7 @@ class Field(NamedTuple):
 def function(number: int, name: str, itk_name: str, summary: str, fields: list[Field]) -> str:
     first = CPP_PARAMETERS.get((name, "image"), "image")
     ordered = sorted(fields, key=lambda field: not field.required)
+    # What the command line requires may be given by position, or else the first option if it is no flag.
     positional = sum(field.required for field in fields) or sum(field.type != "bool" for field in fields[:1])
     parameters = [f"{first}: ImageLike", *(field.parameter() for field in ordered)]
     parameters.insert(1 + positional, "*")

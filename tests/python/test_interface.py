@@ -28,6 +28,8 @@ CLASSES = dict(re.findall(r"^class CLVOX_API (\w+).*?public:(.*?)^ (?:private|pr
 # What Python spells in its own way, and the host's versions of what kernels do.
 OTHERWISE = {"assign", "assign_all", "cast", "evaluate_all", "to_csv"}
 ON_THE_HOST = {"evaluate_on_host", "normal_at", "philox", "poisson_at", "uniform_at"}
+# These two take no pixel from the object.
+UNUSED = {"binary_dilate": {"background_value"}, "binary_closing": {"background_value"}}
 RENAMED = {"Geometry.size": "__len__", "Geometry.matrix": "matrices"}
 
 
@@ -49,7 +51,7 @@ def test_the_headers_were_read() -> None:
 
 @pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - OTHERWISE - ON_THE_HOST))
 def test_each_cpp_function_is_there_with_all_its_options(name: str) -> None:
-    keywords = keywords_of(getattr(clvox, name))
+    keywords = keywords_of(getattr(clvox, name)) | UNUSED.get(name, set())
     for options in re.findall(r"const (\w+Options)&", FUNCTIONS[name]):
         assert set(members_of(options)) <= keywords
     if "Expr" not in FUNCTIONS[name]:

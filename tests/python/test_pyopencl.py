@@ -1,6 +1,7 @@
 """Memory that clvox and PyOpenCL share. Copies stand for PyOpenCL's kernels, which would take seconds to compile."""
 
 import gc
+from collections.abc import Iterator
 from typing import Any
 
 import clvox
@@ -13,9 +14,10 @@ from support import assert_close, itk_gaussian, noise
 
 
 @pytest.fixture(scope="module")
-def queue() -> Any:
+def queue() -> Iterator[Any]:
     """In a context that clvox did not make."""
-    return cl.CommandQueue(cl.Context([clvox.Context.shared().to_pyopencl().device]))
+    context = cl.Context([clvox.Context.shared().to_pyopencl().device])
+    yield cl.CommandQueue(context)  # Intel's queues do not keep their context alive.
 
 
 def test_an_image_is_lent_without_a_transfer() -> None:

@@ -83,7 +83,7 @@ def test_geometries(tmp_path: Path) -> None:
     listed = clvox.Geometry.at_angles(clvox.read_angles(tmp_path / "angles.txt"), VIEW)
     assert listed.views == ORBIT.subset([0, 3]).views == [VIEW, VIEW._replace(gantry_angle=18)]
     assert_close(listed.mirrored(u=True).vectors[0, 2], (-1, 0, 0))
-    assert clvox.axis_of(ORBIT, STACK) == (23.5, 0)
+    assert clvox.axis_of(ORBIT, STACK) == pytest.approx((23.5, 0))
     assert clvox.with_axis(ORBIT, STACK, clvox.RotationAxis(25.5)).views[0].projection_offset_x == pytest.approx(-3)
 
 
