@@ -3,7 +3,7 @@
 import gc
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, assert_type
 
 import clvox
 import numpy as np
@@ -95,6 +95,7 @@ def test_what_clvox_lacks_is_done_by_numpy() -> None:
 
 def test_types_are_known_without_computing() -> None:
     small = clvox.Image(A.astype(np.uint8))
+    assert_type(-(2 * clvox.sqrt(small) + small) > 1, clvox.Image)
     assert [x.dtype for x in (small + 1, small / 2, small * 0.5, small.astype("i2"))] == ["i4", "f4", "f4", "i2"]
     assert (clvox.Image(A) * np.float64(2)).dtype == np.float32
 

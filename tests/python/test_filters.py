@@ -145,7 +145,7 @@ def test_the_filters_that_simpleitk_lacks() -> None:
     np.testing.assert_allclose(clvox.hessian(tube)[20, 20, 20], [-1, 0, 0, -1, 0, 0], atol=1e-2)
     np.testing.assert_allclose(clvox.hessian_eigenvalues(tube, order="magnitude")[20, 20, 20], [0, -1, -1], atol=1e-2)
     assert clvox.objectness(tube, gamma=0)[20, 20, 20] == pytest.approx(1 - np.exp(-2), abs=1e-2)
-    step = np.repeat(np.float32([0, 1]), 4)
+    step = np.repeat(np.array([0, 1], np.float32), 4)
     assert_close(clvox.total_variation_denoise(step, 0.4, iterations=2000), 0.1 + 0.8 * step, 1e-3)
     ramp = np.arange(32, dtype=np.float32)
     assert_close(clvox.pyramid_level(ramp, 2)[3:-3], (ramp[::2] + 0.5)[3:-3])

@@ -16,6 +16,7 @@ from clvox import _core
 from support import ROOT
 
 PACKAGE = Path(clvox.__file__).parent
+PUBLIC: list[str] = vars(clvox)["__all__"]
 HEADERS = "\n".join(
     re.sub(r"//.*", "", path.read_text())
     for folder in ("filters", "tomo", "expr")
@@ -67,13 +68,13 @@ def test_each_cpp_class_is_there_with_its_methods(name: str) -> None:
         assert set(members_of(options)) <= keywords_of(ours.__init__)
 
 
-@pytest.mark.parametrize("name", sorted(STRUCTS.keys() & set(clvox.__all__)))
+@pytest.mark.parametrize("name", sorted(STRUCTS.keys() & set(PUBLIC)))
 def test_each_struct_has_the_members_of_cpp(name: str) -> None:
     assert set(members_of(name)) <= getattr(clvox, name).__annotations__.keys()
 
 
 def test_everything_public_is_documented_and_annotated() -> None:
-    public = [getattr(clvox, name) for name in clvox.__all__]
+    public = [getattr(clvox, name) for name in PUBLIC]
     classes = [item for item in public if inspect.isclass(item) and item.__module__.startswith("clvox")]
     functions = [item for item in public if inspect.isfunction(item)]
     for owner in classes:

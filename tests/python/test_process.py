@@ -31,7 +31,7 @@ def test_eight_threads_on_one_context_give_the_serial_result() -> None:
 
 @contextmanager
 def stalled_device() -> Iterator[Any]:
-    """Nothing more runs in the shared context until the event that this gives is completed."""
+    """Nothing more runs in the shared context until the function that this gives is called."""
     queue = clvox.Context.shared().to_pyopencl()
     gate = cl.UserEvent(queue.context)
     cl.enqueue_barrier(queue, wait_for=[gate])
@@ -46,10 +46,9 @@ def stalled_device() -> Iterator[Any]:
 def test_other_threads_run_during_a_wait(wait: Any) -> None:
     image = clvox.gaussian(noise())
     with stalled_device() as release:
-        released = threading.Event()
-        threading.Timer(0.1, lambda: (released.set(), release())).start()
-        wait(clvox.gaussian(image))
-        assert released.is_set()
+        threading.Timer(0.1, release).start()  # With the GIL held, the wait would never end.
+        wait(smooth := clvox.gaussian(image))
+        assert_close(smooth, itk_gaussian(itk_gaussian(noise())))
 
 
 @pytest.mark.parametrize("wait", [np.asarray, clvox.Image.wait, clvox.statistics, lambda x: x.context.finish()])

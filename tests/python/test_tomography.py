@@ -142,12 +142,16 @@ def test_each_solver_gives_the_density(solver: str) -> None:
 
 @full_only
 def test_subsets_masks_and_weights() -> None:
-    entries, x = np.tile(np.eye(3, dtype=np.float32), (4, 1)) + 0.1, np.float32([1, 2, 3])
+    entries, x = np.tile(np.eye(3, dtype=np.float32), (4, 1)) + 0.1, np.array([1, 2, 3], np.float32)
     data = entries @ x
     assert_close(clvox.os_sart(Matrix(entries), data, subsets=2, iterations=60), x, 1e-3)
     data[0] = np.nan
     found = clvox.cgls(
-        Matrix(entries), data, weights=np.isfinite(data), start=np.float32([1, 0, 0]), mask=np.uint8([0, 1, 1])
+        Matrix(entries),
+        data,
+        weights=np.isfinite(data),
+        start=np.array([1, 0, 0], np.float32),
+        mask=np.array([0, 1, 1], np.uint8),
     )
     assert_close(found, x, 1e-3)
     part = clvox.Projector(ORBIT, STACK, VOLUME).subset(1, 7)
@@ -165,7 +169,7 @@ def test_from_counts_to_hounsfield_units() -> None:
     blurred = clvox.preprocess(counts, ORBIT, flat_level=1000, paganin=clvox.PaganinOptions(1e6, 20)).image
     assert np.max(blurred) < 0.9 * chords().max()
     stored = clvox.present(clvox.fdk(views, orbit, VOLUME), water=DENSITY, axial=True, dtype=np.int16)
-    assert (stored.shape, stored.dtype) == ((30, 28, 32), np.int16)
+    assert stored.shape == (30, 28, 32) and stored.dtype == np.int16
     assert abs(stored[15, 14, 16]) < 30 and abs(stored[15, 14, 2] + 1000) < 50
 
 
