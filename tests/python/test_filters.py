@@ -26,6 +26,7 @@ SMOOTH = ndimage.gaussian_filter(noise((12, 14, 16)), 1.0) * 100
 X, MOVED = volume(SMOOTH), volume(np.roll(SMOOTH, 1, 2))
 M = volume((SMOOTH > 51).astype(np.uint8))
 LABELS = sitk.ConnectedComponent(M)
+FRAMED = np.pad(SMOOTH, 3, constant_values=50)  # So that the kind of boundary does not matter.
 KERNEL = noise((3, 3, 3))
 K = sitk.GetImageFromArray(KERNEL)
 K.SetSpacing(X.GetSpacing())
@@ -35,6 +36,11 @@ SHIFT = sitk.TranslationTransform(3, (0.3, -0.2, 0.4))
 
 def binary(operation: Callable[..., Any]) -> Any:
     return operation(M, R, BOX, foregroundValue=1)
+
+
+def one_step_of_richardson_lucy() -> Any:
+    psf = KERNEL / KERNEL.sum()
+    return FRAMED * ndimage.correlate(FRAMED / ndimage.convolve(FRAMED, psf), psf)
 
 
 def demons() -> Any:
@@ -110,11 +116,7 @@ CASES: dict[str, tuple[Any, dict[str, Any], Callable[[], Any]]] = {
         lambda: sitk.Resample(X, X[2:9, 1:8, 3:7], SHIFT),
     ),
     "rescale_intensity": (X, {"output_maximum": 9}, lambda: sitk.RescaleIntensity(X, 0, 9)),
-    "richardson_lucy": (
-        X,
-        {"psf": KERNEL, "normalize": True, "greatest_prime_factor": 5},
-        lambda: sitk.RichardsonLucyDeconvolution(X, K, 1, True),
-    ),
+    "richardson_lucy": (FRAMED, {"psf": KERNEL, "normalize": True}, one_step_of_richardson_lucy),
     "select_component": (sitk.Compose(X, MOVED), {"component": 1}, lambda: MOVED),
     "separable_convolve": (X, {"y": [1, 2, 4]}, lambda: ndimage.convolve1d(SMOOTH, [1, 2, 4], 1, mode="nearest")),
     "shift_scale": (X, {"shift": 2, "scale": 3, "dtype": np.int16}, lambda: ((SMOOTH + 2.0) * 3).astype(np.int16)),
