@@ -65,6 +65,7 @@ CLVOX_API void describe_joseph(Job& job, const clvox::Geometry& geometry);
 /// clvox::fdk() with the inputs of rtk::FDKConeBeamReconstructionFilter: 1 is the projections, and 0, which is
 /// optional here, the volume that the result is added to. The default grid is clvox::field_of_view().
 /// Unlike RTK's class it includes the weights for short scans and displaced detectors: see the options.
+/// It needs `SetGeometry(clvox::Geometry)`. Without input 0, `SetOutputGrid(clvox::Grid)` chooses another grid.
 template <class In, class Out = In>
 class FDKConeBeamReconstructionFilter
     : public detail::TomographyFilter<FDKConeBeamReconstructionFilter<In, Out>, In, Out> {
@@ -89,6 +90,7 @@ class FDKConeBeamReconstructionFilter
 
 /// clvox::forward_project() with the inputs of rtk::JosephForwardProjectionImageFilter: 1 is the volume, and 0 the
 /// projections that the result is added to. In place of input 0, SetOutputGrid() may give their grid.
+/// It needs `SetGeometry(clvox::Geometry)`.
 template <class In, class Out = In>
 class JosephForwardProjectionImageFilter
     : public detail::TomographyFilter<JosephForwardProjectionImageFilter<In, Out>, In, Out> {
