@@ -54,7 +54,7 @@ Plan triangle_plan(const std::string& name, const Options& options, const ImageI
   return recursive_plan(name, filter);
 }
 
-Plan hessian_plan(const ScaleOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+Plan hessian_plan(const GaussianScaleOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
   const int axes = input.grid.axes();
   return triangle_plan("hessian", options, input, type, {Combination::each, axes * (axes + 1) / 2});
 }
@@ -138,7 +138,7 @@ AnyImage unsharp_mask(const AnyImage& image, const UnsharpMaskOptions& options, 
   return apply_plan(unsharp_plan, image, options, call);
 }
 
-AnyImage hessian(const AnyImage& image, const ScaleOptions& options, const Call& call) {
+AnyImage hessian(const AnyImage& image, const GaussianScaleOptions& options, const Call& call) {
   return apply_plan(hessian_plan, image, options, call);
 }
 
@@ -156,7 +156,7 @@ std::vector<Operation> detail::feature_operations() {
           {"unsharp-mask", "UnsharpMaskImageFilter", "Sharpen by adding the detail that smoothing removes",
            unsharp_settings},
           {"hessian", "HessianRecursiveGaussianImageFilter", "Find the second derivatives of the smoothed image",
-           [] { return settings_for(hessian_plan, scale_fields<ScaleOptions>); }},
+           [] { return settings_for(hessian_plan, scale_fields<GaussianScaleOptions>); }},
           {"hessian-eigenvalues", "SymmetricEigenAnalysisImageFilter", "Find the eigenvalues of the image's Hessian",
            eigenvalues_settings},
           {"objectness", "HessianToObjectnessMeasureImageFilter", "Bring out tubes, blobs or plates, after Frangi",

@@ -30,7 +30,7 @@ Plan shift_scale_plan(const ShiftScaleOptions& options, const ImageInfo& input, 
   });
 }
 
-Plan window_plan(const std::string& name, const WindowOptions& options, const ImageInfo& input,
+Plan window_plan(const std::string& name, const IntensityWindowOptions& options, const ImageInfo& input,
                  std::optional<PixelType> asked) {
   const PixelType type = asked.value_or(input.type);
   const auto usual = is_floating(type) ? std::pair(0.0, 1.0) : range_of(type);
@@ -60,17 +60,19 @@ Plan window_plan(const std::string& name, const WindowOptions& options, const Im
   });
 }
 
-Plan intensity_window_plan(const WindowOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+Plan intensity_window_plan(const IntensityWindowOptions& options, const ImageInfo& input,
+                           std::optional<PixelType> type) {
   return window_plan("intensity_window", options, input, type);
 }
 
-std::vector<Field> output_fields(WindowOptions& options) {
+std::vector<Field> output_fields(IntensityWindowOptions& options) {
   return {{"output_minimum", &options.output_minimum, "The least output [that of an integer type, else 0]"},
           {"output_maximum", &options.output_maximum, "The greatest output [that of an integer type, else 1]"}};
 }
 
 Settings rescale_settings(const RescaleOptions& given) {
-  const auto options = std::make_shared<WindowOptions>(WindowOptions{0, 0, given.output_minimum, given.output_maximum});
+  const auto options = std::make_shared<IntensityWindowOptions>(
+      IntensityWindowOptions{0, 0, given.output_minimum, given.output_maximum});
   return {output_fields(*options),
           [options](const ImageInfo& input, std::optional<PixelType> type) {
             return window_plan("rescale_intensity", *options, input, type);
@@ -88,7 +90,7 @@ AnyImage shift_scale(const AnyImage& image, const ShiftScaleOptions& options, co
   return execute(shift_scale_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
 }
 
-AnyImage intensity_window(const AnyImage& image, const WindowOptions& options, const Call& call) {
+AnyImage intensity_window(const AnyImage& image, const IntensityWindowOptions& options, const Call& call) {
   return execute(intensity_window_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
 }
 
@@ -103,7 +105,7 @@ std::vector<Operation> detail::intensity_operations() {
     });
   };
   const auto window_row = [] {
-    return settings_for(intensity_window_plan, [](WindowOptions& options) {
+    return settings_for(intensity_window_plan, [](IntensityWindowOptions& options) {
       std::vector<Field> fields = output_fields(options);
       fields.insert(fields.begin(),
                     {{"window_minimum", &options.window_minimum, "The value that becomes the least output", true},

@@ -60,11 +60,11 @@ Plan gradient_plan(const GaussianGradientOptions& options, const ImageInfo& inpu
   return axial_plan("gaussian_gradient", options, input, type, 1, std::move(rotation));
 }
 
-Plan magnitude_plan(const ScaleOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+Plan magnitude_plan(const GaussianScaleOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
   return axial_plan("gaussian_gradient_magnitude", options, input, type, 1, {Combination::magnitude});
 }
 
-Plan laplacian_plan(const ScaleOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+Plan laplacian_plan(const GaussianScaleOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
   return axial_plan("laplacian_of_gaussian", options, input, type, 2, {Combination::linear, 1, {1, 1, 1}});
 }
 
@@ -106,11 +106,11 @@ AnyImage gaussian_gradient(const AnyImage& image, const GaussianGradientOptions&
   return apply_plan(gradient_plan, image, options, call);
 }
 
-AnyImage gaussian_gradient_magnitude(const AnyImage& image, const ScaleOptions& options, const Call& call) {
+AnyImage gaussian_gradient_magnitude(const AnyImage& image, const GaussianScaleOptions& options, const Call& call) {
   return apply_plan(magnitude_plan, image, options, call);
 }
 
-AnyImage laplacian_of_gaussian(const AnyImage& image, const ScaleOptions& options, const Call& call) {
+AnyImage laplacian_of_gaussian(const AnyImage& image, const GaussianScaleOptions& options, const Call& call) {
   return apply_plan(laplacian_plan, image, options, call);
 }
 
@@ -123,9 +123,9 @@ std::vector<Operation> detail::recursive_gaussian_operations() {
            gradient_settings},
           {"gaussian-gradient-magnitude", "GradientMagnitudeRecursiveGaussianImageFilter",
            "Find the length of the smoothed image's gradient",
-           [] { return settings_for(magnitude_plan, scale_fields<ScaleOptions>); }},
+           [] { return settings_for(magnitude_plan, scale_fields<GaussianScaleOptions>); }},
           {"laplacian-of-gaussian", "LaplacianRecursiveGaussianImageFilter", "Find the Laplacian of the smoothed image",
-           [] { return settings_for(laplacian_plan, scale_fields<ScaleOptions>); }}};
+           [] { return settings_for(laplacian_plan, scale_fields<GaussianScaleOptions>); }}};
 }
 
 }  // namespace clvox

@@ -90,7 +90,7 @@ Plan level_plan(const PyramidLevelOptions& options, const ImageInfo& input, std:
 }
 
 template <Binning::Rule Rule>
-Plan projection_plan(const ProjectionOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+Plan projection_plan(const AxisProjectionOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
   const std::string name = Rule == Binning::Rule::maximum ? "maximum_projection" : "mean_projection";
   const int axis = options.axis.value_or(input.grid.axes() - 1);
   require_grid_axis(name + ": axis", axis, input.grid);
@@ -118,7 +118,7 @@ std::vector<Field> level_fields(PyramidLevelOptions& options) {
           {"max_error", &options.max_error, "Share of the Gaussian that may be cut off along each axis"}};
 }
 
-std::vector<Field> projection_fields(ProjectionOptions& options) {
+std::vector<Field> projection_fields(AxisProjectionOptions& options) {
   return {{"axis", &options.axis, "The axis to project along, where 0 is x [the last]"}};
 }
 
@@ -153,11 +153,11 @@ std::vector<AnyImage> gaussian_pyramid(const AnyImage& image, const PyramidOptio
   return levels;
 }
 
-AnyImage maximum_projection(const AnyImage& image, const ProjectionOptions& options, const Call& call) {
+AnyImage maximum_projection(const AnyImage& image, const AxisProjectionOptions& options, const Call& call) {
   return execute(maximum_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
 }
 
-AnyImage mean_projection(const AnyImage& image, const ProjectionOptions& options, const Call& call) {
+AnyImage mean_projection(const AnyImage& image, const AxisProjectionOptions& options, const Call& call) {
   return execute(mean_projection_plan(options, image.info(), asked_type(call)), image.context(), {image}, call);
 }
 

@@ -30,13 +30,13 @@ CLVOX_API AnyImage unsharp_mask(const AnyImage& image, const UnsharpMaskOptions&
 
 /// The second derivatives along the image's axes, per physical unit, as itk::HessianRecursiveGaussianImageFilter. The
 /// components are xx, xy, xz, yy, yz, zz, or xx, xy, yy for a plane.
-CLVOX_API AnyImage hessian(const AnyImage& image, const ScaleOptions& options = {}, const Call& call = {});
+CLVOX_API AnyImage hessian(const AnyImage& image, const GaussianScaleOptions& options = {}, const Call& call = {});
 
 /// Both are ascending.
 enum class EigenvalueOrder { value, magnitude };
 
 struct HessianEigenvaluesOptions {
-  PerAxis<double> sigma{1.0};  ///< As in ScaleOptions.
+  PerAxis<double> sigma{1.0};  ///< As in GaussianScaleOptions.
   bool normalize_across_scale{false};
   EigenvalueOrder order{EigenvalueOrder::value};
 };
@@ -47,7 +47,7 @@ CLVOX_API AnyImage hessian_eigenvalues(const AnyImage& image, const HessianEigen
                                        const Call& call = {});
 
 struct ObjectnessOptions {
-  PerAxis<double> sigma{1.0};  ///< As in ScaleOptions.
+  PerAxis<double> sigma{1.0};  ///< As in GaussianScaleOptions.
   bool normalize_across_scale{false};
   int object_dimension{1};  ///< 0 for blobs, 1 for tubes, 2 for plates.
   bool bright_object{true};

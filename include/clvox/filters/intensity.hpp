@@ -16,7 +16,7 @@ struct ShiftScaleOptions {
 /// (value + shift) * scale, as itk::ShiftScaleImageFilter. @throws InvalidArgument if either is not finite.
 CLVOX_API AnyImage shift_scale(const AnyImage& image, const ShiftScaleOptions& options = {}, const Call& call = {});
 
-struct WindowOptions {
+struct IntensityWindowOptions {
   double window_minimum{0};
   double window_maximum{1};
   /// Unset: the ends of an integer result's type, or 0 and 1 for reals.
@@ -26,10 +26,11 @@ struct WindowOptions {
 
 /// Stretches the window over the output's range, and clamps what lies beyond, as itk::IntensityWindowingImageFilter.
 /// @throws InvalidArgument if a minimum is above its maximum, or an end is no value of the result's type.
-CLVOX_API AnyImage intensity_window(const AnyImage& image, const WindowOptions& options = {}, const Call& call = {});
+CLVOX_API AnyImage intensity_window(const AnyImage& image, const IntensityWindowOptions& options = {},
+                                    const Call& call = {});
 
 struct RescaleOptions {
-  std::optional<double> output_minimum{};  ///< As in WindowOptions.
+  std::optional<double> output_minimum{};  ///< As in IntensityWindowOptions.
   std::optional<double> output_maximum{};
 };
 

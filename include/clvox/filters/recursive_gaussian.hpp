@@ -44,17 +44,17 @@ CLVOX_API AnyImage gaussian_gradient(const AnyImage& image, const GaussianGradie
                                      const Call& call = {});
 
 /// The scale at which derivatives are taken.
-struct ScaleOptions {
+struct GaussianScaleOptions {
   PerAxis<double> sigma{1.0};          ///< In physical units, x first.
   bool normalize_across_scale{false};  ///< Multiplies by an axis's sigma for each derivative along it.
 };
 
 /// The gradient's length, as itk::GradientMagnitudeRecursiveGaussianImageFilter.
-CLVOX_API AnyImage gaussian_gradient_magnitude(const AnyImage& image, const ScaleOptions& options = {},
+CLVOX_API AnyImage gaussian_gradient_magnitude(const AnyImage& image, const GaussianScaleOptions& options = {},
                                                const Call& call = {});
 
 /// The sum of the second derivatives per physical unit, as itk::LaplacianRecursiveGaussianImageFilter.
-CLVOX_API AnyImage laplacian_of_gaussian(const AnyImage& image, const ScaleOptions& options = {},
+CLVOX_API AnyImage laplacian_of_gaussian(const AnyImage& image, const GaussianScaleOptions& options = {},
                                          const Call& call = {});
 
 }  // namespace clvox

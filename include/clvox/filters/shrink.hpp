@@ -41,17 +41,18 @@ CLVOX_API std::vector<AnyImage> gaussian_pyramid(const AnyImage& image, const Py
                                                  const Call& call = {});
 
 /// A projection keeps its axis, as one pixel that covers the image's whole extent along it.
-struct ProjectionOptions {
+struct AxisProjectionOptions {
   std::optional<int> axis{};  ///< 0 is x. Unset: the last.
 };
 
 /// The largest value along an axis, as in itk::MaximumProjectionImageFilter. NaN is passed over.
 /// The result has the image's type. @throws InvalidArgument if the image lacks the axis.
-CLVOX_API AnyImage maximum_projection(const AnyImage& image, const ProjectionOptions& options = {},
+CLVOX_API AnyImage maximum_projection(const AnyImage& image, const AxisProjectionOptions& options = {},
                                       const Call& call = {});
 
 /// The mean along an axis, as in itk::MeanProjectionImageFilter. The result is float32, or float64 if the image is;
 /// an integer type, if asked for, truncates. @throws InvalidArgument if the image lacks the axis.
-CLVOX_API AnyImage mean_projection(const AnyImage& image, const ProjectionOptions& options = {}, const Call& call = {});
+CLVOX_API AnyImage mean_projection(const AnyImage& image, const AxisProjectionOptions& options = {},
+                                   const Call& call = {});
 
 }  // namespace clvox

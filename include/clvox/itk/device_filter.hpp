@@ -8,6 +8,10 @@
 
 namespace clvox_itk {
 
+namespace detail {
+class Driver;
+}  // namespace detail
+
 /// What every clvox filter has beside the methods of ITK's class. A dynamic_cast finds it in a filter from a factory.
 class CLVOX_ITK_API DeviceFilter {
  public:
@@ -26,13 +30,14 @@ class CLVOX_ITK_API DeviceFilter {
   bool RanOnDevice() const { return ran_on_device_; }
 
  protected:
-  explicit DeviceFilter(itk::ProcessObject& process) : process_(process) {}
   virtual ~DeviceFilter() = default;
+
+ private:
+  friend class detail::Driver;
+  explicit DeviceFilter(itk::ProcessObject& process) : process_(process) {}
 
   itk::ProcessObject& process_;
   bool ran_on_device_{};
-
- private:
   std::optional<clvox::Queue> queue_;
 };
 
