@@ -1,0 +1,32 @@
+# See README.md. Each program sees only the public headers, and runs in a folder of its own.
+function(clvox_add_compat_test name)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_test(NAME compat/${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set_tests_properties(compat/${name} PROPERTIES LABELS "compat;long" TIMEOUT 1800)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(NOT CLVOX_HAVE_ITK)
+  list(FILTER sources EXCLUDE REGEX "/itk[^/]*$")
+endif()
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(compat_${name} ${source})
+  clvox_configure(compat_${name})
+  target_compile_options(compat_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+  target_link_libraries(compat_${name} PRIVATE clvox::io)
+  if(name MATCHES ^itk)
+    target_link_libraries(compat_${name} PRIVATE clvox::itk_classes)
+  endif()
+  clvox_add_compat_test(${name} compat_${name})
+endforeach()
+
+if(UNIX AND CLVOX_BUILD_CLI)
+  clvox_add_compat_test(commands bash ${CMAKE_CURRENT_SOURCE_DIR}/commands.sh $<TARGET_FILE:clvox_cli>
+                        $<BOOL:${TIFF_FOUND}>)
+endif()
+find_program(CLVOX_SHA256SUM sha256sum)
+if(CLVOX_SHA256SUM)
+  add_test(NAME compat/unchanged COMMAND ${CLVOX_SHA256SUM} --check released.sha256
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endif()
