@@ -8,6 +8,7 @@ With nanobind and NumPy in the interpreter:
 Each call is timed from its start until its result is let go, and the device then finishes outside the clock.
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -62,7 +63,8 @@ def main(build: Path) -> int:
     print("| Call | C++, µs | Python, µs | More, µs |\n|---|---|---|---|")
     worst = 0.0
     command = [build / "bin" / "clvox_bench_python"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as program:
+    # An OpenCL loader may cut up the process's own OCL_ICD_FILENAMES, which os.environ still has whole.
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=os.environ) as program:
         for name, call in python_calls(clvox).items():
             turns = [(cpp_us(program, name), python_us(call, context.finish)) for _ in range(TURNS + 1)][1:]
             cpp, python = map(statistics.median, zip(*turns, strict=True))

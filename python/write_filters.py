@@ -58,7 +58,7 @@ class Field(NamedTuple):
     required: bool
 
     def parameter(self) -> str:
-        if self.required and self.default in (None, ()):  # The others have a default in C++.
+        if self.required and (self.default == () or self.type.endswith(" | None")):  # The others have a default in C++.
             return f"{self.name}: {self.type.removesuffix(' | None')}"
         return f"{self.name}: {self.type} = {self.default!r}"
 

@@ -6,6 +6,7 @@ from . import _core
 from ._calls import borrow
 from ._context import Context, FilePath, context_handle
 from ._geometry import Geometry, geometry_handle
+from ._grid import Numbers, reals
 from ._image import Image, ImageLike, wrap
 from ._transform import Transform
 
@@ -20,14 +21,39 @@ __all__ = [
 ]
 
 
-def read_image(path: FilePath, context: Context | None = None) -> Image:
-    """Reads a MetaImage file (.mha, .mhd), or another kind if the package was built with its library."""
-    return wrap(_core.Pixels.read(context_handle(context), path, True))
+def read_image(
+    path: FilePath,
+    context: Context | None = None,
+    *,
+    channel: int | None = None,
+    time: int | None = None,
+    series: int | str = "",
+    spacing: Numbers | None = None,
+) -> Image:
+    """Reads a MetaImage file, a DICOM file or folder, or another kind if the package was built with its library.
+
+    Args:
+        channel: From 0: of an ImageJ or OME-TIFF file, or else one of each pixel's components.
+        time: From 0: of such a file, or of a DICOM series.
+        series: Where there are several: a DICOM series by number or UID, or an OME-TIFF's image, from 0.
+        spacing: For a file that has none, or a wrong one.
+    """
+    given = None if spacing is None else reals(spacing)
+    return wrap(_core.Pixels.read(context_handle(context), path, True, channel, time, str(series), given))
 
 
-def open_image(path: FilePath, context: Context | None = None) -> Image:
+def open_image(
+    path: FilePath,
+    context: Context | None = None,
+    *,
+    channel: int | None = None,
+    time: int | None = None,
+    series: int | str = "",
+    spacing: Numbers | None = None,
+) -> Image:
     """Like `read_image`, but each operation reads the parts that it needs. The file must not change meanwhile."""
-    return wrap(_core.Pixels.read(context_handle(context), path, False))
+    given = None if spacing is None else reals(spacing)
+    return wrap(_core.Pixels.read(context_handle(context), path, False, channel, time, str(series), given))
 
 
 def write_image(image: ImageLike, path: FilePath) -> None:

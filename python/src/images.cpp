@@ -92,9 +92,13 @@ void wait_for(const Pixels& pixels) {
   await(image.ready());
 }
 
-Pixels read_file(const Kept<Context>& context, const std::filesystem::path& path, bool whole) {
-  return Invocation("read_image").make([&](const Call&) {
-    return whole ? read_image(*context, path) : open_image(*context, path);
+Pixels read_file(const Kept<Context>& context, const std::filesystem::path& path, bool whole,
+                 std::optional<std::int64_t> channel, std::optional<std::int64_t> time, const std::string& series,
+                 const std::optional<std::vector<double>>& spacing) {
+  return Invocation("read_image").make([&](const Call& call) {
+    ImageReadOptions options{.channel = channel, .time = time, .series = series, .notify = call.notify};
+    if (spacing) options.spacing = *spacing;
+    return whole ? read_image(*context, path, options) : open_image(*context, path, options);
   });
 }
 
@@ -131,7 +135,8 @@ void bind_images(nb::module_& module) {
   nb::class_<Pixels>(module, "Pixels")
       .def_static("borrow", borrow_array)
       .def_static("adopt", adopt_buffer)
-      .def_static("read", read_file)
+      .def_static("read", read_file, "context"_a, "path"_a, "whole"_a, "channel"_a.none(), "time"_a.none(), "series"_a,
+                  "spacing"_a.none())
       .def("grid", [](Self self) { return self->info().grid; })
       .def("size", [](Self self) { return self->info().grid.sizes(); })
       .def("components", [](Self self) { return self->info().components; })

@@ -58,7 +58,7 @@ answers 'count minimum maximum sum mean variance' statistics head.mha
 answers 'counts edges' histogram head.mha --bins 4
 answers 'path format size type components bytes spacing has_spacing origin direction channels times series' info head.mha
 exits 1 compare smooth.mha head.mha --tolerance 0
-exits 1 gaussian missing.mha out.mha
+exits 1 gaussian missing.mha out.mha --sigma 1
 exits 2 gaussian head.mha out.mha --sigma wide
 
 # What the release wrote. The pixels are the bytes of "ABCDEFGH".

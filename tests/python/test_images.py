@@ -167,6 +167,17 @@ def test_files_go_both_ways(tmp_path: Path) -> None:
     assert isinstance(caught.value, OSError)
 
 
+def test_reading_picks_a_channel_and_takes_a_spacing(tmp_path: Path) -> None:
+    colours = np.arange(24, dtype=np.int16).reshape(2, 4, 3)
+    sitk.WriteImage(sitk.GetImageFromArray(colours, isVector=True), tmp_path / "colours.mha")
+    for read in clvox.read_image, clvox.open_image:
+        green = read(tmp_path / "colours.mha", channel=1, spacing=(0.5, 2))
+        assert green.grid.spacing == (0.5, 2)
+        np.testing.assert_array_equal(green, colours[..., 1])
+    with pytest.raises(clvox.IoError, match="time"):
+        clvox.read_image(tmp_path / "colours.mha", time=1)
+
+
 def test_images_and_grids_are_copied_and_pickled() -> None:
     image = clvox.Image(noise(), GRID)
     twins = [pickle.loads(pickle.dumps(image)), copy.copy(image), copy.deepcopy(image), clvox.Image(image)]
