@@ -8,6 +8,7 @@ With nanobind and NumPy in the interpreter:
 Each call is timed from its start until its result is let go, and the device then finishes outside the clock.
 """
 
+import contextlib
 import os
 import statistics
 import subprocess
@@ -54,7 +55,16 @@ def cpp_us(program: "subprocess.Popen[str]", name: str) -> float:
     return statistics.median(map(float, program.stdout.readline().split())) * 1e6
 
 
+def keep_to_one_core() -> None:
+    """Waking a driver's thread on another core varies by more than the target. The C++ program inherits this."""
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+        with contextlib.suppress(OSError):  # Some containers refuse.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 def main(build: Path) -> int:
+    keep_to_one_core()
     sys.path.insert(0, str(build / "python"))
     import clvox
 
