@@ -39,8 +39,8 @@ install_python_packages() {
 
 # From 22 on, clang-tidy passes over system headers, and takes a third of the time.
 install_lint_tools() {
-  install_packages git clang-format clang-tidy-22 shellcheck
-  install_python_packages ruff mypy
+  install_packages git clang-format clang-tidy-22 shellcheck python3-dev
+  install_python_packages ruff mypy nanobind
 }
 
 # install_from_conda_forge FOLDER PACKAGES, for what Debian lacks.
