@@ -131,7 +131,7 @@ Pixels random_like(const Pixels& like, std::string_view distribution, std::uint6
     return derive(like, nb::cast(like), [seed](Operands x) { return random_poisson(x[0], seed); });
   }
   const Expr noise = distribution == "normal" ? random_normal(seed) : random_uniform(seed);
-  return derive(like, nb::int_(0), [noise](Operands) { return noise; });
+  return derive(like, nb::int_(0), [noise](Operands) { return Expr(noise); });
 }
 
 }  // namespace

@@ -126,7 +126,8 @@ void bind_images(nb::module_& module) {
   nb::class_<Wishes>(module, "Wishes")
       .def(
           "__init__",
-          [](Wishes* self, std::optional<std::string_view> type, std::optional<std::function<bool(double)>> progress) {
+          [](Wishes* self, std::optional<std::string_view> type,
+             const std::optional<std::function<bool(double)>>& progress) {
             new (self) Wishes{type ? std::optional(parse_pixel_type(*type)) : std::nullopt, progress.value_or(nullptr)};
           },
           "type"_a.none(), "progress"_a.none());

@@ -52,9 +52,9 @@ WantedPages find_planes(const OmeImage& image, const std::vector<std::int64_t>& 
   WantedPages wanted;
   for (std::size_t slice = 0; slice < planes.size(); ++slice) {
     const std::int64_t plane = planes[slice];
-    auto run =
-        std::partition_point(runs.begin(), runs.end(), [&](const OmeRun& each) { return each.first_plane <= plane; });
-    if (run == runs.begin() || plane - (--run)->first_plane >= run->count) {
+    const auto run =
+        std::partition_point(runs.rbegin(), runs.rend(), [&](const OmeRun& each) { return each.first_plane > plane; });
+    if (run == runs.rend() || plane - run->first_plane >= run->count) {
       throw FileFault("it has a gap: its OME-XML has no plane for slice {} of {}", slice, planes.size());
     }
     wanted[run->file].emplace(run->first_page + plane - run->first_plane, slice);

@@ -47,10 +47,10 @@ bool spacings_agree(double exact, double stated) {
 
 std::int64_t Hyperstack::page(std::int64_t slice, std::int64_t channel, std::int64_t time) const {
   std::int64_t number = 0;
-  for (auto letter = order.rbegin(); letter != order.rend(); ++letter) {
-    number = *letter == 'z'   ? number * slices + slice
-             : *letter == 'c' ? number * channels + channel
-                              : number * times + time;
+  std::int64_t stride = 1;
+  for (const char letter : order) {
+    number += stride * (letter == 'z' ? slice : letter == 'c' ? channel : time);
+    stride *= letter == 'z' ? slices : letter == 'c' ? channels : times;
   }
   return number;
 }

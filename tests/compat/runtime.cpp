@@ -1,5 +1,6 @@
 // Devices, contexts, buffers, events and one's own kernels.
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -69,9 +70,9 @@ void buffers(const Context& gpu) {
   events.clear();
   EXPECT(a != b && b.read<float>()[0] == 5);
 
-  float pixels[4]{};
-  memory.wrap(pixels, sizeof pixels).copy_from(a);
-  EXPECT(pixels[0] == 5 && memory.wrap(static_cast<const void*>(pixels), sizeof pixels).read<float>()[1] == 1);
+  std::array<float, 4> pixels{};
+  memory.wrap(pixels.data(), sizeof pixels).copy_from(a);
+  EXPECT(pixels[0] == 5 && memory.wrap(static_cast<const void*>(pixels.data()), sizeof pixels).read<float>()[1] == 1);
 
   const float nine = 9;
   const Event ended =
