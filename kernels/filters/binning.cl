@@ -1,8 +1,8 @@
 // The mean or the maximum of each box of pixels: bin shrinking, and projections, whose boxes are whole lines.
 //
 // Macros: those of pixel.cl, IN_T; SUM_T, which is REAL or else SUM_IS_INTEGER; for a maximum its LOWEST value; for
-// GPUs the ITEMS in a group, and FOURS if a work-item takes four boxes whose values are aligned neighbours; optionally
-// the box's sides N0, N1, N2, which lets the loops unroll.
+// GPUs the ITEMS in a group, and FOURS for a kernel that takes four boxes whose values are aligned neighbours;
+// optionally the box's sides N0, N1, N2, which lets the loops unroll.
 #include "common/pixel.cl"
 
 // It mirrors Boxes in src/filters/binning.cpp. Distances are in values, not pixels.
@@ -15,16 +15,6 @@ typedef struct {
   int rounds;  // Otherwise an integer result truncates.
   int lanes;   // How many work-items share a box.
 } Boxes;
-
-#ifdef FOURS
-#define SPAN 4
-#define SPANNED(T) JOIN(T, 4)
-#else
-#define SPAN 1
-#define SPANNED(T) T
-#endif
-typedef SPANNED(SUM_T) Sums;
-typedef SPANNED(REAL) Reals;
 
 #ifdef LOWEST
 #define EMPTY LOWEST
@@ -72,57 +62,24 @@ inline OUT_T result_of(SUM_T sum, long pixels, int rounds) {
 #define BATCH 8  // Loads that are under way at once.
 
 #define LOAD(place) JOIN(convert_, SPANNED(SUM_T))(*(global const SPANNED(IN_T)*)(place))
-
-// For GPUs. The work-items that share a box are neighbours if its first axis is x, and otherwise far apart.
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void bin_boxes(global const IN_T* restrict in,
-                                                                         global OUT_T* restrict out, Boxes boxes) {
-  local Sums sums[ITEMS];
-  const uint item = get_local_id(0), slots = ITEMS / LANES;
-  const bool along_x = boxes.stride[0] == boxes.components;
-  const uint lane = along_x ? item % LANES : item / slots, apart = along_x ? 1 : slots;
-  const uint number = get_group_id(0) * slots + (along_x ? item / LANES : item % slots);
-  const uint width = boxes.count[0] * boxes.components, row = number / width, in_row = number % width;
-  const uint x = in_row / boxes.components, y = row % boxes.count[1], z = row / boxes.count[1];
-
-  Sums sum = EMPTY;
-  Reals lost = 0;
-  if (z < boxes.count[2]) {
-    in += boxes.in_first + x * boxes.in_jump[0] + y * boxes.in_jump[1] + z * boxes.in_jump[2];
-    in += in_row % boxes.components;
-    for (long k = 0; k < N2; ++k) {
-      for (long j = 0; j < N1; ++j) {
-        global const IN_T* line = in + k * boxes.stride[2] + j * boxes.stride[1];
-        long i = lane;
-        for (; i + (BATCH - 1) * LANES < N0; i += BATCH * LANES) {
-          Sums batch[BATCH];
-#pragma unroll
-          for (int n = 0; n < BATCH; ++n) batch[n] = LOAD(line + i * boxes.stride[0] + n * (LANES * boxes.stride[0]));
-          Sums part = EMPTY;
-#pragma unroll
-          for (int n = 0; n < BATCH; ++n) MERGE(part, batch[n]);
-          ADD(sum, lost, part);
-        }
-        for (; i < N0; i += LANES) ADD(sum, lost, LOAD(line + i * boxes.stride[0]));
-      }
-    }
-  }
-  for (uint others = LANES / 2; others > 0; others /= 2) {
-    sums[item] = sum;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (lane < others) MERGE(sum, sums[item + others * apart]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-  if (lane != 0 || z >= boxes.count[2]) return;
-  out += boxes.out_first + in_row * SPAN + y * boxes.out_jump[1] + z * boxes.out_jump[2];
 #define RESULT(sum) result_of(sum, N0 * N1 * N2, boxes.rounds)
+
+#define SPAN 1
+#define SPANNED(T) T
+#define NAME bin_boxes
+#include "filters/binning_boxes.cl"
+
+// In the same program, so that a new size of image compiles nothing.
 #ifdef FOURS
-  vstore4((SPANNED(OUT_T))(RESULT(sum.x), RESULT(sum.y), RESULT(sum.z), RESULT(sum.w)), 0, out);
-#else
-  *out = RESULT(sum);
+#define SPAN 4
+#define SPANNED(T) JOIN(T, 4)
+#define NAME bin_fours
+#include "filters/binning_boxes.cl"
 #endif
-}
 
 #else
+
+typedef REAL Reals;
 
 #define HELD 512
 #define CELL 16

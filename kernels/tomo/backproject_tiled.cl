@@ -9,6 +9,7 @@
 // MOST_VIEWS of a launch.
 #include "tomo/group.cl"
 #include "tomo/projection.cl"
+#include "tomo/reciprocal.cl"
 
 #define ITEMS (BLOCK_X * BLOCK_Z)
 #define BANDS (ITEMS / PATCH_WIDTH)
@@ -71,7 +72,7 @@ inline __attribute__((always_inline)) void add_view(float* sum, local const floa
 #pragma unroll
   for (int k = 0; k < BLOCK_Y; ++k) {
 #if TILT == PERSPECTIVE
-    const float scale = native_recip(w0 + k * view.w.y), weight = scale * scale;
+    const float scale = RECIPROCAL(w0 + k * view.w.y), weight = scale * scale;
     const float u = (u0 + k * u_step) * scale, v = (v0 + k * v_step) * scale;
 #else
     const float u = u0 + k * u_step, v = v0 + k * v_step;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "tomo/joseph.cl"
+#include "tomo/reciprocal.cl"
 
 // A ray that gives anything to a cube passes within this of its centre along every axis.
 #define SURROUNDINGS (SIDE / 2 + 1.01f)
@@ -83,9 +84,9 @@ inline bool may_cross(Shadow shadow, float3 centre, int axis) {
 // The first and last recorded column and row in which rays of this main axis can give anything to the cube.
 inline int4 pixels_behind(Shadow shadow, Records records, float3 centre, int axis) {
   const float3 reach = SIDE / 2 + 0.502f - (float3)(axis == 0, axis == 1, axis == 2);
-  const float w = at_point(shadow.w, centre), per_w = native_recip(w);
+  const float w = at_point(shadow.w, centre), per_w = RECIPROCAL(w);
   const float u = at_point(shadow.u, centre) * per_w, v = at_point(shadow.v, centre) * per_w;
-  const float2 extent = native_recip(w - change_over(shadow.w.xyz, reach)) *
+  const float2 extent = RECIPROCAL(w - change_over(shadow.w.xyz, reach)) *
                         (float2)(change_over(shadow.u.xyz - u * shadow.w.xyz, reach), change_over(shadow.v.xyz - v * shadow.w.xyz, reach));
   float4 box = (float4)(u - extent.x, v - extent.y, u + extent.x, v + extent.y);
   if (w < change_over(shadow.w.xyz, 2 * SURROUNDINGS)) {

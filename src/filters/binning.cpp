@@ -67,10 +67,10 @@ int lanes_for(std::int64_t side, bool along_x, std::int64_t boxes, int items, co
 }
 
 // The same boxes with four neighbouring values as one, if those are aligned. Each sum keeps its order of additions.
-std::optional<Boxes> in_fours(Boxes boxes, const Index& sides) {
-  const std::int64_t row = boxes.in_jump[1] / sides[1];
+std::optional<Boxes> in_fours(Boxes boxes, std::int64_t box_height) {
+  const std::int64_t row = boxes.in_jump[1] / box_height;
   const int width = boxes.count[0] * boxes.components;
-  if (sides[0] != 1 || (row | width | boxes.in_first) % 4 != 0) return std::nullopt;
+  if ((row | width | boxes.in_first) % 4 != 0) return std::nullopt;
   boxes.count[0] = width / 4;
   boxes.components = 1;
   boxes.in_jump[0] = 4;
@@ -100,6 +100,8 @@ void enqueue_binning(const Binning& binning, bool for_cpu, Step& step) {
   if (unrolled) {
     defines.insert(defines.end(), {{"N0", boxes.side[0]}, {"N1", boxes.side[1]}, {"N2", boxes.side[2]}});
   }
+  const bool has_fours = !for_cpu && !unrolled && sides[0] == 1;
+  if (has_fours) defines.emplace_back("FOURS", 1);
   boxes.lanes = !by_rows ? lanes_for(sides.at(longest), longest == 0, out.info().values(), items, step.device())
                 : sides[0] > sums_per_box ? 1
                                           : static_cast<int>(sums_held / sides[0]);
@@ -109,10 +111,9 @@ void enqueue_binning(const Binning& binning, bool for_cpu, Step& step) {
     boxes.in_first = in.region().offset(boxes_for(binning, block).start) * boxes.components;
     boxes.out_first = out.region().offset(block.start) * boxes.components;
     std::copy(block.size.begin(), block.size.end(), boxes.count.begin());
-    const auto fours = for_cpu || unrolled ? std::nullopt : in_fours(boxes, sides);
-    Defines all = defines;
-    if (fours) all.emplace_back("FOURS", 1);
-    const Kernel kernel = library_kernel(step.context(), "filters/binning.cl", by_rows ? "bin_rows" : "bin_boxes", all);
+    const auto fours = has_fours ? in_fours(boxes, sides[1]) : std::nullopt;
+    const char* name = by_rows ? "bin_rows" : fours ? "bin_fours" : "bin_boxes";
+    const Kernel kernel = library_kernel(step.context(), "filters/binning.cl", name, defines);
     Launch launch{.size = {block.count() * boxes.components / (fours ? 4 : 1) * boxes.lanes}};
     if (by_rows) launch.size = {divide_up(block.size[0], boxes.lanes), block.size[1], block.size[2]};
     step.launch(kernel, launch, reads(in), fills(out, block), fours.value_or(boxes));
