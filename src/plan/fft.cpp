@@ -40,6 +40,7 @@ class FftPlan {
   FftPlan(const FftPlan&) = delete;
   FftPlan& operator=(const FftPlan&) = delete;
   ~FftPlan() {
+    vkfft_heap = &heap_;
     if (built_) deleteVkFFT(&application_);
   }
 
@@ -53,6 +54,7 @@ class FftPlan {
       buffer_ = buffers.front();
       spare_ = buffers.back();
       vkfft_items_at_once = step.device().type == DeviceType::cpu ? 0 : work_per_launch(step.device(), items_per_unit);
+      vkfft_heap = &heap_;
       VkFFTLaunchParams launch{};
       launch.commandQueue = &queue;
       launch.buffer = &buffer_;
@@ -101,6 +103,7 @@ class FftPlan {
     configuration.bufferSize = &bytes_;
     configuration.useLUT = 1;  // A GPU's own sines are too coarse, and a CPU's too slow.
     application_ = {};
+    vkfft_heap = &heap_;
     in_c_locale([&] {
       check_fft(initializeVkFFT(&application_, configuration),
                 fmt::format("plan transforms of {} x {} x {}", problem_.size[0], problem_.size[1], problem_.size[2]));
@@ -117,6 +120,7 @@ class FftPlan {
   cl_mem spare_{};
 
   std::mutex mutex_;
+  VkfftHeap heap_;
   VkFFTApplication application_{};
   bool built_{};
   Events running_;

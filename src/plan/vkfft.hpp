@@ -3,10 +3,16 @@
 // VkFFT, for fft.cpp alone, with its calls of the C library and of OpenCL under our eye.
 
 #include <clocale>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <unordered_map>
 
 #include "clvox/runtime/opencl.hpp"
 #include "runtime/launch_cuts.hpp"
@@ -63,6 +69,24 @@ inline cl_program vkfft_program(cl_context context, std::string source, cl_int* 
   return noting_failure("clCreateProgramWithSource", clCreateProgramWithSource, context, 1, &start, nullptr, status);
 }
 
+/// What VkFFT has taken with malloc for one plan and not given back. It forgets a table of each plan for long real
+/// lines.
+using VkfftHeap = std::unordered_map<void*, std::unique_ptr<void, void (*)(void*)>>;
+
+/// That of the plan which this thread hands to VkFFT. Set it before each call.
+inline thread_local VkfftHeap* vkfft_heap;
+
+inline void* vkfft_malloc(std::size_t bytes) {
+  VkfftHeap::mapped_type block(std::malloc(bytes), std::free);
+  void* const start = block.get();
+  vkfft_heap->emplace(start, std::move(block));
+  return start;
+}
+
+inline void vkfft_free(void* block) {
+  if (vkfft_heap->erase(block) == 0) std::free(block);  // It came from calloc.
+}
+
 /// VkFFT would change the locale of the whole process. Plans are made under in_c_locale() instead.
 inline char* keep_locale(int /*category*/, const char* /*locale*/) { return const_cast<char*>("C"); }
 
@@ -81,7 +105,11 @@ inline char* keep_locale(int /*category*/, const char* /*locale*/) { return cons
 #define clFinish(...) CLVOX_NOTED(clFinish, __VA_ARGS__)
 #define clGetDeviceInfo(...) CLVOX_NOTED(clGetDeviceInfo, __VA_ARGS__)
 #define clSetKernelArg(...) CLVOX_NOTED(clSetKernelArg, __VA_ARGS__)
+#define malloc(bytes) clvox::detail::vkfft_malloc(bytes)
+#define free(block) clvox::detail::vkfft_free(block)
 #define setlocale clvox::detail::keep_locale
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
 #undef setlocale
+#undef free
+#undef malloc

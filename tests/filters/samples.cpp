@@ -49,6 +49,9 @@ std::vector<Sample> awkward_images(PixelType type, int axes, int least_side) {
 std::vector<Sample> real_volumes() {
   std::vector<Sample> volumes;
   for (const auto& file : std::filesystem::directory_iterator(data_file("volumes"))) {
+#ifndef CLVOX_HAVE_ITK
+    if (file.path().extension() != ".mha") continue;
+#endif
     if (file.is_regular_file()) volumes.push_back(real_volume(file));
   }
   REQUIRE(!volumes.empty());
