@@ -11,7 +11,7 @@
 #define POWER(T, a, b) (sizeof(a.s0) == 8 ? BY_LANE(T, pow, a, b) : pow(a, b))
 
 // sin, cos or tan. In PoCL 3.1 one huge angle spoils the other lanes, so such angles are taken out and done singly.
-#if CLVOX_CPU
+#if CLVOX_CPU || defined(POCL_DEVICE_ADDRESS_BITS)  // The tests also make PoCL pass for a GPU.
 #define IS_HUGE(T, a) (!(fabs(a) < (T)65536))
 #define SINGLY_2(f, a) f(a.lo), f(a.hi)
 #define SINGLY_4(f, a) SINGLY_2(f, a.lo), SINGLY_2(f, a.hi)
