@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <list>
+#include <utility>
 
 #include "clvox/error.hpp"
 #include "plan/launches.hpp"
@@ -17,6 +18,21 @@ namespace {
 constexpr std::size_t most_plans = 8;
 constexpr std::int64_t wide_strip = 64;           // The most bytes of each row that a group takes, along y and z.
 constexpr std::int64_t items_per_unit = 1 << 19;  // Of a launch. Each takes some eight complex values.
+constexpr std::int64_t least_local_memory = 32 << 10;
+
+// VkFFT 1.2 fits a pass into a group by giving each work-item more values. Where one would need a whole line it loops
+// for ever, and where it finds no divisor it leaves values out. Neither happens with groups of 256. Those of 64 take
+// narrow strips, and lines no longer than the least local memory holds.
+constexpr std::int64_t roomy_group = 256;
+constexpr std::int64_t least_group = 64;
+constexpr std::int64_t narrow_strip = 32;
+
+bool has_small_groups(const DeviceInfo& device) { return std::cmp_less(device.largest_group, roomy_group); }
+
+std::uint64_t usable_local_memory(const DeviceInfo& device) {
+  return has_small_groups(device) ? std::min<std::uint64_t>(device.local_memory, least_local_memory)
+                                  : device.local_memory;
+}
 
 void check_fft(VkFFTResult result, std::string_view what) {
   const FailedCall failed = std::exchange(vkfft_failure, {});
@@ -40,8 +56,7 @@ class FftPlan {
   FftPlan(const FftPlan&) = delete;
   FftPlan& operator=(const FftPlan&) = delete;
   ~FftPlan() {
-    vkfft_heap = &heap_;
-    if (built_) deleteVkFFT(&application_);
+    if (built_) with_setting(setting_, [&] { deleteVkFFT(&application_); });
   }
 
   bool serves(const Problem& problem) const { return problem == problem_; }
@@ -53,13 +68,12 @@ class FftPlan {
     const auto enqueue = [&](cl_command_queue queue, const std::vector<cl_mem>& buffers) {
       buffer_ = buffers.front();
       spare_ = buffers.back();
-      vkfft_items_at_once = step.device().type == DeviceType::cpu ? 0 : work_per_launch(step.device(), items_per_unit);
-      vkfft_heap = &heap_;
       VkFFTLaunchParams launch{};
       launch.commandQueue = &queue;
       launch.buffer = &buffer_;
       if (problem_.of_reals) launch.tempBuffer = &spare_;
-      check_fft(VkFFTAppend(&application_, direction == FftDirection::forward ? -1 : 1, &launch),
+      const int sign = direction == FftDirection::forward ? -1 : 1;
+      check_fft(with_setting(setting_, [&] { return VkFFTAppend(&application_, sign, &launch); }),
                 "enqueue a transform");
     };
     // Long lines pass through a second buffer. That of reals is large, so it comes from the pool. That of complex lines
@@ -80,8 +94,15 @@ class FftPlan {
   }
 
   void build(const Context& context, std::uint64_t bytes) {
+    const DeviceInfo& device = context.device();
+    if (std::cmp_less(device.largest_group, least_group)) {
+      throw DeviceError(fmt::format("Fourier transforms need work-groups of {}, but the largest on {} is {}",
+                                    least_group, device.name, device.largest_group));
+    }
+    setting_.items_at_once = device.type == DeviceType::cpu ? 0 : work_per_launch(device, items_per_unit);
+    setting_.local_memory = usable_local_memory(device);
     bytes_ = bytes;
-    device_ = context.device().id;
+    device_ = device.id;
     context_ = context.native();
     VkFFTConfiguration configuration{};
     for (const std::int64_t length : problem_.size) {
@@ -96,16 +117,16 @@ class FftPlan {
       configuration.tempBufferSize = &bytes_;
       // Wide strips make the passes along y and z faster, until they no longer fit in local memory.
       const std::uint64_t strip = wide_strip * std::max(problem_.size[1], problem_.size[2]);
-      if (strip <= context.device().local_memory * 3 / 4) configuration.coalescedMemory = wide_strip;
+      if (strip <= device.local_memory * 3 / 4) configuration.coalescedMemory = wide_strip;
     }
+    if (has_small_groups(device)) configuration.coalescedMemory = narrow_strip;
     configuration.device = &device_;
     configuration.context = &context_;
     configuration.bufferSize = &bytes_;
     configuration.useLUT = 1;  // A GPU's own sines are too coarse, and a CPU's too slow.
     application_ = {};
-    vkfft_heap = &heap_;
     in_c_locale([&] {
-      check_fft(initializeVkFFT(&application_, configuration),
+      check_fft(with_setting(setting_, [&] { return initializeVkFFT(&application_, configuration); }),
                 fmt::format("plan transforms of {} x {} x {}", problem_.size[0], problem_.size[1], problem_.size[2]));
     });
     built_ = true;
@@ -120,7 +141,7 @@ class FftPlan {
   cl_mem spare_{};
 
   std::mutex mutex_;
-  VkfftHeap heap_;
+  VkfftSetting setting_;
   VkFFTApplication application_{};
   bool built_{};
   Events running_;
@@ -169,11 +190,10 @@ FftLayout fft_layout(const Index& size) { return {size, round_up(size[0] / 2 * 2
 
 bool can_fft_reals(const Index& size, PixelType real, const DeviceInfo& device) {
   constexpr std::uint64_t reserved = 16;  // By NVIDIA's driver.
-  return size[0] % 2 == 0 || size[0] * 2 * size_of(real) + reserved <= device.local_memory;
+  return size[0] % 2 == 0 || size[0] * 2 * size_of(real) + reserved <= usable_local_memory(device);
 }
 
 bool fft_may_need_spare(const Index& size, PixelType real) {
-  constexpr std::int64_t least_local_memory = 32 << 10;
   return size[0] * 2 * size_of(real) > least_local_memory ||
          std::max(size[1], size[2]) * wide_strip > least_local_memory;
 }

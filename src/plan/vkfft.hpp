@@ -41,14 +41,38 @@ Result noting_failure(std::string_view name, Result(CL_API_CALL* function)(Param
   return result;
 }
 
-/// The most work-items of each of VkFFT's launches from this thread, or 0 for any number.
-inline thread_local std::int64_t vkfft_items_at_once;
+/// What the calls made for one plan depend on.
+struct VkfftSetting {
+  std::int64_t items_at_once{};  ///< The most work-items of a launch, or 0 for any number.
+  cl_ulong local_memory{};       ///< What VkFFT is told that the device has.
+  /// What it has taken with malloc and not given back. It forgets a table of each plan for long real lines.
+  std::unordered_map<void*, std::unique_ptr<void, void (*)(void*)>> heap;
+};
+
+/// That of the plan which this thread is handing to VkFFT, and null between such calls.
+inline thread_local VkfftSetting* vkfft_setting;
+
+/// Every call into VkFFT goes through here.
+template <class Call>
+auto with_setting(VkfftSetting& setting, const Call& call) {
+  vkfft_setting = &setting;
+  const std::unique_ptr<VkfftSetting, void (*)(VkfftSetting*)> until_return(
+      &setting, [](VkfftSetting* /*setting*/) { vkfft_setting = nullptr; });
+  return call();
+}
+
+inline cl_int vkfft_device_info(cl_device_id device, cl_device_info key, std::size_t size, void* answer,
+                                std::size_t* written) {
+  const cl_int status = noting_failure("clGetDeviceInfo", clGetDeviceInfo, device, key, size, answer, written);
+  if (key == CL_DEVICE_LOCAL_MEM_SIZE) *static_cast<cl_ulong*>(answer) = vkfft_setting->local_memory;
+  return status;
+}
 
 /// Its launches have three axes, a group and no events.
 inline cl_int vkfft_launch(cl_command_queue queue, cl_kernel kernel, const std::size_t* size,
                            const std::size_t* group) {
   cl_int status = CL_SUCCESS;
-  cut_launch({size[0], size[1], size[2]}, {group[0], group[1], group[2]}, vkfft_items_at_once,
+  cut_launch({size[0], size[1], size[2]}, {group[0], group[1], group[2]}, vkfft_setting->items_at_once,
              [&](const std::size_t* offset, const std::size_t* part) {
                if (status != CL_SUCCESS) return;
                status = noting_failure("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, queue, kernel, 3, offset, part,
@@ -69,22 +93,15 @@ inline cl_program vkfft_program(cl_context context, std::string source, cl_int* 
   return noting_failure("clCreateProgramWithSource", clCreateProgramWithSource, context, 1, &start, nullptr, status);
 }
 
-/// What VkFFT has taken with malloc for one plan and not given back. It forgets a table of each plan for long real
-/// lines.
-using VkfftHeap = std::unordered_map<void*, std::unique_ptr<void, void (*)(void*)>>;
-
-/// That of the plan which this thread hands to VkFFT. Set it before each call.
-inline thread_local VkfftHeap* vkfft_heap;
-
 inline void* vkfft_malloc(std::size_t bytes) {
-  VkfftHeap::mapped_type block(std::malloc(bytes), std::free);
+  std::unique_ptr<void, void (*)(void*)> block(std::malloc(bytes), std::free);
   void* const start = block.get();
-  vkfft_heap->emplace(start, std::move(block));
+  vkfft_setting->heap.emplace(start, std::move(block));
   return start;
 }
 
 inline void vkfft_free(void* block) {
-  if (vkfft_heap->erase(block) == 0) std::free(block);  // It came from calloc.
+  if (vkfft_setting->heap.erase(block) == 0) std::free(block);  // It came from calloc.
 }
 
 /// VkFFT would change the locale of the whole process. Plans are made under in_c_locale() instead.
@@ -103,7 +120,7 @@ inline char* keep_locale(int /*category*/, const char* /*locale*/) { return cons
   clvox::detail::vkfft_launch(queue, kernel, size, group)
 #define clEnqueueWriteBuffer(...) CLVOX_NOTED(clEnqueueWriteBuffer, __VA_ARGS__)
 #define clFinish(...) CLVOX_NOTED(clFinish, __VA_ARGS__)
-#define clGetDeviceInfo(...) CLVOX_NOTED(clGetDeviceInfo, __VA_ARGS__)
+#define clGetDeviceInfo(...) clvox::detail::vkfft_device_info(__VA_ARGS__)
 #define clSetKernelArg(...) CLVOX_NOTED(clSetKernelArg, __VA_ARGS__)
 #define malloc(bytes) clvox::detail::vkfft_malloc(bytes)
 #define free(block) clvox::detail::vkfft_free(block)

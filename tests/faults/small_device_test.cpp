@@ -12,6 +12,41 @@
 using namespace clvox;
 using namespace clvox::test;
 
+namespace {
+
+// An impulse at p has the spectrum exp(-2 pi i k . p / size). Returns the number of launches.
+std::int64_t check_spectrum_of_impulse(const detail::Index& size) {
+  CAPTURE(size[0]);
+  CAPTURE(size[1]);
+  const detail::Index place{3, 5 % size[1], 7 % size[2]};
+  const detail::FftLayout layout = detail::fft_layout(size);
+  std::vector<double> impulse(layout.count());
+  impulse[(place[2] * layout.rows + place[1]) * layout.pitch + place[0]] = 1;
+  const AnyImage values = image_of(test_context(), {Grid({layout.count()})}, impulse);
+  detail::Step step(test_context().queue(), {}, {});
+  values.buffer().upload().wait();
+  const std::int64_t before = layer_control().launches();
+  detail::fft_reals(step, values.buffer(), size, PixelType::float32, detail::FftDirection::forward);
+  const std::int64_t launches = layer_control().launches() - before;
+
+  const std::vector<double> spectrum = values_of(values);
+  const auto turns = [&](int axis, std::int64_t bin) {
+    return static_cast<double>(place.at(axis) * bin) / static_cast<double>(size.at(axis));
+  };
+  double error = 0;
+  for (std::int64_t row = 0; row < size[1] * size[2]; ++row) {
+    for (std::int64_t x = 0; x <= size[0] / 2; ++x) {
+      const double angle = -2 * std::numbers::pi * (turns(0, x) + turns(1, row % size[1]) + turns(2, row / size[1]));
+      const std::int64_t at = row * layout.pitch + 2 * x;
+      error += std::norm(std::complex(spectrum[at], spectrum[at + 1]) - std::polar(1.0, angle));
+    }
+  }
+  CHECK(error < 1e-5);
+  return launches;
+}
+
+}  // namespace
+
 TEST_CASE("the layer enforces the limits that it reports") {
   const Context context = test_context();
   const DeviceInfo& device = context.device();
@@ -54,27 +89,9 @@ TEST_CASE("pointwise work and reductions are cut into launches, which cover ever
 }
 
 TEST_CASE("so are VkFFT's passes") {
-  // An impulse at p has the spectrum exp(-2 pi i k . p / size).
-  const detail::Index size{64, 128, 256};
-  const detail::FftLayout layout = detail::fft_layout(size);
-  std::vector<double> impulse(layout.count());
-  impulse[(7 * layout.rows + 5) * layout.pitch + 3] = 1;
-  const AnyImage values = image_of(test_context(), {Grid({layout.count()})}, impulse);
-  detail::Step step(test_context().queue(), {}, {});
-  values.buffer().upload().wait();
-  const std::int64_t before = layer_control().launches();
-  detail::fft_reals(step, values.buffer(), size, PixelType::float32, detail::FftDirection::forward);
-  CHECK(layer_control().launches() - before > 3);  // One for each axis, if none were cut.
+  CHECK(check_spectrum_of_impulse({64, 128, 256}) > 3);  // One for each axis, if none were cut.
+}
 
-  const std::vector<double> spectrum = values_of(values);
-  double error = 0;
-  for (int row = 0; row < size[1] * size[2]; ++row) {
-    const std::div_t place = std::div(row, 128);
-    for (int x = 0; x <= size[0] / 2; ++x) {
-      const double turns = 3 * x / 64.0 + 5 * place.rem / 128.0 + 7 * place.quot / 256.0;
-      const std::int64_t at = row * layout.pitch + std::int64_t{2} * x;
-      error += std::norm(std::complex(spectrum[at], spectrum[at + 1]) - std::polar(1.0, -2 * std::numbers::pi * turns));
-    }
-  }
-  CHECK(error < 1e-5);
+TEST_CASE("VkFFT plans the lengths that fit worst into small groups") {
+  for (const detail::Index& size : {detail::Index{8, 66, 1}, {8, 6, 91}, {8250, 2, 1}}) check_spectrum_of_impulse(size);
 }

@@ -18,6 +18,7 @@ struct Limits {
   std::optional<cl_device_type> type;
   std::optional<cl_bool> unified;
   std::optional<cl_uint> units;
+  std::optional<cl_uint> vendor;  ///< VkFFT plans by it.
   std::size_t group{unlimited};
   std::size_t kernel_group{unlimited};
   cl_ulong local{unlimited};
@@ -44,6 +45,7 @@ cl_int device_info(cl_device_id device, cl_device_info key, size_t size, void* a
   if (key == CL_DEVICE_TYPE) replace(answer, limits.type);
   if (key == CL_DEVICE_HOST_UNIFIED_MEMORY) replace(answer, limits.unified);
   if (key == CL_DEVICE_MAX_COMPUTE_UNITS) replace(answer, limits.units);
+  if (key == CL_DEVICE_VENDOR_ID) replace(answer, limits.vendor);
   if (key == CL_DEVICE_MAX_WORK_GROUP_SIZE) cap(answer, limits.group);
   if (key == CL_DEVICE_MAX_WORK_ITEM_SIZES) cap(answer, limits.group, 3);
   if (key == CL_DEVICE_LOCAL_MEM_SIZE) cap(answer, limits.local);
@@ -130,6 +132,7 @@ void narrow(cl_icd_dispatch& table, Settings& unused) {
   }
   take("unified", limits.unified);
   take("units", limits.units);
+  take("vendor", limits.vendor);
   take("group", limits.group);
   take("kernel_group", limits.kernel_group);
   take("local", limits.local);
