@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <list>
 
 #include "clvox/error.hpp"
@@ -161,12 +160,12 @@ void run_tiles(const Work& work, const std::vector<Piece>& outputs, const Tiling
                const std::vector<Context>& devices, const Call& call) {
   call.after.wait();
   Job job(work, outputs, tiling);
-  std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < devices.size() && tiling.count() > 1; ++i) {
-    others.push_back(std::async(std::launch::async, [&, i] { Worker(job, devices[i].queue(), {}).take_tiles(); }));
+  std::vector<ErrandThread> others(tiling.count() > 1 ? devices.size() - 1 : 0);
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    others[i].add([&, i] { Worker(job, devices[i + 1].queue(), {}).take_tiles(); });
   }
   Worker(job, call.queue.value_or(devices[0].queue()), call.progress).take_tiles();
-  for (auto& other : others) other.get();
+  for (auto& other : others) other.await(0);
   if (call.progress) call.progress(1);
 }
 

@@ -1,16 +1,17 @@
 #pragma once
 
-#include <condition_variable>
-#include <deque>
-#include <exception>
+#include <cstddef>
 #include <functional>
-#include <mutex>
-#include <thread>
+
+#include "clvox/export.hpp"
 
 namespace clvox::detail {
 
-/// One thread that runs errands in turn. After one has thrown, the rest are dropped.
-class ErrandThread {
+/// The loan of one thread, which runs errands in turn. After one has thrown, the rest are dropped.
+///
+/// The threads last as long as the process and are lent again, since a driver may keep memory for each thread that has
+/// ever called it. Intel's CPU runtime does.
+class CLVOX_PRIVATE_API ErrandThread {
  public:
   ErrandThread();
   ErrandThread(const ErrandThread&) = delete;
@@ -22,15 +23,10 @@ class ErrandThread {
   /// Returns when no more than that many are left, and the others have been destroyed. Throws what one has thrown.
   void await(std::size_t left);
 
- private:
-  void work();
+  struct Runner;
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<std::function<void()>> errands_;  ///< The first may be running.
-  std::exception_ptr failure_;
-  bool ending_{};
-  std::thread thread_;
+ private:
+  Runner& runner_;
 };
 
 }  // namespace clvox::detail

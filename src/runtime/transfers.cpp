@@ -4,11 +4,11 @@
 #include <array>
 #include <atomic>
 #include <cstring>
-#include <future>
 #include <thread>
 #include <utility>
 
 #include "clvox/error.hpp"
+#include "runtime/errand_thread.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -65,10 +65,10 @@ void in_parallel_chunks(std::uint64_t bytes, const std::function<void(std::uint6
   };
   const std::uint64_t threads =
       std::min({most_threads, std::uint64_t{std::thread::hardware_concurrency()}, bytes / chunk});
-  std::vector<std::future<void>> helpers;
-  for (std::uint64_t i = 1; i < threads; ++i) helpers.push_back(std::async(std::launch::async, take_turns));
+  std::vector<ErrandThread> helpers(std::max<std::uint64_t>(threads, 1) - 1);
+  for (auto& helper : helpers) helper.add(take_turns);
   take_turns();
-  for (auto& helper : helpers) helper.get();
+  for (auto& helper : helpers) helper.await(0);
 }
 
 /// The loan of one slot, with nothing still running on it.

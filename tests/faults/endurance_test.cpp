@@ -62,9 +62,6 @@ TEST_CASE("10,000 mixed operations leave host memory, device memory and OpenCL o
     // Events stay with the pool's blocks, and which blocks those are varies a little.
     CHECK(late.objects <= early.objects + 20);
     CHECK(late.device_bytes <= early.device_bytes + (64 << 10));
-    // Intel's CPU runtime keeps 2.7 KB for each thread that has read a buffer, and each run in tiles starts a thread or
-    // two that do.
-    const bool keeps_threads = !zero_copy && context.device().platform == "Intel(R) OpenCL";
-    CHECK(late.host_bytes <= early.host_bytes + (256 << 10) + (keeps_threads ? 460 * 2 * 2700 : 0));
+    CHECK(late.host_bytes <= early.host_bytes + (256 << 10));
   }
 }
