@@ -26,11 +26,12 @@ constexpr std::string_view ct_image_class = "1.2.840.10008.5.1.4.1.1.2";
 constexpr std::string_view implementation_uid = "2.25.161204851926543370829451306738221904417";
 constexpr double stored_steps = 65535;
 
-/// A random UUID as one decimal number, under the root that is reserved for those.
+/// A random UUID as one decimal number, under the root that is reserved for those. Its first bit is set, so it
+/// always has 39 digits, and a file's size does not depend on chance.
 std::string new_uid() {
   std::random_device random;
-  std::array<std::uint32_t, 4> words{random(), (random() & 0xFFFF'0FFFU) | 0x4000U, random() >> 2U | 0x8000'0000U,
-                                     random()};
+  std::array<std::uint32_t, 4> words{random() | 0x8000'0000U, (random() & 0xFFFF'0FFFU) | 0x4000U,
+                                     random() >> 2U | 0x8000'0000U, random()};
   std::string number;
   while (words != decltype(words){}) {
     std::uint64_t rest = 0;

@@ -104,7 +104,6 @@ void check_full_disk(const std::string& name) {
   write_image(image, folder / name);
   std::uintmax_t needed = 0;
   for (const std::string& part : names_in(folder)) needed = std::max(needed, fs::file_size(folder / part));
-  if (fs::path(name).extension() == ".dcm") needed -= 64;  // Its random UIDs may be shorter the next time.
   write_image(old, folder / name);
   const auto before = names_in(folder);
 
