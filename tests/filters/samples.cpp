@@ -19,6 +19,16 @@ std::pair<double, double> extremes_of(PixelType type) {
   });
 }
 
+bool is_read_by_this_build([[maybe_unused]] const std::filesystem::path& path) {
+#if defined(CLVOX_HAVE_ITK)
+  return true;
+#elif defined(CLVOX_HAVE_TIFF)
+  return path.extension() == ".mha" || path.extension() == ".tif";
+#else
+  return path.extension() == ".mha";
+#endif
+}
+
 Sample real_volume(const std::filesystem::path& path) {
   return {path.filename().string(), read_image(test_context(), path)};
 }
@@ -49,10 +59,7 @@ std::vector<Sample> awkward_images(PixelType type, int axes, int least_side) {
 std::vector<Sample> real_volumes() {
   std::vector<Sample> volumes;
   for (const auto& file : std::filesystem::directory_iterator(data_file("volumes"))) {
-#ifndef CLVOX_HAVE_ITK
-    if (file.path().extension() != ".mha") continue;
-#endif
-    if (file.is_regular_file()) volumes.push_back(real_volume(file));
+    if (file.is_regular_file() && is_read_by_this_build(file.path())) volumes.push_back(real_volume(file));
   }
   REQUIRE(!volumes.empty());
   return volumes;
