@@ -22,6 +22,7 @@ TEST_CASE("an image stays on the device if ITK would release it, or in resident 
   const auto image = sample<Volume>();
   const auto expected = updated(ItkChain(image).last);
   for (const Context& context : {test_context(), copying_context()}) {
+    context.buffers().trim();  // Making the sample left host memory in the cache.
     for (const auto& [resident, release, crossings] :
          {std::tuple{false, false, 3}, {false, true, 1}, {true, false, 1}}) {
       const Session session(resident, context);
