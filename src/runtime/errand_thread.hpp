@@ -3,15 +3,13 @@
 #include <cstddef>
 #include <functional>
 
-#include "clvox/export.hpp"
-
 namespace clvox::detail {
 
 /// The loan of one thread, which runs errands in turn. After one has thrown, the rest are dropped.
 ///
 /// The threads last as long as the process and are lent again, since a driver may keep memory for each thread that has
 /// ever called it. Intel's CPU runtime does.
-class CLVOX_PRIVATE_API ErrandThread {
+class ErrandThread {
  public:
   ErrandThread();
   ErrandThread(const ErrandThread&) = delete;
