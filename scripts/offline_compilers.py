@@ -90,13 +90,14 @@ class Compilers:
 
     def compile(self, program: Program, target: str, folder: Path) -> list[Usage]:
         (folder / "k.cl").write_text(program.source.replace("" if program.wants_doubles else DOUBLES_PRAGMA, ""))
+        options = program.options.split()
         if target == NO_DOUBLES:
+            defines = [option for option in options if option.startswith("-D")]
             flags = ["-target", "spir64", "-Xclang", "-cl-ext=-cl_khr_fp64,-__opencl_c_fp64", "-fsyntax-only"]
-            log = run([*CLANG, *flags, "k.cl"], folder)
+            log = run([*CLANG, *flags, *defines, "k.cl"], folder)
             if "double precision" in log:
                 raise CompileError(log)
             return []
-        options = program.options.split()
         usages = (
             for_amd(target, options, folder, self.libraries) if target in AMD else for_intel(target, options, folder)
         )
