@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from recorded_programs import CORES, FULL, LARGE_GPU, read_programs
+from recorded_programs import CORES, FULL, INTEL_GPU, LARGE_GPU, read_programs
 
 KERNELS = Path(__file__).parent.parent / "kernels"
 SIMULATOR = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
@@ -17,6 +17,7 @@ SIMULATOR = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 DEVICES = {
     "gpu": ("type=gpu,unified=0,group=256,doubles=0", ""),
     LARGE_GPU: ("type=gpu,unified=0", "doubles|reductions|gaussian/radius-3|fdk/volume"),
+    INTEL_GPU: ("type=gpu,unified=0,group=256,vendor=intel", "^gaussian/"),
     "cpu": ("type=cpu,unified=1", ""),
 } | ({"narrow-gpu": ("type=gpu,unified=1,group=64,doubles=0,images=0", "")} if FULL else {})
 

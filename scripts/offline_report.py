@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from offline_compilers import AMD, INTEL, NO_DOUBLES, CompileError, Compilers
-from recorded_programs import CORES, FULL, LARGE_GPU, Program, read_programs
+from recorded_programs import CORES, FULL, INTEL_GPU, LARGE_GPU, Program, read_programs
 
 MOST_LOCAL = 32 << 10
-WITHOUT_SCRATCH = re.compile(r"filters/separable_(fused|sweep)|tomo/(backproject|joseph)_")
+GAUSSIAN = re.compile(r"filters/separable_(fused|sweep|passes)")
+WITHOUT_SCRATCH = re.compile(rf"{GAUSSIAN.pattern}|tomo/(backproject|joseph)_")
 ROW = "{:<30} {:<20} {:<8} {:>10} {:>7} {:>6}  {}"
 
 
@@ -32,6 +33,9 @@ def examine(compilers: Compilers, program: Program, target: str, devices: set[st
         usages = compilers.usages(program, target)
     except CompileError as error:
         return [], [f"{program.name} does not compile for {target} with {program.macros}:\n{error}"]
+    is_default = any(
+        (device == INTEL_GPU) == (target in INTEL) or not GAUSSIAN.match(program.name) for device in devices
+    )
     rows, faults = [], []
     for usage in usages:
         row = ROW.format(
@@ -40,7 +44,7 @@ def examine(compilers: Compilers, program: Program, target: str, devices: set[st
         rows.append(row)
         if devices - {LARGE_GPU} and usage.local > MOST_LOCAL:
             faults.append(f"more than 32 KiB of local memory:\n{row}")
-        if devices and usage.scratch > 0 and WITHOUT_SCRATCH.match(program.name):
+        if is_default and usage.scratch > 0 and WITHOUT_SCRATCH.match(program.name):
             faults.append(f"scratch memory in a kernel that must have none:\n{row}")
     return rows, faults
 

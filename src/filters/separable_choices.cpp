@@ -22,6 +22,15 @@ std::string choice_name(const Separable& filter, const DeviceInfo& device) {
   return limit == tuned_radii.end() ? "gaussian.wide" : fmt::format("gaussian.radius{}", *limit);
 }
 
+// By the reports of AMD's and Intel's compilers. Such a choice is left to the tuner.
+bool may_spill(const KernelChoice& choice, const Separable& filter, const DeviceInfo& device) {
+  if (has_many_registers(device)) return false;
+  const std::int64_t radius = std::ranges::max(filter.radii());
+  if (choice[0] == by_sweeps) return radius > (has_few_registers(device) ? 16 : 40);
+  if (choice[0] != by_fused || !has_few_registers(device)) return false;
+  return radius > 5 || std::get<FusedShape>(separable_shape(filter, device, choice)).rows_each > 4;
+}
+
 }  // namespace
 
 Candidates separable_candidates(const Separable& filter, const DeviceInfo& device) {
@@ -31,13 +40,13 @@ Candidates separable_candidates(const Separable& filter, const DeviceInfo& devic
       if (rows_shape(filter, device, values, slices)) all.add({by_rows, values, slices});
     }
   } else if (filter.radii() != Index{}) {
-    if (std::ranges::max(filter.radii()) > 40 && !has_many_registers(device)) all.add({by_passes});
     for (const FusedShape& s : !is_planar(filter) ? fused_shapes(filter, device) : std::vector<FusedShape>()) {
       all.add({by_fused, s.tile_x, s.tile_y, s.rows_each, s.buffers, s.groups_per_unit});
     }
     for (const SweepsShape& s : sweeps_shapes(filter, device)) all.add({by_sweeps, s.items, s.rows, s.groups_per_unit});
   }
   if (all.choices.empty() || device.type != DeviceType::cpu) all.add({by_passes});
+  std::ranges::stable_partition(all.choices, [&](const KernelChoice& c) { return !may_spill(c, filter, device); });
   return all;
 }
 

@@ -58,7 +58,6 @@ void launch_fused(const Separable& filter, const FusedShape& shape, const Piece&
 
 std::vector<FusedShape> fused_shapes(const Separable& filter, const DeviceInfo& device) {
   if (!filter.suits_unrolled_kernels(largest_radius)) return {};
-  // The last is never a default: it spills registers on Intel's Arc.
   std::vector<FusedShape> shapes{{64, 32, 8},      {64, 32, 8, 1},   {32, 32, 4},       {32, 32, 4, 1},
                                  {128, 16, 8, 1},  {64, 16, 4},      {32, 32, 8, 2, 4}, {32, 16, 4, 2, 4},
                                  {32, 8, 4, 2, 8}, {32, 16, 8, 2, 8}};

@@ -4,6 +4,7 @@
 #include "clvox/error.hpp"
 #include "filters/separable.hpp"
 #include "runtime/library_kernels.hpp"
+#include "runtime/registers.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -102,9 +103,10 @@ PassesShape passes_shape(const Separable& filter, const DeviceInfo& device) {
   const int lines = device.largest_group >= 32 ? 32 : 1;
   int runs = 4;
   while (runs > 1 && static_cast<std::size_t>(runs) * lines > device.largest_group) runs /= 2;
-  // 25 KiB of local memory.
-  if (filter.real_type() == PixelType::float64) return {.values_each = 16, .lines = lines, .runs = runs, .chunk = 32};
-  return {.values_each = 32, .lines = lines, .runs = runs, .chunk = 64};
+  // Up to 25 KiB of local memory. A group's span must be whole multiples of its lines.
+  const bool doubles = filter.real_type() == PixelType::float64;
+  const int each = (doubles ? 16 : 32) / (has_few_registers(device) ? 2 : 1);
+  return {.values_each = each, .lines = std::min(lines, runs * each), .runs = runs, .chunk = doubles ? 32 : 64};
 }
 
 std::uint64_t passes_scratch(const Separable& filter, const Region& out) {

@@ -13,4 +13,9 @@ inline bool has_many_registers(const DeviceInfo& device) {
   return device.type == DeviceType::gpu && limits_registers(device);
 }
 
+/// Intel's GPUs have 128 for a work-item, at best. AMD's have 256.
+inline bool has_few_registers(const DeviceInfo& device) {
+  return device.type != DeviceType::cpu && device.vendor.starts_with("Intel");
+}
+
 }  // namespace clvox::detail

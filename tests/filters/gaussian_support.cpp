@@ -65,6 +65,9 @@ std::vector<std::pair<std::string, SeparableShape>> gaussian_shapes(const AnyIma
     shapes.emplace_back("passes on a small device", passes_shape(filter, small));
     for (const FusedShape& fused : fused_shapes(filter, small)) shapes.emplace_back("fused on a small device", fused);
     for (const SweepsShape& each : sweeps_shapes(filter, small)) shapes.emplace_back("sweeps on a small device", each);
+    small.type = DeviceType::gpu;
+    small.vendor = "Intel(R) Corporation";
+    shapes.emplace_back("passes with few registers", passes_shape(filter, small));
   }
   return shapes;
 }

@@ -2,6 +2,7 @@
 
 #include "clvox/clvox.hpp"
 #include "filters/row.hpp"
+#include "filters/separable.hpp"
 #include "filters/trials.hpp"
 #include "support/pieces.hpp"
 
@@ -104,4 +105,24 @@ TEST_CASE("a new sigma builds nothing if it has the same radius, or on a CPU any
   gaussian(image, {.sigma = 1.1});
   if (builds.context.device().type == DeviceType::cpu) gaussian(image, {.sigma = {0.5, 3, 9}});
   CHECK(builds.count() == first);
+}
+
+TEST_CASE("the default Gaussian keeps fewer sums on AMD's GPUs than on NVIDIA's, and fewer still on Intel's") {
+  const auto default_for = [](std::string vendor, std::size_t radius) {
+    DeviceInfo device;
+    device.type = DeviceType::gpu;
+    device.platform = device.vendor = std::move(vendor);
+    device.largest_group = 256;
+    device.local_memory = 64 << 10;
+    const std::vector<double> taps(radius + 1, 1);
+    const detail::Separable filter{{taps, taps, taps}, {Grid({99, 99, 99})}, PixelType::float32};
+    return separable_shape(filter, device, separable_candidates(filter, device).choices.front());
+  };
+  CHECK(std::holds_alternative<detail::SweepsShape>(default_for("NVIDIA CUDA", 41)));
+  CHECK(std::get<detail::FusedShape>(default_for("AMD", 4)).rows_each == 8);
+  CHECK(std::holds_alternative<detail::SweepsShape>(default_for("AMD", 40)));
+  CHECK(std::get<detail::PassesShape>(default_for("AMD", 41)).values_each == 32);
+  CHECK(std::get<detail::FusedShape>(default_for("Intel", 4)).rows_each == 4);
+  CHECK(std::holds_alternative<detail::SweepsShape>(default_for("Intel", 6)));
+  CHECK(std::get<detail::PassesShape>(default_for("Intel", 17)).values_each == 16);
 }

@@ -18,7 +18,8 @@ struct Limits {
   std::optional<cl_device_type> type;
   std::optional<cl_bool> unified;
   std::optional<cl_uint> units;
-  std::optional<cl_uint> vendor;  ///< VkFFT plans by it.
+  std::optional<cl_uint> vendor_id;  ///< VkFFT plans by it.
+  std::string vendor;
   std::size_t group{unlimited};
   std::size_t kernel_group{unlimited};
   cl_ulong local{unlimited};
@@ -40,12 +41,19 @@ void replace(void* answer, const std::optional<T>& value) {
 }
 
 cl_int device_info(cl_device_id device, cl_device_info key, size_t size, void* answer, size_t* written) {
+  if (key == CL_DEVICE_VENDOR && limits.vendor_id) {
+    const std::size_t bytes = limits.vendor.size() + 1;
+    if (answer != nullptr && size < bytes) return CL_INVALID_VALUE;
+    if (answer != nullptr) std::memcpy(answer, limits.vendor.c_str(), bytes);
+    if (written != nullptr) *written = bytes;
+    return CL_SUCCESS;
+  }
   const cl_int status = wide.clGetDeviceInfo(device, key, size, answer, written);
   if (status != CL_SUCCESS || answer == nullptr) return status;
   if (key == CL_DEVICE_TYPE) replace(answer, limits.type);
   if (key == CL_DEVICE_HOST_UNIFIED_MEMORY) replace(answer, limits.unified);
   if (key == CL_DEVICE_MAX_COMPUTE_UNITS) replace(answer, limits.units);
-  if (key == CL_DEVICE_VENDOR_ID) replace(answer, limits.vendor);
+  if (key == CL_DEVICE_VENDOR_ID) replace(answer, limits.vendor_id);
   if (key == CL_DEVICE_MAX_WORK_GROUP_SIZE) cap(answer, limits.group);
   if (key == CL_DEVICE_MAX_WORK_ITEM_SIZES) cap(answer, limits.group, 3);
   if (key == CL_DEVICE_LOCAL_MEM_SIZE) cap(answer, limits.local);
@@ -130,9 +138,13 @@ void narrow(cl_icd_dispatch& table, Settings& unused) {
   if (const auto type = unused.extract("type")) {
     limits.type = type.mapped() == "cpu" ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
   }
+  if (const auto vendor = unused.extract("vendor")) {
+    const bool amd = vendor.mapped() == "amd";
+    limits.vendor = amd ? "Advanced Micro Devices, Inc." : "Intel(R) Corporation";
+    limits.vendor_id = amd ? 0x1002 : 0x8086;
+  }
   take("unified", limits.unified);
   take("units", limits.units);
-  take("vendor", limits.vendor);
   take("group", limits.group);
   take("kernel_group", limits.kernel_group);
   take("local", limits.local);
