@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <list>
-#include <utility>
 
 #include "clvox/error.hpp"
 #include "plan/launches.hpp"
@@ -18,20 +17,17 @@ namespace {
 constexpr std::size_t most_plans = 8;
 constexpr std::int64_t wide_strip = 64;           // The most bytes of each row that a group takes, along y and z.
 constexpr std::int64_t items_per_unit = 1 << 19;  // Of a launch. Each takes some eight complex values.
-constexpr std::int64_t least_local_memory = 32 << 10;
 
 // VkFFT 1.2 fits a pass into a group by giving each work-item more values. Where one would need a whole line it loops
-// for ever, and where it finds no divisor it leaves values out. Neither happens with groups of 256. Those of 64 take
-// narrow strips, and lines no longer than the least local memory holds.
-constexpr std::int64_t roomy_group = 256;
-constexpr std::int64_t least_group = 64;
+// for ever, so small groups take narrow strips. Where it finds no divisor it leaves values out, so it is shown no more
+// local memory than a group can fill.
+constexpr std::size_t least_group = 64;
+constexpr std::size_t least_group_for_wide_strips = 256;
 constexpr std::int64_t narrow_strip = 32;
-
-bool has_small_groups(const DeviceInfo& device) { return std::cmp_less(device.largest_group, roomy_group); }
+constexpr std::uint64_t local_bytes_per_item = 512;
 
 std::uint64_t usable_local_memory(const DeviceInfo& device) {
-  return has_small_groups(device) ? std::min<std::uint64_t>(device.local_memory, least_local_memory)
-                                  : device.local_memory;
+  return std::min<std::uint64_t>(device.local_memory, device.largest_group * local_bytes_per_item);
 }
 
 void check_fft(VkFFTResult result, std::string_view what) {
@@ -95,7 +91,7 @@ class FftPlan {
 
   void build(const Context& context, std::uint64_t bytes) {
     const DeviceInfo& device = context.device();
-    if (std::cmp_less(device.largest_group, least_group)) {
+    if (device.largest_group < least_group) {
       throw DeviceError(fmt::format("Fourier transforms need work-groups of {}, but the largest on {} is {}",
                                     least_group, device.name, device.largest_group));
     }
@@ -117,9 +113,9 @@ class FftPlan {
       configuration.tempBufferSize = &bytes_;
       // Wide strips make the passes along y and z faster, until they no longer fit in local memory.
       const std::uint64_t strip = wide_strip * std::max(problem_.size[1], problem_.size[2]);
-      if (strip <= device.local_memory * 3 / 4) configuration.coalescedMemory = wide_strip;
+      if (strip <= setting_.local_memory * 3 / 4) configuration.coalescedMemory = wide_strip;
     }
-    if (has_small_groups(device)) configuration.coalescedMemory = narrow_strip;
+    if (device.largest_group < least_group_for_wide_strips) configuration.coalescedMemory = narrow_strip;
     configuration.device = &device_;
     configuration.context = &context_;
     configuration.bufferSize = &bytes_;
@@ -194,6 +190,7 @@ bool can_fft_reals(const Index& size, PixelType real, const DeviceInfo& device) 
 }
 
 bool fft_may_need_spare(const Index& size, PixelType real) {
+  constexpr std::int64_t least_local_memory = 32 << 10;
   return size[0] * 2 * size_of(real) > least_local_memory ||
          std::max(size[1], size[2]) * wide_strip > least_local_memory;
 }

@@ -92,6 +92,15 @@ TEST_CASE("so are VkFFT's passes") {
   CHECK(check_spectrum_of_impulse({64, 128, 256}) > 3);  // One for each axis, if none were cut.
 }
 
+TEST_CASE("an odd row is kept from VkFFT if it fits in local memory but is too long for a group") {
+  DeviceInfo device = test_context().device();
+  device.local_memory = 160 << 10;
+  device.largest_group = 256;
+  CHECK_FALSE(detail::can_fft_reals({17'199, 1, 1}, PixelType::float32, device));
+  device.largest_group = 1024;
+  CHECK(detail::can_fft_reals({17'199, 1, 1}, PixelType::float32, device));
+}
+
 TEST_CASE("VkFFT plans the lengths that fit worst into small groups") {
   for (const detail::Index& size : {detail::Index{8, 66, 1}, {8, 6, 91}, {8250, 2, 1}}) check_spectrum_of_impulse(size);
 }

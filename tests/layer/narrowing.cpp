@@ -138,8 +138,8 @@ void narrow(cl_icd_dispatch& table, Settings& unused) {
   if (const auto type = unused.extract("type")) {
     limits.type = type.mapped() == "cpu" ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
   }
-  if (const auto vendor = unused.extract("vendor")) {
-    const bool amd = vendor.mapped() == "amd";
+  if (unused.contains("vendor") && (unused["vendor"] == "amd" || unused["vendor"] == "intel")) {
+    const bool amd = unused.extract("vendor").mapped() == "amd";
     limits.vendor = amd ? "Advanced Micro Devices, Inc." : "Intel(R) Corporation";
     limits.vendor_id = amd ? 0x1002 : 0x8086;
   }
