@@ -51,13 +51,23 @@ def test_other_threads_run_during_a_wait(wait: Any) -> None:
         assert_close(smooth, itk_gaussian(itk_gaussian(noise())))
 
 
+@contextmanager
+def ended_by_ctrl_c(after: float) -> Iterator[None]:
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(after, signal.raise_signal, [signal.SIGINT]).start()
+            yield
+    finally:
+        signal.signal(signal.SIGINT, inherited)
+
+
 @pytest.mark.parametrize("wait", [np.asarray, clvox.Image.wait, clvox.statistics, lambda x: x.context.finish()])
 def test_ctrl_c_ends_a_wait(wait: Any) -> None:
     image = clvox.gaussian(noise())
     with stalled_device():
         smooth = clvox.gaussian(image)
-        with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+        with ended_by_ctrl_c(after=0.1):
             wait(smooth)
     assert_close(smooth, itk_gaussian(itk_gaussian(noise())))
 
@@ -67,8 +77,7 @@ def test_ctrl_c_cancels_a_solver() -> None:
     views = clvox.project_phantom(clvox.shepp_logan(12), orbit, clvox.Grid.centered((48, 40), 1.5))
     scan = clvox.Projector(orbit, views.grid, clvox.Grid.centered((32, 30, 28)))
     before = np.asarray(clvox.cgls(scan, views, iterations=2))
-    with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with ended_by_ctrl_c(after=0.2):
         clvox.cgls(scan, views, iterations=2_000_000_000)
     np.testing.assert_array_equal(clvox.cgls(scan, views, iterations=2), before)
 
