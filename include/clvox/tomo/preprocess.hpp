@@ -50,6 +50,19 @@ struct PreprocessOptions {
   bool remove_zingers{true};
   /// Checks nothing against the data, and keeps failed flats, darks and views, erratic columns and zingers.
   bool as_is{};
+
+  /// For a beam that drifts: when each flat was taken, counted in views, such as -0.5 before the first. Flats of one
+  /// time are averaged, and each view's flat is interpolated between those before and after it.
+  std::vector<double> flat_times{};
+  /// Instead, for an air scan: the gantry angle of each flat, in degrees. They are interpolated round the circle.
+  std::vector<double> flat_angles{};
+  /// Each view's open beam as a multiple of the flat, as a dose monitor gives it.
+  std::vector<double> exposures{};
+  /// Subtracts scatter from counts. A ray of primary counts P, transmission T and line integral p scatters
+  /// P·T^α·p^β times each of these amplitudes, spread as a Gaussian of the matching width.
+  std::vector<double> scatter{};
+  std::vector<double> scatter_widths{};         ///< The Gaussians' sigmas on the detector, in the geometry's lengths.
+  std::vector<double> scatter_exponents{0, 1};  ///< α and β.
 };
 
 /// Line integrals as float32, and the geometry that goes with their grid.

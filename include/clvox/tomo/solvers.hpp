@@ -11,8 +11,10 @@
 // outwards with their edge values, and rows of the detector whose rays all miss that volume are left out, also of the
 // residual. A volume that no ray crosses is refused.
 
+#include <filesystem>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "clvox/tomo/linear_operator.hpp"
 
@@ -23,6 +25,14 @@ struct Iteration {
   int number;       ///< From 1.
   double residual;  ///< The root of the sum of weight · (b − Ax)².
   AnyImage image;   ///< x. Do not write it, and clone() it to keep it.
+};
+
+/// A file in which a solver keeps its state, so that a run that was killed can go on. The caller removes it.
+struct SolverCheckpoint {
+  std::filesystem::path path{};
+  std::string job{};   ///< All that the result depends on, in any words. Another job's state is refused.
+  bool resume{};       ///< Goes on from the file, if there is one.
+  double seconds{30};  ///< The least time between two saves. It is longer if saving would take a tenth of the time.
 };
 
 struct SolverOptions {
@@ -48,6 +58,9 @@ struct SolverOptions {
   bool plain{};
   /// A Projector's data are line integrals, even if they are integers or look like a detector's counts.
   bool line_integrals{};
+  /// Stops once three iterations in a row have each changed the residual by less than this share. 0: never.
+  double tolerance{};
+  std::optional<SolverCheckpoint> checkpoint{};  ///< Unset: the state is not saved.
 };
 
 /// The simultaneous iterative reconstruction technique, for operators with no negative entries. Each iteration adds the
