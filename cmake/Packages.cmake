@@ -23,7 +23,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)  # The libraries that the programs load. The rest is for building against clvox.
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${BUILD_SHARED_LIBS})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev")
-foreach(pair fmt=libfmt-dev pugixml=libpugixml-dev CLBlast=libclblast-dev nlohmann_json=nlohmann-json3-dev
+foreach(pair fmt=libfmt-dev pugixml=libpugixml-dev nlohmann_json=nlohmann-json3-dev
              ZLIB=zlib1g-dev BZip2=libbz2-dev)
   string(REGEX MATCH "(.+)=(.+)" pair ${pair})
   if(CMAKE_MATCH_1 IN_LIST core_packages OR CMAKE_MATCH_1 IN_LIST io_packages)
@@ -35,6 +35,9 @@ foreach(format IN LISTS io_formats)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${packages}")
 endforeach()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+if(CLVOX_HAVE_CLBLAST)
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libclblast1")
+endif()
 if(CLVOX_HAVE_ITK)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libinsighttoolkit5-dev, libfftw3-dev")
 endif()

@@ -31,14 +31,19 @@ clvox_use_internals(clvox)
 target_compile_features(clvox INTERFACE cxx_std_17)
 target_include_directories(clvox PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(clvox SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
-target_link_libraries(clvox PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads pugixml::pugixml
-                                                  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# clvox opens the OpenCL loader at run time. Only a program that calls OpenCL itself is to depend on it.
+set(opencl_if_called OpenCL::OpenCL)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+  set(opencl_if_called -Wl,--push-state,--as-needed OpenCL::OpenCL -Wl,--pop-state)
+endif()
+target_link_libraries(clvox PUBLIC ${opencl_if_called} PRIVATE Threads::Threads pugixml::pugixml ${CMAKE_DL_LIBS}
+                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(tomo/solvers/vector_algebra.cpp tomo/solvers/vector_algebra_clblast.cpp PROPERTIES
                             COMPILE_DEFINITIONS CLVOX_HAVE_CLBLAST=$<BOOL:${CLVOX_HAVE_CLBLAST}>)
-if(CLVOX_HAVE_CLBLAST)
-  target_link_libraries(clvox PRIVATE clblast)
+if(CLVOX_HAVE_CLBLAST)  # It links the OpenCL loader, so it is opened at run time too.
+  target_include_directories(clvox SYSTEM PRIVATE $<TARGET_PROPERTY:clblast,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()
-clvox_publish(clvox clvox CORE OpenCL::OpenCL)
+clvox_publish(clvox clvox CORE ${opencl_if_called})
 
 add_subdirectory(io)
 clvox_publish(clvox_io io IO clvox_shared)

@@ -96,6 +96,7 @@ endif()
 
 clvox_add_tests(expr)
 clvox_add_tests(runtime nlohmann_json::nlohmann_json Threads::Threads)
+set_target_properties(test_runtime PROPERTIES ENABLE_EXPORTS ON)  # So that clvox finds the spy's OpenCL functions.
 set_property(TEST runtime/two_devices APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread pthread")
 add_subdirectory(runtime/programs)
 clvox_add_tests(image)

@@ -11,6 +11,7 @@
 #include <sddl.h>
 #else
 #include <dirent.h>
+#include <dlfcn.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -40,6 +41,7 @@
 
 #include "base/private_folder.hpp"
 #include "base/raw_file.hpp"
+#include "base/shared_library.hpp"
 
 namespace clvox::detail {
 
@@ -200,6 +202,13 @@ std::uint64_t physical_memory() {
 }
 
 std::optional<std::uint64_t> address_space_left() { return {}; }
+
+void* find_library_function(const char* name, const std::vector<std::string>& files) {
+  for (const std::string& file : files) {
+    if (HMODULE library = LoadLibraryA(file.c_str())) return reinterpret_cast<void*>(GetProcAddress(library, name));
+  }
+  return nullptr;
+}
 
 bool is_terminal(std::FILE* stream) {
   DWORD mode = 0;
@@ -433,6 +442,14 @@ std::optional<std::uint64_t> address_space_left() {
     left = std::min<std::uint64_t>(left.value_or(UINT64_MAX), limit.rlim_cur - taken);
   }
   return left;
+}
+
+void* find_library_function(const char* name, const std::vector<std::string>& files) {
+  if (void* const function = dlsym(RTLD_DEFAULT, name)) return function;
+  for (const std::string& file : files) {
+    if (void* const library = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL)) return dlsym(library, name);
+  }
+  return nullptr;
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }

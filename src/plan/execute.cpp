@@ -190,6 +190,7 @@ class Execution {
   }
 
   void run_whole() const {
+    const Timeline::Batch batch(Internal::state(context_)->timeline);
     const std::vector<Piece> targets = with_temporaries([&](const Piece& output) { return needs_temporary(output); });
     Step all(queue_, {}, {}, call_.after, call_.progress);
     all.reached(0);

@@ -48,6 +48,12 @@ bool driver_keeps_kernels(const DeviceInfo& device, const ContextOptions& option
          environment("POCL_KERNEL_CACHE").value_or("1") != "0";
 }
 
+// At each flush, ROCm's thread waits until the GPU is idle. Other drivers start nothing without one, and AMD's for
+// Windows would join the launches that were cut for the watchdog.
+bool flushes_stall(const DeviceInfo& device) {
+  return device.driver_kind == DriverKind::amd && device.driver.find("HSA") != std::string::npos;
+}
+
 ContextPtr new_state(Owned<cl_context> context, DeviceInfo device, const ContextOptions& options) {
   auto state = std::make_shared<ContextState>(std::move(context), std::move(device), options);
   drain_at_exit(state);
@@ -55,11 +61,12 @@ ContextPtr new_state(Owned<cl_context> context, DeviceInfo device, const Context
 }
 
 ContextPtr open_device(DeviceInfo device, const ContextOptions& options) {
-  auto* const platform = query<cl_platform_id>("clGetDeviceInfo", clGetDeviceInfo, device.id, CL_DEVICE_PLATFORM);
+  auto* const platform =
+      query<cl_platform_id>("clGetDeviceInfo", opencl().clGetDeviceInfo, device.id, CL_DEVICE_PLATFORM);
   const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
                                                         reinterpret_cast<cl_context_properties>(platform), 0};
   cl_int status = CL_SUCCESS;
-  Owned context(clCreateContext(properties.data(), 1, &device.id, nullptr, nullptr, &status));
+  Owned context(opencl().clCreateContext(properties.data(), 1, &device.id, nullptr, nullptr, &status));
   check(status, fmt::format("opening {}: clCreateContext", device.name));
   return new_state(std::move(context), std::move(device), options);
 }
@@ -80,7 +87,7 @@ ContextState::ContextState(Owned<cl_context> context, DeviceInfo info, const Con
       zero_copy(options.zero_copy && device.shares_host_memory),
       poisons(environment("CLVOX_POISON").value_or("0") != "0"),
       default_budgets(detail::default_budgets(device)),
-      timeline(options.profiling, [this] { device_pool.trim(); }),
+      timeline(options.profiling, flushes_stall(device), [this] { device_pool.trim(); }),
       default_queue(new_queue("default")),
       upload_queue(new_queue("uploads")),
       download_queue(new_queue("downloads")),
@@ -107,14 +114,14 @@ ContextState::~ContextState() {
 
 std::shared_ptr<QueueState> ContextState::new_queue(std::string name) {
   cl_int status = CL_SUCCESS;
-  Owned queue(
-      clCreateCommandQueue(handle.get(), device.id, timeline.profiling() ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+  Owned queue(opencl().clCreateCommandQueue(handle.get(), device.id,
+                                            timeline.profiling() ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
   check(status, "clCreateCommandQueue");
   return own_queue(std::move(queue), std::move(name));
 }
 
 std::shared_ptr<QueueState> ContextState::own_queue(Owned<cl_command_queue> queue, std::string name) {
-  const auto properties = query<cl_command_queue_properties>("clGetCommandQueueInfo", clGetCommandQueueInfo,
+  const auto properties = query<cl_command_queue_properties>("clGetCommandQueueInfo", opencl().clGetCommandQueueInfo,
                                                              queue.get(), CL_QUEUE_PROPERTIES);
   auto state = std::make_shared<QueueState>();
   state->handle = std::move(queue);
@@ -128,7 +135,9 @@ Context::Context(const ContextOptions& options) : state_(open_devices(options)) 
 
 Context Context::adopt(cl_context context, cl_device_id device, const ContextOptions& options) {
   if (context == nullptr) throw InvalidArgument("Context::adopt: the context is null");
-  const auto devices = query_list<cl_device_id>("clGetContextInfo", clGetContextInfo, context, CL_CONTEXT_DEVICES);
+  require_opencl();
+  const auto devices =
+      query_list<cl_device_id>("clGetContextInfo", opencl().clGetContextInfo, context, CL_CONTEXT_DEVICES);
   if (std::find(devices.begin(), devices.end(), device) == devices.end()) {
     throw InvalidArgument("Context::adopt: the device is not one of the context's");
   }

@@ -45,6 +45,7 @@ std::string_view name_of(DeviceType type) {
 }
 
 std::vector<DeviceInfo> list_devices() {
+  if (!detail::opencl().complete) return {};
   // Drivers start up in the first of these calls, and some do not survive two threads doing so at once.
   static std::mutex starting;
   const std::scoped_lock lock(starting);
@@ -55,15 +56,17 @@ std::vector<DeviceInfo> list_devices() {
     if (detail::is_out_of_memory(status)) detail::check(status, call);
     return status == CL_SUCCESS && count != 0;
   };
-  if (!finds_any(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs")) return {};
+  if (!finds_any(detail::opencl().clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs")) return {};
   std::vector<cl_platform_id> platforms(count);
-  detail::check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
+  detail::check(detail::opencl().clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
 
   std::vector<DeviceInfo> devices;
   for (cl_platform_id platform : platforms) {
-    if (!finds_any(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), "clGetDeviceIDs")) continue;
+    if (!finds_any(detail::opencl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), "clGetDeviceIDs"))
+      continue;
     std::vector<cl_device_id> ids(count);
-    detail::check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr), "clGetDeviceIDs");
+    detail::check(detail::opencl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr),
+                  "clGetDeviceIDs");
     for (cl_device_id id : ids) devices.push_back(detail::describe_device(id));
   }
   detail::pass_over_twins(devices);
@@ -117,6 +120,7 @@ std::vector<DeviceInfo> detail::choose_devices(std::vector<DeviceInfo> devices, 
 }
 
 std::vector<DeviceInfo> find_devices(std::string_view wanted) {
+  detail::require_opencl();
   const auto devices = list_devices();
   if (devices.empty()) throw DeviceError(no_device_message());
   if (!wanted.empty()) return detail::choose_devices(devices, wanted);

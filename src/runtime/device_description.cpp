@@ -109,18 +109,18 @@ int standing_of(const DeviceInfo& device) {
 
 template <class T>
 T device_value(cl_device_id id, cl_device_info key) {
-  return query<T>("clGetDeviceInfo", clGetDeviceInfo, id, key);
+  return query<T>("clGetDeviceInfo", opencl().clGetDeviceInfo, id, key);
 }
 
 std::string device_text(cl_device_id id, cl_device_info key) {
-  return query_text("clGetDeviceInfo", clGetDeviceInfo, id, key);
+  return query_text("clGetDeviceInfo", opencl().clGetDeviceInfo, id, key);
 }
 
 // Zeros if the driver refuses, as some do for a part of an extension that they list.
 template <class T>
 T extension_value(cl_device_id id, cl_device_info key) {
   T value{};
-  return clGetDeviceInfo(id, key, sizeof(T), &value, nullptr) == CL_SUCCESS ? value : T{};
+  return opencl().clGetDeviceInfo(id, key, sizeof(T), &value, nullptr) == CL_SUCCESS ? value : T{};
 }
 
 DeviceType type_of(cl_device_id id) {
@@ -197,7 +197,7 @@ void pass_over_twins(std::vector<DeviceInfo>& devices) {
 
 DeviceInfo describe_device(cl_device_id id) {
   auto* const platform = device_value<cl_platform_id>(id, CL_DEVICE_PLATFORM);
-  auto sides = query_list<std::size_t>("clGetDeviceInfo", clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  auto sides = query_list<std::size_t>("clGetDeviceInfo", opencl().clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   sides.resize(3, 1);
   const std::string extensions = device_text(id, CL_DEVICE_EXTENSIONS);
   const auto floats = device_value<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
@@ -205,7 +205,7 @@ DeviceInfo describe_device(cl_device_id id) {
       .id = id,
       .name = device_text(id, CL_DEVICE_NAME),
       .vendor = device_text(id, CL_DEVICE_VENDOR),
-      .platform = query_text("clGetPlatformInfo", clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+      .platform = query_text("clGetPlatformInfo", opencl().clGetPlatformInfo, platform, CL_PLATFORM_NAME),
       .driver = device_text(id, CL_DRIVER_VERSION),
       .type = type_of(id),
       .compute_units = static_cast<int>(device_value<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),

@@ -32,7 +32,7 @@ EventList detail::event_list(const ContextPtr& context, const Events& events) {
 
 Event Event::adopt(const Context& context, cl_event event) {
   if (event == nullptr) throw InvalidArgument("Event::adopt: the event is null");
-  if (query<cl_context>("clGetEventInfo", clGetEventInfo, event, CL_EVENT_CONTEXT) != context.native()) {
+  if (query<cl_context>("clGetEventInfo", opencl().clGetEventInfo, event, CL_EVENT_CONTEXT) != context.native()) {
     throw InvalidArgument("Event::adopt: the event belongs to another OpenCL context");
   }
   const ContextPtr& state = Internal::state(context);
@@ -43,9 +43,17 @@ void Event::wait() const {
   if (state_) context_->timeline.wait({state_});
 }
 
-bool Event::done() const { return !state_ || context_->timeline.ended({state_}); }
+bool Event::done() const {
+  if (!state_) return true;
+  context_->timeline.flush();
+  return context_->timeline.ended({state_});
+}
 
-cl_event Event::native() const { return state_ ? state_->handle.get() : nullptr; }
+cl_event Event::native() const {
+  if (!state_) return nullptr;
+  context_->timeline.flush();  // The application's own queues may wait for it.
+  return state_->handle.get();
+}
 
 EventList& EventList::append(const EventList& events) {
   // By index, since a list may be appended to itself.

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "clvox/runtime/opencl.hpp"
+#include "runtime/opencl_loader.hpp"
 
 namespace clvox::detail {
 
@@ -19,18 +19,18 @@ bool is_out_of_memory(cl_int status);
 /// Throws OutOfMemory or DeviceError, naming the call, unless the status is CL_SUCCESS.
 void check(cl_int status, std::string_view call);
 
-inline void retain(cl_context object) { check(clRetainContext(object), "clRetainContext"); }
-inline void retain(cl_command_queue object) { check(clRetainCommandQueue(object), "clRetainCommandQueue"); }
-inline void retain(cl_mem object) { check(clRetainMemObject(object), "clRetainMemObject"); }
-inline void retain(cl_event object) { check(clRetainEvent(object), "clRetainEvent"); }
+inline void retain(cl_context object) { check(opencl().clRetainContext(object), "clRetainContext"); }
+inline void retain(cl_command_queue object) { check(opencl().clRetainCommandQueue(object), "clRetainCommandQueue"); }
+inline void retain(cl_mem object) { check(opencl().clRetainMemObject(object), "clRetainMemObject"); }
+inline void retain(cl_event object) { check(opencl().clRetainEvent(object), "clRetainEvent"); }
 
-inline void release(cl_context object) { clReleaseContext(object); }
-inline void release(cl_command_queue object) { clReleaseCommandQueue(object); }
-inline void release(cl_mem object) { clReleaseMemObject(object); }
-inline void release(cl_event object) { clReleaseEvent(object); }
-inline void release(cl_program object) { clReleaseProgram(object); }
-inline void release(cl_kernel object) { clReleaseKernel(object); }
-inline void release(cl_sampler object) { clReleaseSampler(object); }
+inline void release(cl_context object) { opencl().clReleaseContext(object); }
+inline void release(cl_command_queue object) { opencl().clReleaseCommandQueue(object); }
+inline void release(cl_mem object) { opencl().clReleaseMemObject(object); }
+inline void release(cl_event object) { opencl().clReleaseEvent(object); }
+inline void release(cl_program object) { opencl().clReleaseProgram(object); }
+inline void release(cl_kernel object) { opencl().clReleaseKernel(object); }
+inline void release(cl_sampler object) { opencl().clReleaseSampler(object); }
 
 /// One reference to an OpenCL object.
 template <class T>

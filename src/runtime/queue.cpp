@@ -23,7 +23,8 @@ EventPtr tick(ContextState& context, const QueueState& queue, Command command) {
   if (!clock.block.owner) return nullptr;
   command.call = "clEnqueueCopyBuffer";
   return context.timeline.submit(queue, command, [&](cl_command_queue on, WaitList list, cl_event* end) {
-    return clEnqueueCopyBuffer(on, clock.block.memory, clock.block.memory, 0, 4, 4, list.count, list.events, end);
+    return opencl().clEnqueueCopyBuffer(on, clock.block.memory, clock.block.memory, 0, 4, 4, list.count, list.events,
+                                        end);
   });
 }
 
@@ -44,8 +45,8 @@ Queue::Queue(const Context& context, std::string name)
 Queue Queue::adopt(const Context& context, cl_command_queue queue, std::string name) {
   if (queue == nullptr) throw InvalidArgument("Queue::adopt: the queue is null");
   constexpr std::string_view call = "clGetCommandQueueInfo";
-  if (query<cl_context>(call, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT) != context.native() ||
-      query<cl_device_id>(call, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE) != context.device().id) {
+  if (query<cl_context>(call, opencl().clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT) != context.native() ||
+      query<cl_device_id>(call, opencl().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE) != context.device().id) {
     throw InvalidArgument("Queue::adopt: the queue belongs to another OpenCL context or device");
   }
   const ContextPtr& state = Internal::state(context);
@@ -76,7 +77,7 @@ Event Queue::external(const External& commands) const {
     const Command end{
         .name = commands.name, .call = "clEnqueueBarrierWithWaitList", .uses = command.uses, .after = {event}};
     EventPtr ended = timeline.submit(*state_, end, [](cl_command_queue queue, WaitList, cl_event* made) {
-      return clEnqueueBarrierWithWaitList(queue, 0, nullptr, made);
+      return opencl().clEnqueueBarrierWithWaitList(queue, 0, nullptr, made);
     });
     tick(*context_, *state_, {.name = commands.name, .kind = CommandKind::external, .begun_by = begun});
     return ended;

@@ -22,20 +22,45 @@ cl_int insist_on(const Call& call) {
 cl_int status_of(const EventState& event) {
   cl_int status = CL_COMPLETE;
   const cl_int result = insist_on([&] {
-    return clGetEventInfo(event.handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    return opencl().clGetEventInfo(event.handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                                   nullptr);
   });
   return result == CL_SUCCESS ? status : result;
 }
 
 std::optional<cl_ulong> time_of(const EventState& event, cl_profiling_info moment) {
   cl_ulong nanoseconds = 0;
-  if (clGetEventProfilingInfo(event.handle.get(), moment, sizeof nanoseconds, &nanoseconds, nullptr) != CL_SUCCESS) {
+  if (opencl().clGetEventProfilingInfo(event.handle.get(), moment, sizeof nanoseconds, &nanoseconds, nullptr) !=
+      CL_SUCCESS) {
     return std::nullopt;  // An adopted queue may have been made without profiling.
   }
   return nanoseconds;
 }
 
+thread_local const Timeline* batching = nullptr;  // That of this thread's innermost batch.
+
 }  // namespace
+
+Timeline::Batch::Batch(Timeline& timeline) : timeline_(timeline), outer_(std::exchange(batching, &timeline)) {}
+
+Timeline::Batch::~Batch() {
+  batching = outer_;
+  if (outer_ != &timeline_) timeline_.flush();
+}
+
+// A failure is left to the next wait, which flushes too.
+void Timeline::flush() {
+  if (!flushes_stall_) return;
+  const std::scoped_lock lock(mutex_);
+  flush_held();
+}
+
+cl_int Timeline::flush_held() {
+  if (unflushed_.get() == nullptr) return CL_SUCCESS;
+  const cl_int status = insist_on([&] { return opencl().clFlush(unflushed_.get()); });
+  if (status == CL_SUCCESS) unflushed_ = {};
+  return status;
+}
 
 EventPtr Timeline::submit(const QueueState& queue, const Command& command, const Enqueue& enqueue) {
   auto event = std::make_shared<EventState>();
@@ -59,7 +84,7 @@ EventPtr Timeline::submit(const QueueState& queue, const Command& command, const
 EventPtr Timeline::mark(const QueueState& queue, Command command) {
   command.call = "clEnqueueBarrierWithWaitList";
   return submit(queue, command, [](cl_command_queue native, WaitList list, cl_event* event) {
-    return clEnqueueBarrierWithWaitList(native, list.count, list.events, event);
+    return opencl().clEnqueueBarrierWithWaitList(native, list.count, list.events, event);
   });
 }
 
@@ -103,6 +128,7 @@ cl_int Timeline::try_submit(const QueueState& queue, const Command& command, con
     return CL_SUCCESS;
   }
 
+  if (unflushed_.get() != queue.handle.get()) check(flush_held(), "clFlush");
   auto& running = running_[queue.id];
   if (!queue.in_order && !running.empty()) list.push_back(running.back()->handle.get());
   cl_event handle = nullptr;
@@ -111,8 +137,13 @@ cl_int Timeline::try_submit(const QueueState& queue, const Command& command, con
   event->handle = Owned(handle);
   running.push_back(event);
   record(command, event);
+  if (flushes_stall_ && batching == this) {
+    if (unflushed_.get() == nullptr) unflushed_ = Owned<cl_command_queue>::retained(queue.handle.get());
+    return CL_SUCCESS;
+  }
   // Without a flush the command need not start, and another queue that waits for it may hang.
-  check(insist_on([&] { return clFlush(queue.handle.get()); }), "clFlush");
+  check(insist_on([&] { return opencl().clFlush(queue.handle.get()); }), "clFlush");
+  unflushed_ = {};
   return CL_SUCCESS;
 }
 
@@ -267,6 +298,7 @@ bool Timeline::awaits_application() {
 bool Timeline::busy() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return true;
+  flush_held();
   reap_all();
   return !running_.empty() && !has_open_adopted();
 }
@@ -302,6 +334,7 @@ bool Timeline::failed(const Events& events) {
 }
 
 void Timeline::outlast(const Events& events) {
+  if (!events.empty()) flush();
   for (const EventPtr& event : events) {
     std::unique_lock lock(mutex_);
     // One wait is nearly always enough. But a command may fail while older ones still run.
@@ -311,7 +344,7 @@ void Timeline::outlast(const Events& events) {
       if (!first && awaited->queue != 0) awaited = running_[awaited->queue].front();
       cl_event handle = awaited->handle.get();
       lock.unlock();
-      const cl_int status = insist_on([&] { return clWaitForEvents(1, &handle); });
+      const cl_int status = insist_on([&] { return opencl().clWaitForEvents(1, &handle); });
       lock.lock();
       if (status != CL_SUCCESS && !poll(*awaited) && status_of(*awaited) > CL_COMPLETE) {
         // The wait itself broke, as it does when the device is lost: the command will never say how it ended.

@@ -83,7 +83,24 @@ using Enqueue = std::function<cl_int(cl_command_queue, WaitList, cl_event*)>;
 class Timeline {
  public:
   /// `relieve` frees what memory it can. It is called when the driver runs out, before the one retry.
-  Timeline(bool profiling, std::function<void()> relieve) : profiling_(profiling), relieve_(std::move(relieve)) {}
+  Timeline(bool profiling, bool flushes_stall, std::function<void()> relieve)
+      : profiling_(profiling), flushes_stall_(flushes_stall), relieve_(std::move(relieve)) {}
+
+  /// Every command is flushed at once, unless that would stall the device. Then this thread's commands wait for the end
+  /// of its outermost batch, or until another queue or the host may wait for them.
+  class Batch {
+   public:
+    explicit Batch(Timeline& timeline);
+    Batch(const Batch&) = delete;
+    Batch& operator=(const Batch&) = delete;
+    ~Batch();
+
+   private:
+    Timeline& timeline_;
+    const Timeline* outer_;
+  };
+  /// Hands the driver what a batch has held back.
+  void flush();
 
   /// Calls `enqueue` under the mutex with the wait list that the command's uses imply, and records it in them. If a
   /// command that it needs is known to have failed, nothing is enqueued and the returned event has failed too.
@@ -120,6 +137,7 @@ class Timeline {
 
  private:
   cl_int try_submit(const QueueState& queue, const Command& command, const Enqueue& enqueue, const EventPtr& event);
+  cl_int flush_held();
   void record(const Command& command, const EventPtr& event);
   void follow(const EventPtr& earlier, bool needed, EventState& later, std::vector<cl_event>& list);
   bool has_open_adopted();
@@ -133,8 +151,10 @@ class Timeline {
   void note_failure(const EventState& event);
 
   const bool profiling_;
+  const bool flushes_stall_;
   const std::function<void()> relieve_;
   std::mutex mutex_;
+  Owned<cl_command_queue> unflushed_;  ///< The one queue that has commands which were not flushed, if any.
   std::uint64_t submitted_{};
   std::map<std::uint64_t, std::deque<EventPtr>> running_;  ///< Per queue, oldest first.
   std::vector<std::weak_ptr<EventState>> adopted_;

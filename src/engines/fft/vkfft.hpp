@@ -14,7 +14,7 @@
 #include <type_traits>
 #include <unordered_map>
 
-#include "clvox/runtime/opencl.hpp"
+#include "runtime/opencl_loader.hpp"
 #include "runtime/programs/launch_cuts.hpp"
 
 namespace clvox::detail {
@@ -63,7 +63,7 @@ auto with_setting(VkfftSetting& setting, const Call& call) {
 
 inline cl_int vkfft_device_info(cl_device_id device, cl_device_info key, std::size_t size, void* answer,
                                 std::size_t* written) {
-  const cl_int status = noting_failure("clGetDeviceInfo", clGetDeviceInfo, device, key, size, answer, written);
+  const cl_int status = noting_failure("clGetDeviceInfo", opencl().clGetDeviceInfo, device, key, size, answer, written);
   if (key == CL_DEVICE_LOCAL_MEM_SIZE) *static_cast<cl_ulong*>(answer) = vkfft_setting->local_memory;
   return status;
 }
@@ -75,8 +75,8 @@ inline cl_int vkfft_launch(cl_command_queue queue, cl_kernel kernel, const std::
   cut_launch({size[0], size[1], size[2]}, {group[0], group[1], group[2]}, vkfft_setting->items_at_once,
              [&](const std::size_t* offset, const std::size_t* part) {
                if (status != CL_SUCCESS) return;
-               status = noting_failure("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, queue, kernel, 3, offset, part,
-                                       group, 0, nullptr, nullptr);
+               status = noting_failure("clEnqueueNDRangeKernel", opencl().clEnqueueNDRangeKernel, queue, kernel, 3,
+                                       offset, part, group, 0, nullptr, nullptr);
              });
   return status;
 }
@@ -90,7 +90,8 @@ inline cl_program vkfft_program(cl_context context, std::string source, cl_int* 
   }
   source.insert(0, "#define CLVOX_GROUP(d) (get_group_id(d) + (uint)get_global_offset(d) / (uint)get_local_size(d))\n");
   const char* start = source.c_str();
-  return noting_failure("clCreateProgramWithSource", clCreateProgramWithSource, context, 1, &start, nullptr, status);
+  return noting_failure("clCreateProgramWithSource", opencl().clCreateProgramWithSource, context, 1, &start, nullptr,
+                        status);
 }
 
 inline void* vkfft_malloc(std::size_t bytes) {
@@ -109,7 +110,16 @@ inline char* keep_locale(int /*category*/, const char* /*locale*/) { return cons
 
 }  // namespace clvox::detail
 
-#define CLVOX_NOTED(function, ...) clvox::detail::noting_failure(#function, function, __VA_ARGS__)
+#define CLVOX_NOTED(function, ...) \
+  clvox::detail::noting_failure(#function, clvox::detail::opencl().function, __VA_ARGS__)
+#define clCreateProgramWithBinary clvox::detail::opencl().clCreateProgramWithBinary
+#define clEnqueueReadBuffer clvox::detail::opencl().clEnqueueReadBuffer
+#define clGetProgramBuildInfo clvox::detail::opencl().clGetProgramBuildInfo
+#define clGetProgramInfo clvox::detail::opencl().clGetProgramInfo
+#define clReleaseCommandQueue clvox::detail::opencl().clReleaseCommandQueue
+#define clReleaseKernel clvox::detail::opencl().clReleaseKernel
+#define clReleaseMemObject clvox::detail::opencl().clReleaseMemObject
+#define clReleaseProgram clvox::detail::opencl().clReleaseProgram
 #define clBuildProgram(...) CLVOX_NOTED(clBuildProgram, __VA_ARGS__)
 #define clCreateBuffer(...) CLVOX_NOTED(clCreateBuffer, __VA_ARGS__)
 #define clCreateCommandQueue(...) CLVOX_NOTED(clCreateCommandQueue, __VA_ARGS__)
@@ -130,3 +140,7 @@ inline char* keep_locale(int /*category*/, const char* /*locale*/) { return cons
 #undef setlocale
 #undef free
 #undef malloc
+#undef clReleaseCommandQueue
+#undef clReleaseKernel
+#undef clReleaseMemObject
+#undef clReleaseProgram

@@ -84,8 +84,8 @@ Event Buffer::copy_from(const Buffer& source, const Queue& queue, const EventLis
   command.uses = access.uses();
   const auto event =
       context->timeline.submit(target_queue, command, [&](cl_command_queue on, WaitList list, cl_event* end) {
-        return clEnqueueCopyBuffer(on, source.state_->device->memory, state_->device->memory, 0, 0, bytes(), list.count,
-                                   list.events, end);
+        return opencl().clEnqueueCopyBuffer(on, source.state_->device->memory, state_->device->memory, 0, 0, bytes(),
+                                            list.count, list.events, end);
       });
   access.commit();
   return Internal::make<Event>(context, event);

@@ -23,7 +23,7 @@ Buffer wrap_memory(const ContextPtr& context, Origin origin, void* data, std::ui
 
 template <class T>
 T memory_value(cl_mem memory, cl_mem_info key) {
-  return query<T>("clGetMemObjectInfo", clGetMemObjectInfo, memory, key);
+  return query<T>("clGetMemObjectInfo", opencl().clGetMemObjectInfo, memory, key);
 }
 
 }  // namespace

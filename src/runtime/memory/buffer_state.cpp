@@ -33,7 +33,8 @@ void poison(ContextState& context, Block& block) {
   }
   const Command fill{.name = "poison", .call = "clEnqueueFillBuffer", .uses = {{&block.hazards, Access::overwrite}}};
   timeline.submit(*context.upload_queue, fill, [&](cl_command_queue queue, WaitList list, cl_event* event) {
-    return clEnqueueFillBuffer(queue, block.memory, &pattern, 1, 0, block.bytes, list.count, list.events, event);
+    return opencl().clEnqueueFillBuffer(queue, block.memory, &pattern, 1, 0, block.bytes, list.count, list.events,
+                                        event);
   });
 }
 
@@ -265,8 +266,8 @@ void* BufferState::map(Access access) {
   void* data = nullptr;
   const auto enqueue = [&](cl_command_queue queue, WaitList list, cl_event* event) {
     cl_int status = CL_SUCCESS;
-    data =
-        clEnqueueMapBuffer(queue, device->memory, CL_FALSE, flags, 0, bytes, list.count, list.events, event, &status);
+    data = opencl().clEnqueueMapBuffer(queue, device->memory, CL_FALSE, flags, 0, bytes, list.count, list.events, event,
+                                       &status);
     return status;
   };
   Timeline& timeline = context->timeline;
@@ -278,7 +279,7 @@ void BufferState::unmap(const View& view) {
   const Command command{
       .name = "host view", .call = "clEnqueueUnmapMemObject", .uses = {{&device->hazards, view.access}}};
   context->timeline.submit(*context->map_queue, command, [&](cl_command_queue queue, WaitList list, cl_event* event) {
-    return clEnqueueUnmapMemObject(queue, device->memory, view.data, list.count, list.events, event);
+    return opencl().clEnqueueUnmapMemObject(queue, device->memory, view.data, list.count, list.events, event);
   });
 }
 

@@ -20,12 +20,12 @@ bool lacks_room(cl_int status) {
 Block created_block(cl_mem memory, cl_int status, std::string_view call) {
   if (lacks_room(status)) return {.refusal = fmt::format(" ({} gave {})", call, status_name(status))};
   check(status, call);
-  return {.memory = memory, .owner = std::shared_ptr<_cl_mem>(memory, clReleaseMemObject)};
+  return {.memory = memory, .owner = std::shared_ptr<_cl_mem>(memory, opencl().clReleaseMemObject)};
 }
 
 Block device_block(cl_context context, cl_mem_flags flags, std::uint64_t bytes, void* host) {
   cl_int status = CL_SUCCESS;
-  cl_mem memory = clCreateBuffer(context, flags, bytes, host, &status);
+  cl_mem memory = opencl().clCreateBuffer(context, flags, bytes, host, &status);
   return created_block(memory, status, "clCreateBuffer");
 }
 
@@ -34,7 +34,7 @@ Block allocator_block(const std::shared_ptr<Allocator>& allocator, cl_context co
   if (memory == nullptr) return {};
   const auto give_back = [allocator, bytes](cl_mem buffer) { allocator->release(buffer, bytes); };
   Block block{.memory = memory, .owner = std::shared_ptr<_cl_mem>(memory, give_back)};
-  const auto size = query<std::size_t>("clGetMemObjectInfo", clGetMemObjectInfo, memory, CL_MEM_SIZE);
+  const auto size = query<std::size_t>("clGetMemObjectInfo", opencl().clGetMemObjectInfo, memory, CL_MEM_SIZE);
   if (size < bytes) {
     throw InvalidArgument(fmt::format("the allocator was asked for {} bytes but gave a buffer of {}", bytes, size));
   }
@@ -69,13 +69,13 @@ Block pinned_host_block(cl_context context, cl_command_queue queue, std::uint64_
   const Block buffer = device_block(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
   if (!buffer.owner) return {};
   cl_int status = CL_SUCCESS;
-  void* host = clEnqueueMapBuffer(queue, buffer.memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
-                                  nullptr, &status);
+  void* host = opencl().clEnqueueMapBuffer(queue, buffer.memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
+                                           nullptr, nullptr, &status);
   if (lacks_room(status)) return {};
   check(status, "clEnqueueMapBuffer");
   const auto unmap = [queue, memory = buffer.memory, keep = buffer.owner](void* mapped) {
-    clEnqueueUnmapMemObject(queue, memory, mapped, 0, nullptr, nullptr);
-    clFinish(queue);
+    opencl().clEnqueueUnmapMemObject(queue, memory, mapped, 0, nullptr, nullptr);
+    opencl().clFinish(queue);
   };
   return {.host = host, .owner = std::shared_ptr<void>(host, unmap)};
 }

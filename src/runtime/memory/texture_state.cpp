@@ -26,7 +26,7 @@ cl_image_format format_of(const TextureLayout& layout) {
 
 void check_size(const DeviceInfo& device, const TextureLayout& layout) {
   const auto limit = [&](cl_device_info key) {
-    return query<std::size_t>("clGetDeviceInfo", clGetDeviceInfo, device.id, key);
+    return query<std::size_t>("clGetDeviceInfo", opencl().clGetDeviceInfo, device.id, key);
   };
   const auto limits = layout.axes == 2
                           ? std::vector{limit(CL_DEVICE_IMAGE2D_MAX_WIDTH), limit(CL_DEVICE_IMAGE2D_MAX_HEIGHT)}
@@ -41,7 +41,8 @@ void check_size(const DeviceInfo& device, const TextureLayout& layout) {
 
 bool supports(const ContextState& context, const TextureLayout& layout) {
   const auto list = [&](cl_uint room, cl_image_format* formats, cl_uint* count) {
-    check(clGetSupportedImageFormats(context.handle.get(), CL_MEM_READ_ONLY, type_of(layout), room, formats, count),
+    check(opencl().clGetSupportedImageFormats(context.handle.get(), CL_MEM_READ_ONLY, type_of(layout), room, formats,
+                                              count),
           "clGetSupportedImageFormats");
   };
   cl_uint count = 0;
@@ -91,7 +92,7 @@ Block image_block(cl_context context, const TextureLayout& layout) {
   description.image_height = layout.size[1];
   description.image_depth = layout.size[2];
   cl_int status = CL_SUCCESS;
-  cl_mem image = clCreateImage(context, CL_MEM_READ_ONLY, &format, &description, nullptr, &status);
+  cl_mem image = opencl().clCreateImage(context, CL_MEM_READ_ONLY, &format, &description, nullptr, &status);
   return created_block(image, status, "clCreateImage");
 }
 
@@ -105,7 +106,7 @@ TextureState::TextureState(const Buffer& pixels, const TextureLayout& wanted, cl
   BufferState& image = *Internal::state(storage);
   cl_context context = image.context->handle.get();
   cl_int status = CL_SUCCESS;
-  sampler = Owned(clCreateSampler(context, CL_FALSE, addressing, filter, &status));
+  sampler = Owned(opencl().clCreateSampler(context, CL_FALSE, addressing, filter, &status));
   check(status, "clCreateSampler");
 
   image.check_fits_device();
@@ -121,8 +122,9 @@ Buffer TextureState::padded(const QueueState& queue, const Events& after) const 
   BufferState& to = *Internal::state(wide);
   const std::array<std::size_t, 3> rows{from.bytes / pixel_count(layout), pixel_count(layout), 1};
   copy(queue, from, to, "clEnqueueCopyBufferRect", after, [&](cl_command_queue on, WaitList list, cl_event* end) {
-    return clEnqueueCopyBufferRect(on, from.device->memory, to.device->memory, corner.data(), corner.data(),
-                                   rows.data(), rows[0], 0, to.bytes / rows[1], 0, list.count, list.events, end);
+    return opencl().clEnqueueCopyBufferRect(on, from.device->memory, to.device->memory, corner.data(), corner.data(),
+                                            rows.data(), rows[0], 0, to.bytes / rows[1], 0, list.count, list.events,
+                                            end);
   });
   return wide;
 }
@@ -145,8 +147,8 @@ void TextureState::refresh(const QueueState& queue, const Command& reader) {
   const Buffer pixels = source.bytes() == storage.bytes() ? source : padded(queue, after);
   BufferState& from = *Internal::state(pixels);
   copy(queue, from, image, "clEnqueueCopyBufferToImage", after, [&](cl_command_queue on, WaitList list, cl_event* end) {
-    return clEnqueueCopyBufferToImage(on, from.device->memory, image.device->memory, 0, corner.data(),
-                                      layout.size.data(), list.count, list.events, end);
+    return opencl().clEnqueueCopyBufferToImage(on, from.device->memory, image.device->memory, 0, corner.data(),
+                                               layout.size.data(), list.count, list.events, end);
   });
   copied_version_ = version;
 }

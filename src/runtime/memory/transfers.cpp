@@ -45,10 +45,12 @@ EventPtr transfer_directly(Timeline& timeline, const Transfer& transfer, Block& 
         return enqueue(queue, memory, CL_FALSE, on_device.data(), on_host.data(), size.data(), bytes, 0,
                        stretch.host_pitch, 0, data, list.count, list.events, event);
       };
-      return up ? call(clEnqueueWriteBufferRect) : call(clEnqueueReadBufferRect);
+      return up ? call(opencl().clEnqueueWriteBufferRect) : call(opencl().clEnqueueReadBufferRect);
     }
-    return up ? clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, data, list.count, list.events, event)
-              : clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, data, list.count, list.events, event);
+    return up ? opencl().clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, data, list.count, list.events,
+                                              event)
+              : opencl().clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, data, list.count, list.events,
+                                             event);
   });
 }
 

@@ -97,7 +97,7 @@ void Binding::set(const KernelState& kernel, const Arguments& arguments) {
   for (cl_uint i = 0; i < arguments.size(); ++i) {
     const Argument& argument = arguments[i];
     const auto set_to = [&](std::size_t size, const void* value) {
-      return clSetKernelArg(kernel.handle.get(), i, size, value);
+      return opencl().clSetKernelArg(kernel.handle.get(), i, size, value);
     };
     cl_int status = CL_SUCCESS;
     if (argument.buffer_) {

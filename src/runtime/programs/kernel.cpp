@@ -115,8 +115,8 @@ Event Kernel::submit(const Launch& launch, const Arguments& list) const {
     if (event) command.after = {event};  // So that the last part fails if any does.
     event = context_->timeline.submit(queue, command, [&](cl_command_queue on, WaitList waits, cl_event* end) {
       Binding::set(kernel, list);
-      return clEnqueueNDRangeKernel(on, kernel.handle.get(), axes, offset, part, group.data(), waits.count,
-                                    waits.events, end);
+      return opencl().clEnqueueNDRangeKernel(on, kernel.handle.get(), axes, offset, part, group.data(), waits.count,
+                                             waits.events, end);
     });
     access.commit();
   });

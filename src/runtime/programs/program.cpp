@@ -115,11 +115,12 @@ void Programs::build(const std::string& text, const std::string& flags, KernelSo
 Owned<cl_program> Programs::from_source(const std::string& text, const std::string& flags, std::string& log) const {
   cl_int status = CL_SUCCESS;
   const char* start = text.c_str();
-  Owned program(clCreateProgramWithSource(context_, 1, &start, nullptr, &status));
+  Owned program(opencl().clCreateProgramWithSource(context_, 1, &start, nullptr, &status));
   check(status, "clCreateProgramWithSource");
-  status = clBuildProgram(program.get(), 1, &device_.id, flags.c_str(), nullptr, nullptr);
+  status = opencl().clBuildProgram(program.get(), 1, &device_.id, flags.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_BINARY) {
-    log = query_text("clGetProgramBuildInfo", clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG);
+    log = query_text("clGetProgramBuildInfo", opencl().clGetProgramBuildInfo, program.get(), device_.id,
+                     CL_PROGRAM_BUILD_LOG);
     if (log.empty()) log = status_name(status);
     return {};
   }
@@ -132,15 +133,17 @@ Owned<cl_program> Programs::from_binary(const std::vector<std::uint8_t>& binary,
   const std::size_t size = binary.size();
   const unsigned char* start = binary.data();
   cl_int status = CL_SUCCESS;
-  Owned program(clCreateProgramWithBinary(context_, 1, &device_.id, &size, &start, nullptr, &status));
-  if (status == CL_SUCCESS) status = clBuildProgram(program.get(), 1, &device_.id, flags.c_str(), nullptr, nullptr);
+  Owned program(opencl().clCreateProgramWithBinary(context_, 1, &device_.id, &size, &start, nullptr, &status));
+  if (status == CL_SUCCESS)
+    status = opencl().clBuildProgram(program.get(), 1, &device_.id, flags.c_str(), nullptr, nullptr);
   return status == CL_SUCCESS ? std::move(program) : Owned<cl_program>();
 }
 
 // The program's binary for our device, or nothing if that cannot be told. Some drivers list every device of the context
 // and some only those built for, so ours is taken to be the one that has a binary.
 std::vector<std::uint8_t> Programs::binary_of(cl_program program) const {
-  const auto sizes = query_list<std::size_t>("clGetProgramInfo", clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  const auto sizes =
+      query_list<std::size_t>("clGetProgramInfo", opencl().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
   if (std::count(sizes.begin(), sizes.end(), 0) + 1 != std::ssize(sizes)) return {};
   const auto ours = std::max_element(sizes.begin(), sizes.end()) - sizes.begin();
 
@@ -149,26 +152,28 @@ std::vector<std::uint8_t> Programs::binary_of(cl_program program) const {
   targets.reserve(binaries.size());
   for (auto& binary : binaries) targets.push_back(binary.data());
   const cl_int status =
-      clGetProgramInfo(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(void*), targets.data(), nullptr);
+      opencl().clGetProgramInfo(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(void*), targets.data(), nullptr);
   return status == CL_SUCCESS ? std::move(binaries[ours]) : std::vector<std::uint8_t>();
 }
 
 Kernels Programs::kernels_of(cl_program program) const {
   cl_uint count = 0;
-  check(clCreateKernelsInProgram(program, 0, nullptr, &count), "clCreateKernelsInProgram");
+  check(opencl().clCreateKernelsInProgram(program, 0, nullptr, &count), "clCreateKernelsInProgram");
   std::vector<cl_kernel> handles(count);
-  if (count != 0) check(clCreateKernelsInProgram(program, count, handles.data(), nullptr), "clCreateKernelsInProgram");
+  if (count != 0)
+    check(opencl().clCreateKernelsInProgram(program, count, handles.data(), nullptr), "clCreateKernelsInProgram");
   std::vector<Owned<cl_kernel>> owned(handles.begin(), handles.end());
 
   Kernels kernels;
   for (auto& handle : owned) {
     const auto group_info = [&](auto& value, cl_kernel_work_group_info key) {
-      value = query<std::decay_t<decltype(value)>>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo, handle.get(),
-                                                   device_.id, key);
+      value = query<std::decay_t<decltype(value)>>("clGetKernelWorkGroupInfo", opencl().clGetKernelWorkGroupInfo,
+                                                   handle.get(), device_.id, key);
     };
     auto kernel = std::make_shared<KernelState>();
-    kernel->name = query_text("clGetKernelInfo", clGetKernelInfo, handle.get(), CL_KERNEL_FUNCTION_NAME);
-    kernel->parameter_count = query<cl_uint>("clGetKernelInfo", clGetKernelInfo, handle.get(), CL_KERNEL_NUM_ARGS);
+    kernel->name = query_text("clGetKernelInfo", opencl().clGetKernelInfo, handle.get(), CL_KERNEL_FUNCTION_NAME);
+    kernel->parameter_count =
+        query<cl_uint>("clGetKernelInfo", opencl().clGetKernelInfo, handle.get(), CL_KERNEL_NUM_ARGS);
     group_info(kernel->largest_group, CL_KERNEL_WORK_GROUP_SIZE);
     group_info(kernel->required_group, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     group_info(kernel->own_local_bytes, CL_KERNEL_LOCAL_MEM_SIZE);

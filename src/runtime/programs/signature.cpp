@@ -39,20 +39,21 @@ Parameter::Parameter(std::string parameter_name, std::string type_name, cl_uint 
 }
 
 Signature read_signature(cl_kernel kernel) {
-  const auto count = query<cl_uint>("clGetKernelInfo", clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+  const auto count = query<cl_uint>("clGetKernelInfo", opencl().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
   constexpr std::string_view call = "clGetKernelArgInfo";
   std::vector<Parameter> parameters;
   for (cl_uint i = 0; i < count; ++i) {
     cl_kernel_arg_address_qualifier space = 0;
-    const cl_int status = clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr);
+    const cl_int status =
+        opencl().clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr);
     if (status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE) return std::nullopt;
     check(status, call);
     const auto qualifiers =
-        query<cl_kernel_arg_type_qualifier>(call, clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_TYPE_QUALIFIER);
-    const auto access =
-        query<cl_kernel_arg_access_qualifier>(call, clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_ACCESS_QUALIFIER);
-    parameters.emplace_back(query_text(call, clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_NAME),
-                            query_text(call, clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_TYPE_NAME), space,
+        query<cl_kernel_arg_type_qualifier>(call, opencl().clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_TYPE_QUALIFIER);
+    const auto access = query<cl_kernel_arg_access_qualifier>(call, opencl().clGetKernelArgInfo, kernel, i,
+                                                              CL_KERNEL_ARG_ACCESS_QUALIFIER);
+    parameters.emplace_back(query_text(call, opencl().clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_NAME),
+                            query_text(call, opencl().clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_TYPE_NAME), space,
                             space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0);
     if (Parameter& last = parameters.back(); last.kind == Parameter::Kind::image) {
       last.read_only = access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY && access != CL_KERNEL_ARG_ACCESS_READ_WRITE;

@@ -37,7 +37,7 @@ double dot_product(const AnyImage& a, const AnyImage& b, const Call& call) {
 
 void VectorAlgebra::add(const AnyImage& y, double factor, const AnyImage& x, const Call& call) const {
   if constexpr (built_with_clblast) {
-    if (by_clblast_) return clblast_add(y, static_cast<float>(factor), x, call);
+    if (by_clblast_ && clblast_is_installed()) return clblast_add(y, static_cast<float>(factor), x, call);
   }
   assign(y, y + factor * x, call);
 }

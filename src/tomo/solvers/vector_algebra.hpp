@@ -1,6 +1,6 @@
 #pragma once
 
-// Sums of float32 images, by CLBlast where the build has it and the images stay on the device, else by expressions.
+// Sums of float32 images, by CLBlast where it is installed and the images stay on the device, else by expressions.
 
 #include "clvox/image/call.hpp"
 
@@ -27,7 +27,8 @@ class VectorAlgebra {
   bool by_clblast_;
 };
 
-// It exists only in a build with CLBlast, and takes images of fewer than 2^31 values.
+// These exist only in a build with CLBlast. The first loads it, and the second takes images of fewer than 2^31 values.
+bool clblast_is_installed();
 void clblast_add(const AnyImage& y, float factor, const AnyImage& x, const Call& call);
 
 }  // namespace clvox::detail

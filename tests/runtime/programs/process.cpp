@@ -34,13 +34,14 @@ const std::optional<Context> early =
     std::getenv("CLVOX_TEST_EARLY") != nullptr ? std::optional(Context()) : std::nullopt;
 std::optional<Context> late;
 
-int no_device() {
+int no_device(const std::string& cause) {
+  if (!list_devices().empty()) return 1;
   try {
     const Context context;
   } catch (const DeviceError& error) {
     const std::string message = error.what();
     std::cout << message << '\n';
-    return message.find("OCL_ICD_VENDORS") != std::string::npos && message.find("install") != std::string::npos ? 0 : 1;
+    return message.find(cause) != std::string::npos && message.find("install") != std::string::npos ? 0 : 1;
   }
   return 1;
 }
@@ -49,7 +50,8 @@ int no_device() {
 
 int main(int argc, char** argv) try {
   const std::string name = argc == 2 ? argv[1] : "";
-  if (name == "no_device") return no_device();
+  if (name == "no_device") return no_device("OCL_ICD_VENDORS");
+  if (name == "no_loader") return no_device("libOpenCL.so.1 cannot be loaded");
   if (name == "global_context") {
     queue_work(early.value());
   } else if (name == "late_global_context") {
