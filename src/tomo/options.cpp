@@ -31,7 +31,9 @@ std::vector<Option> fdk_options(FdkOptions& options) {
           {"displaced_detector_weights", &options.displaced_detector_weights, "Weight a detector that is off the axis",
            false, no_range, only_off},
           {"line_integrals", &options.line_integrals,
-           "The views are line integrals, even if they are integers or look like counts", false, no_range, no_flag}};
+           "The views are line integrals, even if they are integers or look like counts", false, no_range, no_flag},
+          {"method", Choice(&options.method, {"automatic", "direct", "fourier"}),
+           "How the views are summed; `fourier` is for parallel rays, and `automatic` takes the faster"}};
 }
 
 std::vector<Option> solver_options(SolverOptions& options) {

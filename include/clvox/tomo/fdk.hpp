@@ -16,6 +16,13 @@ struct AccumulatorState;
 /// What the ramp is multiplied by, from the sharpest to the smoothest.
 enum class RampWindow { ram_lak, shepp_logan, cosine, hamming, hann };
 
+/// How the filtered views are summed.
+enum class FdkMethod {
+  automatic,  ///< The faster of the two. It is `direct` with FdkOptions::plain, and in an FdkAccumulator.
+  direct,     ///< Each voxel adds up its value in each view.
+  fourier,    ///< By Fourier transforms, for parallel rays that lie in the volume's slices across y.
+};
+
 struct FdkOptions {
   bool short_scan_weights{true};          ///< False: the views of a cone beam count as going all the way round.
   bool displaced_detector_weights{true};  ///< False: the detector counts as reaching equally far to both sides.
@@ -30,6 +37,7 @@ struct FdkOptions {
   /// voxels that are points, RTK's scale for a tilted axis, and no padding or mask unless they are set above.
   bool plain{};
   bool line_integrals{};  ///< The views are line integrals, even if they are integers or look like a detector's counts.
+  FdkMethod method{};     ///< Large scans with parallel rays are many times as fast by FdkMethod::fourier.
 };
 
 /// Reconstructs attenuation per unit length on `volume` by Feldkamp, Davis and Kress's filtered backprojection. With

@@ -1,5 +1,6 @@
 // The pointwise steps between transforms. A work-item takes four reals. Macros: REAL.
 #include "common/macros.cl"
+#include "engines/fft/lucy_steps.cl"
 
 typedef JOIN(REAL, 4) Four;
 
@@ -11,13 +12,12 @@ kernel void multiply_spectra(global Four* restrict values, global const Four* re
   values[i] = a * b.xxzz + (Four)(-sign, sign, -sign, sign) * a.yxwz * b.yyww;
 }
 
-// `least` holds the least_blurred and least_share of LucyLimits in src/filters/convolution/fourier.hpp.
-kernel void divide_observed(global Four* restrict blurred, global const Four* restrict observed, Four least,
+kernel void divide_observed(global Four* restrict blurred, global const Four* restrict observed, JOIN(REAL, 2) least,
                             long count) {
   const long i = get_global_id(0);
   if (i >= count) return;
   const Four above = observed[i], below = blurred[i];
-  blurred[i] = below < least.x + least.y * above ? (Four)0 : above / below;
+  blurred[i] = QUOTIENT(above, below, least);
 }
 
 // The new estimate also replaces the correction, ready to be blurred.
@@ -25,7 +25,7 @@ kernel void correct_estimate(global Four* restrict correction, global Four* rest
                              long count) {
   const long i = get_global_id(0);
   if (i >= count) return;
-  const Four product = estimate[i] * correction[i], next = product < lowest ? (Four)lowest : product;
+  const Four next = CORRECTED(estimate[i], correction[i], lowest);
   estimate[i] = next;
   correction[i] = next;
 }

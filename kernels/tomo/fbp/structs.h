@@ -49,4 +49,32 @@ typedef struct {
   float beyond_edge;  // The coverage beyond it.
 } RayCoverage;
 
+// The Fourier method spreads a sample over the cells within this distance along each axis, by a window of this shape.
+#define GRIDDING_RADIUS 3
+#define GRIDDING_BETA 12.2f
+
+// Where a slice lands in a view of parallel rays. Slices count from the volume's middle.
+typedef struct {
+  float column, column_per_slice;            // Of the slice's middle.
+  float row, row_per_slice, row_per_column;  // Of the slice at any column.
+  float first_row, end_row;                  // The view counts between these.
+} SliceView;
+
+// The line on which a view's spectrum lies in that of a slice.
+typedef struct {
+  float step_z, step_x;          // The cells from one bin to the next.
+  float per_step_z, per_step_x;  // 1 over each, and finite.
+  int view;
+} Spoke;
+
+// The slices that the Fourier method takes at once.
+typedef struct {
+  int y, slices;  // The first, from the volume's middle, and how many.
+  int pairs;      // Of slices that there is room for.
+  int views;
+  int length;            // Of a view's line.
+  int reach;             // The last bin that is used.
+  int cells_x, cells_z;  // Of a grid. Both are multiples of 4.
+} SliceSlab;
+
 END_STRUCTS

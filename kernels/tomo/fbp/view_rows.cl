@@ -19,20 +19,35 @@ inline float pixel_of(global const IN_T* row, int column, int width) {
   return right < width ? 0.5f * (before + (float)row[right]) : before;
 }
 
-// With AVERAGED, a row is the mean of those of the detector that lie under a voxel.
-inline float ray_at(global const IN_T* in, Window from, RowMeans means, int column, int row, int view) {
-#if AVERAGED
-  // Here the detector's row r reaches from r to r + 1.
+// Where a row begins and ends on the detector, whose own row r reaches from r to r + 1.
+inline float2 extent_of_row(RowMeans means, int row, float height) {
   const float top = means.first + row * means.step + 0.5f - means.height / 2, bottom = top + means.height;
-  const float low = top > 0 ? top : 0, high = bottom < from.whole_y ? bottom : from.whole_y;
-  global const IN_T* pixels = in + offset(from, (long4)(0, (int)low, view, 0));
-  float sum = 0;
-  for (float at = low, next = (int)low + 1; at < high; at = next++, pixels += from.width)
-    sum += ((next < high ? next : high) - at) * pixel_of(pixels, column, from.width);
-  return sum / (high - low);
+  return (float2)(top > 0 ? top : 0, bottom < height ? bottom : height);
+}
+
+// With AVERAGED, a row is the mean of those of the detector that lie under a voxel. The function's `pixels` is each of
+// these in turn.
+#if AVERAGED
+#define RETURN_ROW(Type, value)                                                                     \
+  const float2 extent = extent_of_row(means, row, from.whole_y);                                    \
+  global const IN_T* pixels = in + offset(from, (long4)(0, (int)extent.x, view, 0));                \
+  Type sum = 0;                                                                                     \
+  for (float at = extent.x, next = (int)extent.x + 1; at < extent.y; at = next++, pixels += from.width) \
+    sum += ((next < extent.y ? next : extent.y) - at) * (value);                                    \
+  return sum * (1 / (extent.y - extent.x))
 #else
-  return pixel_of(in + offset(from, (long4)(0, row, view, 0)), column, from.width);
+#define RETURN_ROW(Type, value)                                               \
+  global const IN_T* pixels = in + offset(from, (long4)(0, row, view, 0));    \
+  return value
 #endif
+
+inline float ray_at(global const IN_T* in, Window from, RowMeans means, int column, int row, int view) {
+  RETURN_ROW(float, pixel_of(pixels, column, from.width));
+}
+
+// Four columns of a row. One that has a pixel that is not finite is not finite either.
+inline float4 unmended_rays_at(global const IN_T* in, Window from, RowMeans means, int4 columns, int row, int view) {
+  RETURN_ROW(float4, (float4)((float)pixels[columns.x], (float)pixels[columns.y], (float)pixels[columns.z], (float)pixels[columns.w]));
 }
 
 #define END_SAMPLES 16

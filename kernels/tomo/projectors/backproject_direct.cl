@@ -1,30 +1,58 @@
-// Backprojection for any device and geometry. A work-item takes BLOCK_Y voxels along y and reads the views directly.
+// Backprojection straight from the views, through the cache. It serves voxels that are much larger than the pixels, of
+// whose patch most would be copied in vain, and single slices. A work-item takes COLUMNS columns of BLOCK_Y voxels.
+//
+// Macros: TILT; LEVEL, whether the rays are parallel and each slice lands on the same row throughout; BLOCK_X, BLOCK_Y,
+// BLOCK_Z; COLUMNS, which divides BLOCK_Z.
+#include "common/macros.cl"
+#include "tomo/projectors/group.cl"
 #include "tomo/projectors/projection.cl"
+#include "tomo/projectors/reciprocal.cl"
 
-kernel __attribute__((reqd_work_group_size(BLOCK_X, BLOCK_Z, 1))) void backproject_direct(
+// Neighbouring work-items take RUN voxels along x and then go on along z, so that they land on few lines of the cache.
+#define RUN (BLOCK_X < RUN_X ? BLOCK_X : RUN_X)
+#define RUNS (BLOCK_Z / COLUMNS)
+
+// The index of the pixel before a position from 0 to `last`, and how far beyond that it is.
+INLINE uint pixel_before(float position, float last, float* fraction) {
+  const float held = fmin(fmax(position, 0.0f), last), rounded = (held - 0.5f) + ROUNDER;
+  *fraction = held - (rounded - ROUNDER);
+  return as_uint(rounded) - ROUNDER_BITS;
+}
+
+kernel GROUP_OF(BLOCK_X * RUNS, 1, 1) void backproject_direct(
     global const float* restrict views, ViewLayout layout, global const View* restrict geometry, ViewBatch batch,
     global float* restrict volume, Window to) {
-  const int x = batch.x + get_global_id(0), z = batch.z + get_global_id(1), y = batch.y + get_global_id(2) * BLOCK_Y;
+  const int item = get_local_id(0), y = batch.y + get_group_id(2) * BLOCK_Y;
+  const int x = batch.x + get_group_id(0) * BLOCK_X + item / (RUN * RUNS) * RUN + item % RUN;
+  const int z = batch.z + get_group_id(1) * BLOCK_Z + item / RUN % RUNS;
   const float3 p = from_middle(to, x, y, z);
-  float sum[BLOCK_Y] = {0};
+  const float last_column = layout.width - 1, first_row = layout.first_row, last_row = layout.rows - 1;
+  float sum[COLUMNS * BLOCK_Y];
+  UNROLL for (int i = 0; i < COLUMNS * BLOCK_Y; ++i) sum[i] = 0;
+
   for (int i = 0; i < batch.views; ++i) {
-    const View view = geometry[batch.first_view + i];
-    global const float* pixels = view_pixels(views, layout, i);
-    const float u0 = apply(view.u, p), v0 = apply(view.v, p), w0 = apply(view.w, p);
-#pragma unroll
-    for (int k = 0; k < BLOCK_Y; ++k) {
-      const float scale = 1 / (w0 + k * view.w.y), u = (u0 + k * view.u.y) * scale, v = (v0 + k * view.v.y) * scale;
-      if (scale > 0 && u >= view.bounds.x && v >= view.bounds.y && u < view.bounds.z && v < view.bounds.w) {
-        const float across = clamp(u, 0.0f, layout.width - 1.0f), down = clamp(v - layout.first_row, 0.0f, layout.rows - 1.0f);
-        const int column = across, row = down;
-        global const float* above = pixels + row * layout.pitch + column;
-        global const float* below = above + layout.pitch;
-        const float top = above[0] + (across - column) * (above[1] - above[0]);
-        const float bottom = below[0] + (across - column) * (below[1] - below[0]);
-        sum[k] += scale * scale * (top + (down - row) * (bottom - top));
+    global const View* view = geometry + batch.first_view + i;
+    const float4 to_u = view->u, to_v = view->v, to_w = view->w, bounds = view->bounds;
+    global const float *above = view_pixels(views, layout, i), *below = above + layout.pitch;
+#if IN_STEP
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    UNROLL for (int column = 0; column < COLUMNS; ++column) {
+      const float3 top = p + (float3)(0, 0, column * RUNS);
+      const float u0 = apply(to_u, top), v0 = LEVEL ? to_v.y * p.y + to_v.w : apply(to_v, top), w0 = apply(to_w, top);
+      UNROLL for (int k = 0; k < BLOCK_Y; ++k) {
+        const float scale = LEVEL ? 1 : RECIPROCAL(TILT == PERSPECTIVE ? w0 + k * to_w.y : w0);
+        const float u = (TILT == UPRIGHT ? u0 : u0 + k * to_u.y) * scale, v = (v0 + k * to_v.y) * scale;
+        float across, down;
+        const uint at = pixel_before(v - first_row, last_row, &down) * layout.pitch + pixel_before(u, last_column, &across);
+        global const float *upper = above + at, *lower = below + at;
+        const float on_upper = upper[0] + across * (upper[1] - upper[0]), on_lower = lower[0] + across * (lower[1] - lower[0]);
+        const float added = sum[column * BLOCK_Y + k] + scale * scale * (on_upper + down * (on_lower - on_upper));
+        const bool seen = (scale > 0) & (u >= bounds.x) & (v >= bounds.y) & (u < bounds.z) & (v < bounds.w);
+        sum[column * BLOCK_Y + k] = seen ? added : sum[column * BLOCK_Y + k];
       }
     }
   }
-#pragma unroll
-  for (int k = 0; k < BLOCK_Y; ++k) add_to_volume(volume, to, batch, x, y + k, z, sum[k]);
+  UNROLL for (int i = 0; i < COLUMNS * BLOCK_Y; ++i)
+    add_to_volume(volume, to, batch, x, y + i % BLOCK_Y, z + i / BLOCK_Y * RUNS, sum[i]);
 }

@@ -16,10 +16,6 @@
 #define BANDS (ITEMS / PATCH_WIDTH)
 #define BAND_HEIGHT ((PATCH_HEIGHT + BANDS - 1) / BANDS)
 
-// Adding this rounds a float to a whole number, which then stands in its low bits.
-#define ROUNDER 12582912.0f
-#define ROUNDER_BITS 0x4B400000u
-
 // More than the rounding of positions, so that no voxel lands outside its patch.
 #define SAFETY 0.0625f
 
@@ -143,7 +139,8 @@ kernel GROUP_OF(ITEMS, 1, 1) void backproject_tiled(
   const float3 p = from_middle(to, x, y, z);
   const int2 place = (int2)(item % PATCH_WIDTH, item / PATCH_WIDTH * BAND_HEIGHT);
 
-  float sum[BLOCK_Y] = {0};
+  float sum[BLOCK_Y];
+  UNROLL for (int k = 0; k < BLOCK_Y; ++k) sum[k] = 0;
   for (int i = 0; i < batch.views; ++i) {
     const int4 under = patches[i];
     // If views take turns with two patches, one barrier a view is enough.

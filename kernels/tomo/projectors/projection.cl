@@ -9,6 +9,10 @@
 #define IN_PLANE 1
 #define PERSPECTIVE 2
 
+// Adding this rounds a float to a whole number, which then stands in its low bits.
+#define ROUNDER 12582912.0f
+#define ROUNDER_BITS 0x4B400000u
+
 typedef struct {
   float4 u, v, w;  // Take (voxel less the volume's middle, 1) to (column * w, row * w, w).
   float4 bounds;   // The view counts from column x and row y, up to but without column z and row w.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "engines/fft/trial.hpp"
 #include "engines/separable/separable.hpp"
 #include "plan/launches.hpp"
 #include "plan/tuning.hpp"
@@ -76,6 +77,8 @@ FftLayout CyclicConvolution::layout() const {
 }
 
 FftLayout CyclicConvolution::kernel_layout() const {
+  if (variant == FftVariant::strips)
+    return fft_layout({period[0], period[2] > 1 ? period[1] : kernel_size[1], kernel_size[2]});
   return variant == FftVariant::lanes ? lanes_layout({kernel_size[0], period[1], period[2]}) : layout();
 }
 
@@ -110,8 +113,14 @@ void CyclicConvolution::pointwise(Step& step, std::string_view name, const Argum
                {.size = {count}}, 1 << 23, arguments(items, count));
 }
 
+bool prefers_strips(const Step& step) {
+  const auto forced = Tuning::of(step.context()).forced<FftVariant>();
+  return forced ? *forced == FftVariant::strips : trial("T_STRIPS", step.device().type != DeviceType::cpu ? 1 : 0) != 0;
+}
+
 FftVariant fft_variant(const Index& period, PixelType real, const Step& step) {
-  if (const auto forced = Tuning::of(step.context()).forced<FftVariant>()) return *forced;
+  if (const auto forced = Tuning::of(step.context()).forced<FftVariant>(); forced && *forced != FftVariant::strips)
+    return *forced;
   const bool for_lanes = step.device().type == DeviceType::cpu && suits_lanes(period, real);
   return for_lanes || !can_fft_reals(period, real, step.device()) ? FftVariant::lanes : FftVariant::vkfft;
 }

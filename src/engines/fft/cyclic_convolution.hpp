@@ -7,8 +7,9 @@
 namespace clvox::detail {
 
 enum class FftVariant {
-  vkfft,  ///< For GPUs. Each size takes a compilation.
-  lanes,  ///< For CPUs: kernels/engines/fft/fft_lanes.cl, which serves every size.
+  vkfft,   ///< For GPUs, where strips do not serve. Each size takes a compilation.
+  lanes,   ///< For CPUs: kernels/engines/fft/fft_lanes.cl, which serves every size.
+  strips,  ///< For GPUs: see strips.hpp. Its buffers are no larger than VkFFT's.
 };
 
 struct CyclicConvolution {
@@ -34,7 +35,10 @@ struct CyclicConvolution {
   void pointwise(Step& step, std::string_view name, const Arguments& items) const;
 };
 
-/// The variant that a step transforms with.
+/// Whether a step is to transform by Strips, if they serve the period.
+bool prefers_strips(const Step& step);
+
+/// The variant that it takes otherwise.
 FftVariant fft_variant(const Index& period, PixelType real, const Step& step);
 
 /// Whether fft_variant() gives the lanes on any device.

@@ -65,7 +65,7 @@ Graph deconvolve_in_passes(const RichardsonLucyOptions& options, const FourierIn
     return execute(plan, context, {image, kernel}, call);
   };
 
-  // The quotient has the same limits as in fft_products.cl.
+  // The quotient has the same limits as in lucy_steps.cl.
   const auto quotient = [=](const auto& in) {
     return where(in[1] < limits.least_blurred + limits.least_share * in[0], 0, in[0] / in[1]);
   };

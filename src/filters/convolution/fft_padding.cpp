@@ -68,7 +68,8 @@ struct Padding {
   std::optional<Index> kernel_size{};
 };
 
-void launch_padding(Step& step, const Padding& pad, const Piece& in, const Buffer& values, const Buffer& gaps) {
+// The arguments that pad and pad_rows end in.
+Arguments padding_rules(Step& step, const Padding& pad, const Buffer& gaps) {
   cl_int4 reach{};
   for (int axis = 0; pad.kernel_size && axis < 3; ++axis) {
     reach.s[axis] = static_cast<int>(pad.kernel_size->at(axis) / 2);
@@ -76,26 +77,59 @@ void launch_padding(Step& step, const Padding& pad, const Piece& in, const Buffe
   }
   const Buffer levels =
       real_table(step, pad.real, {pad.constant, pad.levels.factor, pad.levels.lift, pad.levels.lowest});
+  return arguments(static_cast<int>(pad.boundary), reads(levels), reach, overwrites(gaps));
+}
+
+void launch_padding(Step& step, const Padding& pad, const Piece& in, const Buffer& values, const Buffer& gaps) {
   launch_on_rows(step, padding_kernel(step, "pad", in.type(), pad.real, pad.items), pad.items, pad.layout.size,
                  arguments(reads(in), in.window(), overwrites(values), pad.layout, as_int4(pad.margin),
-                           as_int4(pad.turn), static_cast<int>(pad.boundary), reads(levels), reach, overwrites(gaps)));
+                           as_int4(pad.turn), padding_rules(step, pad, gaps)));
+}
+
+Kernel image_rows_kernel(const Step& step, const Strips& strips, std::string_view name, PixelType input) {
+  const PixelType output = step.outputs()[0].type();
+  Defines defines = strips.row_defines();
+  defines.insert(defines.end(), {{"IN_T", input}, {"OUT_T", output}, {"OUT_IS_INTEGER", !is_floating(output)}});
+  return library_kernel(step.context(), "filters/convolution/fft_image_rows.cl", name, defines);
+}
+
+void pad_to_strips(Step& step, const Strips& strips, const Padding& pad, const Piece& in, const Buffer& values,
+                   const Buffer& gaps) {
+  const auto [width, height, depth] = pad.layout.size;
+  strips.launch_on_rows(step, image_rows_kernel(step, strips, "pad_rows", in.type()), height, depth,
+                        arguments(reads(in), in.window(), overwrites(values), static_cast<int>(height),
+                                  as_int4(pad.margin), padding_rules(step, pad, gaps)));
+}
+
+// The arguments that crop and crop_rows end in.
+Arguments cropping_rules(const Step& step, const Index& first, const Argument& lift, const Buffer& gaps) {
+  const Piece& in = step.inputs()[0];
+  const Piece& out = step.outputs()[0];
+  return arguments(as_int4(first), lift, reads(in), reads(gaps),
+                   out.buffer() == in.buffer() ? updates(out) : overwrites(out), out.window());
 }
 
 }  // namespace
 
-PaddedRun::PaddedRun(Step& step, const CyclicConvolution& cyclic, const FftConvolveOptions& options, double divisor,
-                     const PadLevels& levels)
+PaddedRun::PaddedRun(Step& step, const CyclicConvolution& cyclic, std::optional<Strips> strips,
+                     const FftConvolveOptions& options, double divisor, const PadLevels& levels)
     : step_(step),
       cyclic_(cyclic),
+      strips_(std::move(strips)),
       options_(options),
       levels_(levels),
       items_(row_items(cyclic.variant == FftVariant::lanes ? step.device().type : DeviceType::gpu, step.device())),
       gaps_(step.scratch(gaps_bytes(step.inputs()[0].info().grid))),
       transfer_(step.scratch(cyclic.bytes(cyclic.kernel_layout()))) {
   const double factor = 1 / divisor / static_cast<double>(Region{.size = cyclic.period}.count());
-  launch_padding(step, {.layout = cyclic.kernel_layout(), .real = cyclic.real, .items = items_, .levels = {factor}},
-                 step.inputs()[1], transfer_, gaps_);
-  cyclic.transform_kernel(step, transfer_);
+  const Padding padding{.layout = cyclic.kernel_layout(), .real = cyclic.real, .items = items_, .levels = {factor}};
+  if (strips_) {
+    pad_to_strips(step, *strips_, padding, step.inputs()[1], transfer_, gaps_);
+    strips_->transform_kernel(step, transfer_);
+  } else {
+    launch_padding(step, padding, step.inputs()[1], transfer_, gaps_);
+    cyclic.transform_kernel(step, transfer_);
+  }
 }
 
 Buffer PaddedRun::pad(const Index& margin, const Index& turn) const {
@@ -108,12 +142,73 @@ Buffer PaddedRun::pad(const Index& margin, const Index& turn) const {
 }
 
 void PaddedRun::crop(const Buffer& values, const Index& first) const {
-  const Piece& in = step_.inputs()[0];
-  const Piece& out = step_.outputs()[0];
-  launch_on_rows(
-      step_, padding_kernel(step_, "crop", in.type(), cyclic_.real, items_), items_, out.region().size,
-      arguments(reads(values), cyclic_.layout(), as_int4(first), real_argument(cyclic_.real, {levels_.lift}), reads(in),
-                reads(gaps_), out.buffer() == in.buffer() ? updates(out) : overwrites(out), out.window()));
+  launch_on_rows(step_, padding_kernel(step_, "crop", step_.inputs()[0].type(), cyclic_.real, items_), items_,
+                 step_.outputs()[0].region().size,
+                 arguments(reads(values), cyclic_.layout(),
+                           cropping_rules(step_, first, real_argument(cyclic_.real, {levels_.lift}), gaps_)));
+}
+
+Buffer PaddedRun::load(const Index& margin, std::int64_t slices) const {
+  if (!strips_) return pad(margin);
+  Buffer work = step_.scratch(cyclic_.bytes(cyclic_.layout()));
+  const FftLayout layout = fft_layout({cyclic_.period[0], cyclic_.period[1], slices});
+  pad_to_strips(
+      step_, *strips_,
+      {layout, cyclic_.real, items_, margin, {}, options_.boundary, options_.constant, levels_, cyclic_.kernel_size},
+      step_.inputs()[0], work, gaps_);
+  return work;
+}
+
+void PaddedRun::convolve_image(const Index& margin, const Index& first) const {
+  const Index& size = step_.outputs()[0].region().size;
+  const Buffer work = load(margin, first[2] + size[2]);
+  if (!strips_) {
+    convolve(work);
+    step_.reached(0.9);
+    crop(work, first);
+    return;
+  }
+  strips_->apply(step_, work, transfer_, false, {first[2] + size[2], first[2]});
+  step_.reached(0.9);
+  strips_->launch_on_rows(step_, image_rows_kernel(step_, *strips_, "crop_rows", step_.inputs()[0].type()), size[1],
+                          size[2],
+                          arguments(reads(work), static_cast<int>(cyclic_.period[1]),
+                                    cropping_rules(step_, first, real_argument(cyclic_.real, {levels_.lift}), gaps_)));
+}
+
+void PaddedRun::convolve(const Buffer& work, bool flipped) const {
+  if (strips_) {
+    strips_->apply(step_, work, transfer_, flipped, {cyclic_.period[2], 0});
+  } else {
+    cyclic_.apply(step_, work, transfer_, flipped);
+  }
+}
+
+void PaddedRun::rework_rows(const Buffer& work, const Arguments& reals, bool corrects,
+                            const std::vector<double>& limits) const {
+  const Kernel kernel =
+      library_kernel(step_.context(), "engines/fft/fft_lucy_rows.cl", "rework_rows", strips_->row_defines());
+  strips_->launch_on_rows(
+      step_, kernel, cyclic_.period[1], cyclic_.period[2],
+      arguments(updates(work), reals, cyclic_.layout(), corrects ? 1 : 0, real_argument(cyclic_.real, limits)));
+}
+
+void PaddedRun::divide(const Buffer& work, const Buffer& observed, const LucyLimits& limits) const {
+  if (strips_) {
+    rework_rows(work, reads(observed), false, {limits.least_blurred, limits.least_share});
+  } else {
+    const Argument least = real_argument(cyclic_.real, {limits.least_blurred, limits.least_share});
+    cyclic_.pointwise(step_, "divide_observed", arguments(updates(work), reads(observed), least));
+  }
+}
+
+void PaddedRun::correct(const Buffer& work, const Buffer& estimate, const LucyLimits& limits) const {
+  if (strips_) {
+    rework_rows(work, updates(estimate), true, {limits.lowest, 0});
+  } else {
+    cyclic_.pointwise(step_, "correct_estimate",
+                      arguments(updates(work), updates(estimate), real_argument(cyclic_.real, {limits.lowest})));
+  }
 }
 
 Plan stand_ins_plan(const std::string& name, const ImageInfo& image, const Index& kernel_size, PixelType real) {
@@ -165,9 +260,11 @@ Plan padded_plan(const PaddedFilter& filter, const FourierInputs& inputs) {
       .in_place = true,
       .enqueue =
           [=](Step& step) {
-            const CyclicConvolution cyclic{period, kernel_size, real, fft_variant(period, real, step)};
+            const auto strips = prefers_strips(step) ? Strips::of(step, period, kernel_size, real) : std::nullopt;
+            const CyclicConvolution cyclic{period, kernel_size, real,
+                                           strips ? FftVariant::strips : fft_variant(period, real, step)};
             require_room(step, cyclic, filter.volumes);
-            filter.enqueue(step, PaddedRun(step, cyclic, filter.options,
+            filter.enqueue(step, PaddedRun(step, cyclic, strips, filter.options,
                                            filter.options.normalize ? inputs.kernel_sum : 1, filter.levels));
           }};
 }

@@ -2,6 +2,7 @@
 
 // What the filters that pad an image and convolve it cyclically share.
 
+#include "engines/fft/strips.hpp"
 #include "filters/convolution/fourier.hpp"
 
 namespace clvox::detail {
@@ -18,21 +19,34 @@ struct PadLevels {
 class PaddedRun {
  public:
   /// Makes the transfer function, of the kernel over `divisor`.
-  PaddedRun(Step& step, const CyclicConvolution& cyclic, const FftConvolveOptions& options, double divisor,
-            const PadLevels& levels);
+  PaddedRun(Step& step, const CyclicConvolution& cyclic, std::optional<Strips> strips,
+            const FftConvolveOptions& options, double divisor, const PadLevels& levels);
 
   const CyclicConvolution& cyclic() const { return cyclic_; }
   /// The image with `margin` pixels of its boundary before it and the rest after, moved cyclically by `turn`.
   Buffer pad(const Index& margin, const Index& turn = {}) const;
-  /// The kernel's first weight is at the origin, so convolving moves an image by the kernel's centre.
-  void convolve(const Buffer& values) const { cyclic_.apply(step_, values, transfer_, false); }
-  void correlate(const Buffer& values) const { cyclic_.apply(step_, values, transfer_, true); }
   /// Fills the step's output from `first` on, and takes the lift off again.
   void crop(const Buffer& values, const Index& first) const;
 
+  /// pad(), convolve() and crop(), for a `first` from which the convolution does not go round the period.
+  void convolve_image(const Index& margin, const Index& first) const;
+
+  /// pad() for the functions below. Only they can read the result.
+  Buffer load(const Index& margin) const { return load(margin, cyclic_.period[2]); }
+  /// The kernel's first weight is at the origin, so convolving moves an image by the kernel's centre.
+  void convolve(const Buffer& work, bool flipped = false) const;
+  /// Replaces the work by the observed image over it.
+  void divide(const Buffer& work, const Buffer& observed, const LucyLimits& limits) const;
+  /// Replaces both by their product.
+  void correct(const Buffer& work, const Buffer& estimate, const LucyLimits& limits) const;
+
  private:
+  Buffer load(const Index& margin, std::int64_t slices) const;
+  void rework_rows(const Buffer& work, const Arguments& reals, bool corrects, const std::vector<double>& limits) const;
+
   Step& step_;
   CyclicConvolution cyclic_;
+  std::optional<Strips> strips_;  ///< Set for the variant of that name.
   FftConvolveOptions options_;
   PadLevels levels_;
   int items_;

@@ -47,10 +47,7 @@ void enqueue_convolution(Step& step, const PaddedRun& run) {
     margin.at(axis) = first.at(axis) / 2;
   }
   step.reached(0.25);
-  const Buffer values = run.pad(margin);
-  run.convolve(values);
-  step.reached(0.9);
-  run.crop(values, first);
+  run.convolve_image(margin, first);
 }
 
 // Blurring moves the estimate by the kernel's centre, so the observed image is moved to meet it. Correlating moves the
@@ -65,15 +62,12 @@ void enqueue_deconvolution(Step& step, const PaddedRun& run, int iterations, con
   }
   const Buffer observed = run.pad(margin, centre);
   const Buffer estimate = run.pad(margin);
-  const Buffer work = run.pad(margin);
+  const Buffer work = run.load(margin);
   iterate(step, {.limit = iterations}, [&](const CurrentIteration&) {
     run.convolve(work);
-    cyclic.pointwise(step, "divide_observed",
-                     arguments(updates(work), reads(observed),
-                               real_argument(cyclic.real, {limits.least_blurred, limits.least_share, 0, 0})));
-    run.correlate(work);
-    cyclic.pointwise(step, "correct_estimate",
-                     arguments(updates(work), updates(estimate), real_argument(cyclic.real, {limits.lowest})));
+    run.divide(work, observed, limits);
+    run.convolve(work, true);
+    run.correct(work, estimate, limits);
   });
   run.crop(estimate, margin);
 }

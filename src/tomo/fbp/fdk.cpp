@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engines/fft/trial.hpp"
 #include "image/checks.hpp"
 #include "tomo/family.hpp"
 #include "tomo/fbp/field_of_view.hpp"
+#include "tomo/fbp/fourier_slices.hpp"
 #include "tomo/fbp/ramp_filter.hpp"
 #include "tomo/geometry/view_frame.hpp"
 #include "tomo/preprocess/line_integrals.hpp"
@@ -96,6 +98,7 @@ struct Reconstruction {
   double spare_rows;
   FdkTuning tuning;
   FieldOfView mask{};
+  std::optional<FourierSizes> fourier{};  ///< Unset for direct sums.
 
   /// The voxels whose rays a view measures, or others measure from opposite.
   std::array<HalfSpace, 4> seen_by(std::size_t view) const {
@@ -113,30 +116,38 @@ struct Reconstruction {
     return {filtering.weights.filtered_width, first, count};
   }
 
+  std::uint64_t bytes_per_view(const ViewLayout& rows) const {
+    return rows.bytes_per_view() + filtering.bytes_per_view();
+  }
+
+  /// The slices that the Fourier method takes at once.
+  std::int64_t slab_height(const Region& out) const { return fourier->slices_in(tuning.slab_bytes, out.size[1]); }
+
   std::uint64_t scratch(const Region& out) const {
     const ViewLayout rows = layout(out);
     const std::uint64_t views = filtering.weights.views.size();
-    const std::uint64_t view = rows.bytes_per_view() + filtering.bytes_per_view();
+    const std::uint64_t view = bytes_per_view(rows);
     const std::uint64_t line = filtering.bytes_per_line();
     return std::max(view, std::min(view * views, tuning.batch_bytes)) +
-           std::max(line, std::min(views * divide_up(rows.rows, 2) * line, tuning.fft_bytes));
+           std::max(line, std::min(views * divide_up(rows.rows, 2) * line, tuning.fft_bytes)) +
+           (fourier ? fourier->bytes(slab_height(out)) : 0);
   }
 
-  void enqueue(Step& step) const {
-    const Piece& out = step.outputs()[0];
-    const DeviceInfo& device = step.device();
-    const Backprojector backprojector(step, projection);
+  RampFilter ramp_filter(Step& step, const ViewLayout& rows, int most_views) const {
+    const bool on_cpu = step.device().type == DeviceType::cpu;
+    return {step, filtering, rows, most_views, std::min(tuning.fft_bytes, on_cpu ? cpu_fft_bytes : UINT64_MAX)};
+  }
 
-    const std::uint64_t fft_bytes =
-        std::min(tuning.fft_bytes, device.type == DeviceType::cpu ? cpu_fft_bytes : UINT64_MAX);
+  void sum_directly(Step& step) const {
+    const Piece& out = step.outputs()[0];
+    const Backprojector backprojector(step, projection);
     const ViewLayout rows = layout(out.region());
-    const auto fitting =
-        static_cast<std::int64_t>(tuning.batch_bytes / (rows.bytes_per_view() + filtering.bytes_per_view()));
+    const auto fitting = static_cast<std::int64_t>(tuning.batch_bytes / bytes_per_view(rows));
     const auto start = static_cast<int>(step.inputs()[0].region().start[2]);
     const auto all = static_cast<int>(step.inputs()[0].region().size[2]);
     const int each = backprojector.batch_size(all, fitting);
 
-    const RampFilter filter(step, filtering, rows, each, fft_bytes);
+    const RampFilter filter = ramp_filter(step, rows, each);
     // All tiles take a block of the same size, so that the pool can hand it on.
     const bool same_block = out.region() != whole(out.info().grid) && fitting < std::ssize(filtering.weights.views);
     const std::uint64_t block = tuning.batch_bytes - std::min(tuning.batch_bytes, filtering.bytes_per_view() * each);
@@ -144,13 +155,66 @@ struct Reconstruction {
     for (int first = 0; first < all; first += each) {
       const FilteredViews views{filtered, rows, start + first, std::min(each, all - first)};
       const Share share{(first + filtering_share * views.count) / all, static_cast<double>(first + views.count) / all};
-      filter.enqueue(views);
+      if (trial("T_NOFILTER", 0) == 0 || first == 0) filter.enqueue(views);
       step.reached(share.from);
-      backprojector.enqueue(views, share);
+      if (trial("T_NOBACK", 0) == 0) backprojector.enqueue(views, share);
+    }
+  }
+
+  void sum_spectra(Step& step) const {
+    const Region& out = step.outputs()[0].region();
+    const std::int64_t height = slab_height(out);
+    std::vector<std::pair<Region, ViewLayout>> slabs;
+    for (std::int64_t y = out.start[1]; y < out.end(1); y += height) {
+      const Region slab = out.with(1, y, std::min(height, out.end(1) - y));
+      slabs.emplace_back(slab, layout(slab));
+    }
+    const ViewLayout tallest = std::ranges::max(slabs, {}, [](const auto& slab) { return slab.second.rows; }).second;
+    const auto start = static_cast<int>(step.inputs()[0].region().start[2]);
+    const auto all = static_cast<int>(step.inputs()[0].region().size[2]);
+    const auto each = static_cast<int>(std::clamp<std::uint64_t>(tuning.batch_bytes / bytes_per_view(tallest), 1, all));
+
+    const FourierSlices slices(step, projection, *fourier, height);
+    const RampFilter filter = ramp_filter(step, tallest, each);
+    const Buffer filtered = step.scratch(tallest.bytes_per_view() * each);
+    const auto done_at = [&](std::int64_t y) {
+      return static_cast<double>(y - out.start[1]) / static_cast<double>(out.size[1]);
+    };
+    for (const auto& [slab, rows] : slabs) {
+      for (int first = 0; first < all; first += each) {
+        const FilteredViews views{filtered, rows, start + first, std::min(each, all - first)};
+        filter.enqueue(views);
+        slices.take(views, slab);
+      }
+      slices.finish(slab, {done_at(slab.start[1]), done_at(slab.end(1))});
+    }
+  }
+
+  void enqueue(Step& step) const {
+    if (fourier) {
+      sum_spectra(step);
+    } else {
+      sum_directly(step);
     }
     if (!mask.empty()) mask_outside(step, mask);
   }
 };
+
+std::optional<FourierSizes> fourier_sizes(const VoxelProjection& projection, const FdkOptions& options,
+                                          const FdkTuning& tuning) {
+  if (options.method == FdkMethod::fourier) {
+    if (projection.in_slices()) return FourierSizes(projection);
+    throw InvalidArgument(
+        "fdk: the Fourier method needs parallel rays that lie in the volume's slices across y; use "
+        "the direct method");
+  }
+  if (options.method == FdkMethod::direct || options.plain || !projection.in_slices()) return std::nullopt;
+  const FourierSizes sizes(projection);
+  const Index& volume = projection.volume_size();
+  const double direct_cost = static_cast<double>(volume[0] * volume[2]) * static_cast<double>(sizes.views);
+  const bool suits = 1.5 * sizes.cost() < direct_cost && sizes.bytes(2) <= tuning.most_slab_bytes;
+  return suits ? std::optional(sizes) : std::nullopt;
+}
 
 Reconstruction reconstruction_of(const Grid& projections, const Geometry& given, const Grid& volume,
                                  const FdkOptions& options, const FdkTuning& tuning) {
@@ -165,6 +229,7 @@ Reconstruction reconstruction_of(const Grid& projections, const Geometry& given,
   VoxelProjection projection(geometry, rows, weights.zeros_before, weights.filtered_width, volume,
                              options.plain ? std::nullopt : std::optional(spare / footprint.means.step));
   Reconstruction work{{std::move(weights), std::move(footprint), options}, std::move(projection), spare, tuning};
+  work.fourier = fourier_sizes(work.projection, options, tuning);
   if (options.mask.value_or(!options.plain)) {
     for (const std::size_t view : bounding_views(geometry))
       std::ranges::copy(work.seen_by(view), std::back_inserter(work.mask));
@@ -196,7 +261,10 @@ FdkTuning detail::fdk_tuning_for(const Context& context) {
   for (const DeviceInfo& device : context.devices())
     room = std::min({room, device.memory / 8, device.largest_buffer / 2});
   const FdkTuning defaults;
-  return {.batch_bytes = std::min(defaults.batch_bytes, room), .fft_bytes = std::min(defaults.fft_bytes, room / 2)};
+  return {.batch_bytes = std::min(defaults.batch_bytes, room),
+          .fft_bytes = std::min(defaults.fft_bytes, room / 2),
+          .slab_bytes = std::min<std::uint64_t>(std::uint64_t{1} * trial("T_SLAB", 1152) << 20, 2 * room),
+          .most_slab_bytes = 2 * room};
 }
 
 Plan detail::fdk_plan(const ImageInfo& projections, const Geometry& geometry, const Grid& volume,
@@ -211,7 +279,7 @@ Plan detail::fdk_plan(const ImageInfo& projections, const Geometry& geometry, co
   const auto work =
       std::make_shared<const Reconstruction>(reconstruction_of(projections.grid, geometry, volume, options, tuning));
   if (!options.plain) require_seen(*work, projections.grid, geometry);
-  return {
+  Plan plan{
       .name = "fdk",
       .outputs = {{volume}},
       .needs =
@@ -226,6 +294,15 @@ Plan detail::fdk_plan(const ImageInfo& projections, const Geometry& geometry, co
       .enqueue = [work](Step& step) { work->enqueue(step); },
       .workload = backprojection_workload(volume, geometry.size()),
   };
+  if (work->fourier) {
+    // Part of a slice, or some of the views, would take nearly as long as all.
+    plan.widen = [all = whole(volume)](const Region& out) { return all.with(1, out.start[1], out.size[1]); };
+    plan.sum_axis.reset();
+    plan.effort = nullptr;
+    plan.workload.steps *= work->fourier->cost() / static_cast<double>(volume.size(0) * volume.size(2)) /
+                           static_cast<double>(geometry.size());
+  }
+  return plan;
 }
 
 AnyImage fdk(const AnyImage& projections, const Geometry& geometry, const Grid& volume, const FdkOptions& options,

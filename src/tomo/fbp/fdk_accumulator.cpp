@@ -21,8 +21,11 @@ struct detail::AccumulatorState {
 FdkAccumulator::FdkAccumulator(const Context& context, const Grid& detector, const Geometry& geometry,
                                const Grid& volume, const FdkOptions& options) {
   const Grid stack = stack_of_views(detector, static_cast<std::int64_t>(geometry.size()));
+  // The Fourier method would transform all the slices for each batch.
+  FdkOptions chosen = options;
+  if (chosen.method == FdkMethod::automatic) chosen.method = FdkMethod::direct;
   state_ = std::make_shared<AccumulatorState>(AccumulatorState{
-      stack, fdk_plan({stack}, geometry, volume, options, fdk_tuning_for(context)), AnyImage(context, {volume}),
+      stack, fdk_plan({stack}, geometry, volume, chosen, fdk_tuning_for(context)), AnyImage(context, {volume}),
       std::vector<bool>(geometry.size()), !options.line_integrals && !options.plain});
   assign(state_->volume, 0.0F);
 }

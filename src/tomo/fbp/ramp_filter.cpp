@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <complex>
 #include <numbers>
 
-#include "engines/fft/fft.hpp"
+#include "engines/fft/trial.hpp"
 #include "runtime/programs/library_kernels.hpp"
 #include "tomo/fbp/structs.h"
 
 namespace clvox::detail {
 namespace {
+
+constexpr std::uint64_t end_bytes_per_line = 2 * sizeof(cl_float4);
 
 double window_at(int bin, int length, const FdkOptions& options) {
   const int bins = length / 2 + 1;
@@ -39,30 +42,47 @@ int line_length(int width, const FdkOptions& options) {
   return static_cast<int>(fast_fft_length(windowed ? std::bit_ceil(least) : least));
 }
 
+// The spectrum of every `stride`-th of the taps from `first` on. Their number has only small factors.
+std::vector<std::complex<double>> spectrum_of(const std::vector<double>& taps,
+                                              const std::vector<std::complex<double>>& roots, std::size_t first,
+                                              std::size_t stride) {
+  const std::size_t count = taps.size() / stride;
+  std::vector<std::complex<double>> bins(count);
+  if (count % 2 != 0) {
+    for (std::size_t i = 0; i < count * count; ++i)
+      bins[i / count] += taps[first + i % count * stride] * roots[i / count * (i % count) % count * stride];
+    return bins;
+  }
+  const auto even = spectrum_of(taps, roots, first, 2 * stride);
+  const auto odd = spectrum_of(taps, roots, first + stride, 2 * stride);
+  for (std::size_t k = 0; k < count / 2; ++k) {
+    const std::complex<double> turned = odd[k] * roots[k * stride];
+    bins[k] = even[k] + turned;
+    bins[k + count / 2] = even[k] - turned;
+  }
+  return bins;
+}
+
 // The transform of the band-limited ramp's taps, over the length for the inverse transform's sake. Sampling |f|
 // instead would lose the mean.
 std::vector<float> ramp_response(int length, double pixel, const FdkOptions& options) {
   using std::numbers::pi;
-  std::vector<double> cosines(length);
-  for (int i = 0; i < length; ++i) cosines[i] = std::cos(2 * pi * i / length);
-  std::vector<double> odd_taps;
-  for (int n = 1; n < length / 2; n += 2) odd_taps.push_back(-1 / (pi * pi * n * n));
+  std::vector<std::complex<double>> roots(length);
+  for (int i = 0; i < length; ++i) roots[i] = std::polar(1.0, -2 * pi * i / length);
+  std::vector<double> taps(length);
+  for (int n = 1; n < length / 2; n += 2) taps[n] = taps[length - n] = -1 / (pi * pi * n * n);
+  const auto odd_taps = spectrum_of(taps, roots, 1, 2);
 
   std::vector<float> response(length);
   for (int bin = 0; bin <= length / 2; ++bin) {
-    double sum = 0.25;
-    int phase = bin;
-    for (const double tap : odd_taps) {
-      sum += 2 * tap * cosines[phase];
-      phase += 2 * bin - (phase + 2 * bin >= length ? length : 0);
-    }
+    const double sum = 0.25 + (odd_taps[bin % odd_taps.size()] * roots[bin]).real();
     response[bin] = response[(length - bin) % length] =
         static_cast<float>(sum * window_at(bin, length, options) / pixel / length);
   }
   return response;
 }
 
-// A power of two, since each number takes a compilation.
+// A power of two, since each number takes VkFFT a compilation.
 int lines_at_once(std::int64_t lines, std::uint64_t fitting) {
   return static_cast<int>(
       std::bit_floor(std::clamp<std::uint64_t>(fitting, 1, std::min<std::int64_t>(lines, 1 << 15))));
@@ -88,7 +108,7 @@ RowFiltering::RowFiltering(FdkWeights weighting, VoxelFootprint voxel, const Fdk
 }
 
 std::uint64_t RowFiltering::bytes_per_line() const {
-  return sizeof(cl_float2) * length + (continued ? 2 * sizeof(cl_float4) : 0);
+  return sizeof(cl_float2) * length + (continued ? end_bytes_per_line : 0);
 }
 
 std::uint64_t RowFiltering::redundancy_bytes() const {
@@ -101,61 +121,68 @@ RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayo
                        std::uint64_t scratch_bytes)
     : step_(step),
       filtering_(filtering),
-      capacity_(lines_at_once(most_views * divide_up(layout.rows, 2), scratch_bytes / filtering.bytes_per_line())),
-      lines_(step.scratch(sizeof(cl_float2) * filtering.length * capacity_)),
+      fused_(group_fft(step, filtering.length, PixelType::float32, LineOrder::consecutive, trial("T_RAMP", 2048))),
       weights_(step.table(filtering.weights.views)),
-      response_(step.table(ramp_response(filtering.length, filtering.weights.pixel, filtering.options))),
-      weigh_(kernel_named("weigh_rows")),
-      multiply_(kernel_named("multiply_spectra")),
-      unpack_(kernel_named("unpack_rows")) {
-  if (filtering.continued) ends_ = Ends{kernel_named("fit_row_ends"), step.scratch(2 * sizeof(cl_float4) * capacity_)};
+      response_(step.table(ramp_response(filtering.length, filtering.weights.pixel, filtering.options))) {
+  const std::int64_t lines = most_views * divide_up(layout.rows, 2);
+  if (fused_) {
+    capacity_ = static_cast<int>(std::clamp<std::uint64_t>(scratch_bytes / end_bytes_per_line, 1, lines));
+  } else {
+    capacity_ = lines_at_once(lines, scratch_bytes / filtering.bytes_per_line());
+    lines_ = step.scratch(sizeof(cl_float2) * filtering.length * capacity_);
+  }
+  if (filtering.continued) ends_ = step.scratch(end_bytes_per_line * capacity_);
   if (filtering.redundant) {
     const Redundancy& redundancy = *filtering.weights.redundancy;
-    redundancy_ =
-        RedundancyTable{kernel_named("tabulate_redundancy"), step.table(redundancy.views),
-                        step.table(redundancy.by_angle), step.scratch(filtering.redundancy_bytes() * most_views)};
+    redundancy_ = RedundancyTable{step.table(redundancy.views), step.table(redundancy.by_angle),
+                                  step.scratch(filtering.redundancy_bytes() * most_views)};
   }
   if (!filtering.footprint.widths.empty()) {
-    responses_ = ResponseTable{kernel_named("average_across"), step.table(filtering.footprint.widths),
-                               step.scratch(filtering.response_bytes() * most_views)};
+    responses_ =
+        ResponseTable{step.table(filtering.footprint.widths), step.scratch(filtering.response_bytes() * most_views)};
   }
 }
 
+// All of a variant's kernels are in one program.
 Kernel RampFilter::kernel_named(std::string_view name) const {
   const PixelType type = step_.inputs()[0].type();
-  return library_kernel(step_.context(), "tomo/fbp/ramp_filter.cl", name,
-                        {{"IN_T", type},
-                         {"FINITE", !filtering_.options.plain && is_floating(type)},
-                         {"AVERAGED", filtering_.footprint.averages_rows()},
-                         {"REDUNDANT", filtering_.redundant},
-                         {"CONTINUED", filtering_.continued},
-                         {"SHORT_SCAN", filtering_.weights.short_scan},
-                         {"DISPLACED", filtering_.weights.displaced}});
+  Defines defines = fused_ ? fused_->defines() : Defines();
+  defines.insert(defines.end(), {{"IN_T", type},
+                                 {"FINITE", !filtering_.options.plain && is_floating(type)},
+                                 {"AVERAGED", filtering_.footprint.averages_rows()},
+                                 {"REDUNDANT", filtering_.redundant},
+                                 {"CONTINUED", filtering_.continued},
+                                 {"SHORT_SCAN", filtering_.weights.short_scan},
+                                 {"DISPLACED", filtering_.weights.displaced}});
+  return library_kernel(step_.context(), fused_ ? "tomo/fbp/ramp_fused.cl" : "tomo/fbp/ramp_steps.cl", name, defines);
 }
 
 void RampFilter::tabulate(const FilteredViews& views) const {
   if (redundancy_) {
     const RayCoverage& coverage = filtering_.weights.redundancy->coverage;
-    step_.launch(redundancy_->tabulate, {.size = {2 * coverage.reach + 1, views.count}}, reads(redundancy_->views),
-                 coverage, reads(redundancy_->by_angle), views.first_view, views.count, overwrites(redundancy_->rows));
+    step_.launch(kernel_named("tabulate_redundancy"), {.size = {2 * coverage.reach + 1, views.count}},
+                 reads(redundancy_->views), coverage, reads(redundancy_->by_angle), views.first_view, views.count,
+                 overwrites(redundancy_->rows));
   }
   if (responses_) {
-    step_.launch(responses_->tabulate, {.size = {filtering_.length, views.count}}, reads(response_), filtering_.length,
-                 reads(responses_->widths), filtering_.footprint.parts, views.first_view, views.count,
-                 overwrites(responses_->rows));
+    step_.launch(kernel_named("average_across"), {.size = {filtering_.length, views.count}}, reads(response_),
+                 filtering_.length, reads(responses_->widths), filtering_.footprint.parts, views.first_view,
+                 views.count, overwrites(responses_->rows));
   }
 }
 
-void RampFilter::weigh(const RampLines& part) const {
+Arguments RampFilter::source_of(const RampLines& part) const {
   const Piece& in = step_.inputs()[0];
   const RowMeans& means = filtering_.footprint.means;
-  if (ends_)
-    step_.launch(ends_->fit, {.size = {2 * part.lines}}, reads(in), in.window(), means, part, overwrites(ends_->fits));
-  step_.launch(weigh_, {.size = {part.length, capacity_}}, reads(in), in.window(), means, reads(weights_), part,
-               filtering_.columns, overwrites(lines_), capacity_, ends_ ? reads(ends_->fits) : Arguments{},
-               redundancy_ ? arguments(reads(redundancy_->views), filtering_.weights.redundancy->coverage.reach,
-                                       reads(redundancy_->rows))
-                           : Arguments{});
+  if (ends_) {
+    step_.launch(kernel_named("fit_row_ends"), {.size = {2 * part.lines}}, reads(in), in.window(), means, part,
+                 overwrites(*ends_));
+  }
+  // The weights stand in for the tables that are not read.
+  return arguments(reads(in), in.window(), means, reads(weights_), part, filtering_.columns,
+                   reads(ends_.value_or(weights_)), reads(redundancy_ ? redundancy_->views : weights_),
+                   redundancy_ ? filtering_.weights.redundancy->coverage.reach : 0,
+                   reads(redundancy_ ? redundancy_->rows : weights_));
 }
 
 void RampFilter::enqueue(const FilteredViews& views) const {
@@ -163,16 +190,23 @@ void RampFilter::enqueue(const FilteredViews& views) const {
   const ViewLayout& layout = views.layout;
   const int length = filtering_.length;
   const int all = views.count * static_cast<int>(divide_up(layout.rows, 2));
+  const Arguments gains = arguments(reads(responses_ ? responses_->rows : response_), responses_ ? 1 : 0);
   for (int first = 0; first < all; first += capacity_) {
     const RampLines part{first, std::min(capacity_, all - first), views.first_view, layout.first_row, layout.rows,
                          length};
-    weigh(part);
-    fft_lines(step_, lines_, length, capacity_, FftDirection::forward);
-    step_.launch(multiply_, {.size = {length / 2, part.lines}}, updates(lines_), part,
-                 reads(responses_ ? responses_->rows : response_), responses_ ? 1 : 0);
-    fft_lines(step_, lines_, length, capacity_, FftDirection::inverse);
-    step_.launch(unpack_, {.size = {layout.pitch, part.lines}}, reads(lines_), part,
-                 first == 0 ? overwrites(views.buffer) : updates(views.buffer), layout.width, layout.pitch);
+    const Arguments source = source_of(part);
+    const Arguments target =
+        arguments(first == 0 ? overwrites(views.buffer) : updates(views.buffer), layout.width, layout.pitch);
+    if (fused_) {
+      fused_->launch(step_, kernel_named("filter_rows"), divide_up(part.lines, fused_->lines),
+                     arguments(source, gains, target));
+      continue;
+    }
+    step_.launch(kernel_named("weigh_rows"), {.size = {length, capacity_}}, source, overwrites(*lines_), capacity_);
+    fft_lines(step_, *lines_, length, capacity_, FftDirection::forward);
+    step_.launch(kernel_named("multiply_spectra"), {.size = {length / 2, part.lines}}, updates(*lines_), part, gains);
+    fft_lines(step_, *lines_, length, capacity_, FftDirection::inverse);
+    step_.launch(kernel_named("unpack_rows"), {.size = {layout.pitch, part.lines}}, reads(*lines_), part, target);
   }
 }
 

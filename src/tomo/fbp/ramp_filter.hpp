@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engines/fft/group_fft.hpp"
 #include "plan/step.hpp"
 #include "tomo/fbp/fdk_weights.hpp"
 #include "tomo/fbp/structs.h"
@@ -41,30 +42,23 @@ class RampFilter {
   Kernel kernel_named(std::string_view name) const;
   /// Fills the tables that have a row for each view of the batch.
   void tabulate(const FilteredViews& views) const;
-  void weigh(const RampLines& part) const;
+  /// The LINE_SOURCE of kernels/tomo/fbp/ramp_lines.cl, after fitting the rows' ends.
+  Arguments source_of(const RampLines& part) const;
 
   Step& step_;
   const RowFiltering& filtering_;
-  int capacity_;  ///< Lines that are transformed at once.
-  Buffer lines_;
+  std::optional<GroupFft> fused_;  ///< Unset for lines that are too long, which pass through `lines_`.
   Buffer weights_;
   Buffer response_;
-  Kernel weigh_;
-  Kernel multiply_;
-  Kernel unpack_;
+  int capacity_{};  ///< Lines that are taken at once.
+  std::optional<Buffer> lines_;
+  std::optional<Buffer> ends_;
 
-  struct Ends {
-    Kernel fit;
-    Buffer fits;
-  };
-  std::optional<Ends> ends_;
   struct RedundancyTable {
-    Kernel tabulate;
     Buffer views, by_angle, rows;
   };
   std::optional<RedundancyTable> redundancy_;
   struct ResponseTable {
-    Kernel tabulate;
     Buffer widths, rows;
   };
   std::optional<ResponseTable> responses_;

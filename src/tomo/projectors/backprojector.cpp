@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engines/fft/trial.hpp"
 #include "image/checks.hpp"
 #include "plan/launches.hpp"
 #include "plan/tuning.hpp"
@@ -16,11 +17,29 @@ using Kind = BackprojectorVariant::Kind;
 constexpr int most_cpu_views = 64;  // The rows under a layer of blocks then stay in the shared cache.
 constexpr std::int64_t updates_per_unit_and_launch = 1 << 28;
 
-Kernel kernel_for(const Context& context, const BackprojectorVariant& variant, Tilt tilt) {
-  Defines defines{{"BLOCK_X", variant.block[0]}, {"BLOCK_Y", variant.block[1]}, {"BLOCK_Z", variant.block[2]}};
-  if (variant.kind == Kind::direct)
-    return library_kernel(context, "tomo/projectors/backproject_direct.cl", "backproject_direct", defines);
-  defines.emplace_back("TILT", static_cast<int>(tilt));
+// A work-item of the direct kernel takes some eight voxels, or more along z if the block has few along y.
+int direct_columns(const Index& block) {
+  return static_cast<int>(std::min<std::int64_t>(trial("T_COLS", block[1] == 1 ? 4 : 1), block[2]));
+}
+
+std::int64_t items_of(const BackprojectorVariant& variant) {
+  if (variant.kind == Kind::vectors) return 1;
+  return variant.block[0] * variant.block[2] / (variant.kind == Kind::direct ? direct_columns(variant.block) : 1);
+}
+
+Kernel kernel_for(const Context& context, const BackprojectorVariant& variant, const VoxelProjection& projection) {
+  Defines defines{{"BLOCK_X", variant.block[0]},
+                  {"BLOCK_Y", variant.block[1]},
+                  {"BLOCK_Z", variant.block[2]},
+                  {"TILT", static_cast<int>(projection.tilt())}};
+  if (variant.kind == Kind::direct) {
+    defines.insert(defines.end(), {{"LEVEL", projection.level()},
+                                   {"COLUMNS", direct_columns(variant.block)},
+                                   {"RUN_X", trial("T_RUN", 8)},
+                                   {"IN_STEP", trial("T_STEP", 0)}});
+    return kernel_in_registers(context, "tomo/projectors/backproject_direct.cl", "backproject_direct", defines,
+                               variant.registers, items_of(variant));
+  }
   if (variant.kind == Kind::vectors)
     return library_kernel(context, "tomo/projectors/backproject_vectors.cl", "backproject_vectors", defines);
   defines.insert(defines.end(), {{"PATCH_WIDTH", variant.patch_width},
@@ -29,18 +48,13 @@ Kernel kernel_for(const Context& context, const BackprojectorVariant& variant, T
                                  {"PATCHES", variant.patches},
                                  {"MOST_VIEWS", most_tiled_views}});
   return kernel_in_registers(context, "tomo/projectors/backproject_tiled.cl", "backproject_tiled", defines,
-                             variant.registers, variant.block[0] * variant.block[2]);
+                             variant.registers, items_of(variant));
 }
 
 Launch launch_of(const BackprojectorVariant& variant, const Index& voxels) {
   const auto [x, y, z] = variant.block;
-  const Index blocks{voxels[0] / x, voxels[1] / y, voxels[2] / z};
-  switch (variant.kind) {
-    case Kind::tiled: return {.size = {blocks[0] * x * z, blocks[2], blocks[1]}, .group = {x * z, 1, 1}};
-    case Kind::direct: return {.size = {blocks[0] * x, blocks[2] * z, blocks[1]}};
-    case Kind::vectors: break;
-  }
-  return {.size = {blocks[0], blocks[2], blocks[1]}};
+  const std::int64_t items = items_of(variant);
+  return {.size = {voxels[0] / x * items, voxels[2] / z, voxels[1] / y}, .group = {items, 1, 1}};
 }
 
 BackprojectorVariant chosen_variant(const Step& step, const VoxelProjection& projection) {
@@ -70,7 +84,7 @@ Workload backprojection_workload(const Grid& volume, std::size_t views) {
 Backprojector::Backprojector(Step& step, const VoxelProjection& projection)
     : step_(step),
       variant_(chosen_variant(step, projection)),
-      kernel_(kernel_for(step.context(), variant_, projection.tilt())),
+      kernel_(kernel_for(step.context(), variant_, projection)),
       geometry_(step.table(projection.table())) {}
 
 int Backprojector::batch_size(std::int64_t all, std::uint64_t fitting) const {
@@ -92,7 +106,7 @@ void Backprojector::enqueue(const FilteredViews& views, Share share) const {
       step_.adds() || views.first_view != (step_.inputs().empty() ? 0 : step_.inputs()[0].region().start[2]);
   // Launches share out the voxels and not the views, so that the volume is read and written once a batch.
   const std::int64_t updates_at_once =
-      work_per_launch(step_.device(), updates_per_unit_and_launch) / (variant_.kind == Kind::direct ? 4 : 1);
+      work_per_launch(step_.device(), updates_per_unit_and_launch) / (variant_.kind == Kind::direct ? 2 : 1);
   const auto launch = [&](const Region& part) {
     const ViewBatch batch{views.first_view,
                           views.count,

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engines/fft/trial.hpp"
 #include "runtime/programs/registers.hpp"
 
 namespace clvox::detail {
@@ -49,8 +50,18 @@ std::optional<BackprojectorVariant> tiled_variant(const KernelChoice& choice, co
 std::optional<BackprojectorVariant> backprojector_variant(BackprojectorVariant::Kind kind,
                                                           const VoxelProjection& projection, const DeviceInfo& device) {
   if (kind == BackprojectorVariant::Kind::vectors) return BackprojectorVariant{kind, {64, 16, 8}};
-  if (kind == BackprojectorVariant::Kind::direct)
-    return BackprojectorVariant{kind, device.largest_group >= 64 ? Index{16, 4, 4} : Index{1, 4, 1}};
+  if (kind == BackprojectorVariant::Kind::direct) {
+    const std::int64_t side = device.largest_group >= 256 ? 16 : device.largest_group >= 64 ? 8 : 1;
+    const bool thin = projection.volume_size()[1] < 4;
+    return BackprojectorVariant{.kind = kind,
+                                .block = {trial("T_BX", static_cast<int>(side)), trial("T_BY", thin ? 1 : 8),
+                                          trial("T_BZ", static_cast<int>(thin ? 2 * side : side))},
+                                .registers = trial("T_REG", 0)};
+  }
+  if (trial("T_TX", 0) != 0) {
+    return tiled_variant({trial("T_TX", 0), trial("T_TY", 0), trial("T_TZ", 0), trial("T_TP", 0), trial("T_REG", 0)},
+                         projection, device);
+  }
   // Groups wait at their barriers, so it takes four at once to keep local memory busy.
   const int registers = !limits_registers(device) ? 0 : projection.tilt() == Tilt::perspective ? 80 : 64;
   for (const KernelChoice& choice : {KernelChoice{16, 32, 16, 2, registers},
@@ -93,7 +104,7 @@ BackprojectorVariant best_backprojector_variant(const Context& context, const Vo
   const auto choice =
       Tuning::of(context).find(backprojection_choice(device, projection.tilt()), backprojection_candidates(device));
   auto variant = choice ? backprojector_variant(*choice, projection, device) : std::nullopt;
-  if (!variant) variant = backprojector_variant(kind_for(device), projection, device);
+  if (!variant && trial("T_DIRECT", 0) == 0) variant = backprojector_variant(kind_for(device), projection, device);
   return variant ? *variant : *backprojector_variant(BackprojectorVariant::Kind::direct, projection, device);
 }
 

@@ -1,6 +1,7 @@
 #include "tomo/projectors/joseph_scan.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "image/checks.hpp"
 #include "tomo/geometry/half_space.hpp"
@@ -137,6 +138,31 @@ bool JosephScan::may_run_along_x(const Region& pixels) const {
     }
     return faster == 0;
   });
+}
+
+std::optional<double> JosephScan::rays_per_voxel_in_fans() const {
+  if (rays_.cylindrical()) return std::nullopt;
+  const auto box = corners(whole(volume_), 10);  // A work-item's voxels may reach that far beyond the volume's.
+  double most = 0;
+  for (const ViewInVolume& view : rays_.views()) {
+    if (std::hypot(view.down[0], view.down[2]) > 1e-10 * std::abs(view.down[1])) return std::nullopt;
+    // No ray has less of a way across y than one that meets the detector squarely.
+    const Vector middle = rays_.direction(view, 0, 0);
+    const double level =
+        std::abs(middle[0] * view.across[2] - middle[2] * view.across[0]) / std::hypot(view.across[0], view.across[2]);
+    const FlatBox flat = rays_.flat_box(view, rays_.pixels());
+    for (const double column : {flat.low[0], flat.high[0]}) {
+      for (const double row : {flat.low[1], flat.high[1]}) {
+        if (!(std::abs(rays_.direction(view, column, row)[1]) < 0.7 * level)) return std::nullopt;
+      }
+    }
+    for (const Vector& corner : box) {
+      const double w = height_over(view.flat[2], corner);
+      if (w <= 0) return std::nullopt;
+      most = std::max(most, std::abs(view.flat[1][1]) / w);
+    }
+  }
+  return most;
 }
 
 void JosephScan::require_crossed() const {

@@ -2,6 +2,7 @@
 
 // A scan of a volume as Joseph's projector sees it: which voxels and which pixels have to do with each other.
 
+#include <optional>
 #include <string>
 
 #include "clvox/image/call.hpp"
@@ -31,6 +32,9 @@ class JosephScan {
   Region rows_under(const Region& voxels) const;
   /// False only if none of these rays has x as its main axis.
   bool may_run_along_x(const Region& pixels) const;
+  /// If the rays of each column of the detector make a fan along y, and y is no ray's main axis: a bound on how many of
+  /// a fan's rays pass between two voxels. Unset if not, or if a source is near the volume.
+  std::optional<double> rays_per_voxel_in_fans() const;
   /// @throws InvalidArgument, with where the volume is, if no ray comes near it.
   void require_crossed() const;
   /// The workload of projecting the volume once. The adjoint's is about twice as much.

@@ -29,7 +29,12 @@ struct VoxelProjection::Landing {
 
 VoxelProjection::VoxelProjection(const Geometry& geometry, const Grid& projections, int zeros_before, int width,
                                  const Grid& volume, std::optional<double> spare_rows)
-    : volume_size_(whole(volume).size), width_(width), height_(projections.size(1)), spare_rows_(spare_rows) {
+    : volume_size_(whole(volume).size),
+      width_(width),
+      height_(projections.size(1)),
+      spare_rows_(spare_rows),
+      in_slices_(geometry.parallel()),
+      level_(geometry.parallel()) {
   Vector middle{};
   for (int axis = 0; axis < 3; ++axis)
     middle.at(axis) = static_cast<double>(volume.start(axis) + middle_of(volume.size(axis)));
@@ -56,21 +61,30 @@ VoxelProjection::VoxelProjection(const Geometry& geometry, const Grid& projectio
       matrix[2].at(column) = image[2];
     }
     tilt_ = std::max(tilt_, tilt_along(matrix, 1));
+    const auto& [u, v, w] = matrix;
+    in_slices_ = in_slices_ && std::abs(v[0] * u[2] - v[2] * u[0]) <= negligible * std::hypot(u[0], u[2]) &&
+                 std::hypot(v[0], v[2]) < std::hypot(u[0], u[2]);
+    level_ = level_ && std::hypot(v[0], v[2]) <= negligible;
   }
+}
+
+// In RTK an upright view counts from the first pixel's centre to the last's, and any other to their outer edges. With
+// one row or parallel rays a slice lands on the last row's very centre, and would be lost.
+std::array<float, 4> VoxelProjection::bounds(std::size_t view) const {
+  const ProjectionMatrix& matrix = matrices_[view];
+  const bool parallel = matrix[2][0] == 0 && matrix[2][1] == 0 && matrix[2][2] == 0;
+  const bool upright = tilt_along(matrix, 1) == Tilt::none && height_ > 1 && !parallel;
+  const float margin = upright && !spare_rows_ ? 0 : 0.5F;
+  const float rows = margin + static_cast<float>(spare_rows_.value_or(0));
+  return {-margin, -rows, static_cast<float>(width_ - 1) + margin, static_cast<float>(height_ - 1) + rows};
 }
 
 std::vector<float> VoxelProjection::table() const {
   std::vector<float> table;
-  for (const ProjectionMatrix& matrix : matrices_) {
-    for (const auto& row : matrix) table.insert(table.end(), row.begin(), row.end());
-    // In RTK an upright view counts from the first pixel's centre to the last's, and any other to their outer edges.
-    // With one row or parallel rays a slice lands on the last row's very centre, and would be lost.
-    const bool parallel = matrix[2][0] == 0 && matrix[2][1] == 0 && matrix[2][2] == 0;
-    const bool upright = tilt_along(matrix, 1) == Tilt::none && height_ > 1 && !parallel;
-    const float margin = upright && !spare_rows_ ? 0 : 0.5F;
-    const float rows = margin + static_cast<float>(spare_rows_.value_or(0));
-    table.insert(table.end(),
-                 {-margin, -rows, static_cast<float>(width_ - 1) + margin, static_cast<float>(height_ - 1) + rows});
+  for (std::size_t view = 0; view < matrices_.size(); ++view) {
+    for (const auto& row : matrices_[view]) table.insert(table.end(), row.begin(), row.end());
+    const std::array<float, 4> limits = bounds(view);
+    table.insert(table.end(), limits.begin(), limits.end());
   }
   return table;
 }

@@ -26,7 +26,18 @@ class VoxelProjection {
                   std::optional<double> spare_rows = {});
 
   Tilt tilt() const { return tilt_; }
+  /// Whether the rays are parallel, and lie in the volume's slices across y.
+  bool in_slices() const { return in_slices_; }
+  /// Whether each of those slices also lands on the same row all over a view.
+  bool level() const { return level_; }
+  /// From a voxel's index less half the volume's size, rounded down, to (column · w, row · w, w). 1 / w is the
+  /// magnification relative to the isocentre's.
+  const std::vector<ProjectionMatrix>& matrices() const { return matrices_; }
+  int width() const { return width_; }
   const Index& volume_size() const { return volume_size_; }
+
+  /// A view counts from this column and row, up to but without the next two.
+  std::array<float, 4> bounds(std::size_t view) const;
 
   /// A View of kernels/tomo/projectors/projection.cl for each view.
   std::vector<float> table() const;
@@ -43,14 +54,14 @@ class VoxelProjection {
   std::optional<std::array<double, 2>> largest_footprint(const Index& block) const;
 
  private:
-  /// From a voxel's index less the volume's middle, to (column · w, row · w, w). 1 / w is the magnification relative
-  /// to the isocentre's.
   std::vector<ProjectionMatrix> matrices_;
   Index volume_size_;
   int width_;
   std::int64_t height_;
   std::optional<double> spare_rows_;
   Tilt tilt_{Tilt::none};
+  bool in_slices_;
+  bool level_;
 
   struct Landing;
   Landing landing(const ProjectionMatrix& matrix, const Region& region) const;
