@@ -241,9 +241,19 @@ class Image(Arithmetic):
             filled = wrap(_core.convert(self._pixels, np.asarray(value).item(), self._pixels.type()))
             self._assign(self._combine("where", key, filled, self))
         else:
+            self._assign_part(_index(key), np.asarray(value) if isinstance(value, Image) else value)
+
+    def _assign_part(self, key: Any, value: Any) -> None:
+        if (edited := self._pixels.edit()) is None:
             array = np.asarray(self)
-            array[_index(key)] = value
+            array[key] = value
             self._assign(array)
+            return
+        self._pixels, memory = edited
+        try:
+            memory.view(self.dtype).reshape(self.shape)[key] = value
+        finally:
+            del edited, memory  # A traceback would keep the pixels open.
 
     def __len__(self) -> int:
         return self.shape[0]

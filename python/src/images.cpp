@@ -12,7 +12,6 @@ namespace {
 using namespace nb::literals;
 using Bytes = nb::ndarray<nb::c_contig, nb::device::cpu>;
 using ConstBytes = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
-using ViewOfBytes = nb::ndarray<nb::numpy, const std::uint8_t>;
 
 PixelType stored_type(std::string_view name) { return name == "bool" ? PixelType::uint8 : parse_pixel_type(name); }
 
@@ -65,17 +64,38 @@ void copy_into(const Pixels& pixels, const Bytes& array) {
   });
 }
 
-ViewOfBytes view_of(const Pixels& pixels) {
-  using View = Kept<HostView<const std::uint8_t>>;
-  Invocation invocation("array");
-  const AnyImage image = invocation.input(snapshot(pixels));
-  invocation.watch();
-  const View view(invocation.run([&](const Call&) { return image.buffer().read<std::uint8_t>(); }));
+/// An array of the view's bytes, which closes the view when it goes.
+template <class Byte>
+nb::ndarray<nb::numpy, Byte> array_of(HostView<Byte> opened) {
+  using View = Kept<HostView<Byte>>;
+  const View view(std::move(opened));
   const nb::capsule owner(new View(view), [](void* held) noexcept {
     const ReleasedGil others_may_run;  // Closing the view locks the buffer, whose holder may need the GIL.
     delete static_cast<View*>(held);
   });
-  return ViewOfBytes(view->data(), {view->size()}, owner);
+  return {view->data(), {view->size()}, owner};
+}
+
+nb::ndarray<nb::numpy, const std::uint8_t> view_of(const Pixels& pixels) {
+  Invocation invocation("array");
+  const AnyImage image = invocation.input(snapshot(pixels));
+  invocation.watch();
+  return array_of(invocation.run([&](const Call&) { return image.buffer().read<std::uint8_t>(); }));
+}
+
+/// Whether nothing but its one Python image counts on these pixels. `image` is the caller's only copy of them.
+bool is_alone(const Pixels& pixels, const AnyImage& image) {
+  return pixels.unique() && detail::Internal::state(image.buffer()).use_count() == 2;
+}
+
+/// The pixels anew, and their bytes to be changed in place. It is None if anything else counts on them.
+nb::object edit(const Pixels& pixels) {
+  const AnyImage image = pixels->image();
+  if (!is_alone(pixels, image) || pixels->is_exposed() || is_stored(pixels)) return nb::none();
+  Invocation invocation("assign");
+  invocation.watch();
+  const auto bytes = array_of(invocation.run([&](const Call&) { return image.buffer().write<std::uint8_t>(); }));
+  return nb::make_tuple(Pixels(Value(image, pixels->truth())), bytes);
 }
 
 Pixels on_grid(const Pixels& pixels, const Grid& grid) {
@@ -87,7 +107,7 @@ Pixels on_grid(const Pixels& pixels, const Grid& grid) {
 /// Pixels that are lent to a queue, and their cl_mem. They are copied first if anything else counts on them.
 std::tuple<Pixels, std::uintptr_t> lend(const Pixels& pixels, std::uintptr_t queue) {
   AnyImage image = pixels->image();
-  const bool alone = pixels.unique() && detail::Internal::state(image.buffer()).use_count() == 2;
+  const bool alone = is_alone(pixels, image);
   cl_mem memory = nullptr;
   {
     const ReleasedGil others_may_run;
@@ -165,6 +185,7 @@ void bind_images(nb::module_& module) {
       .def("is_stored", is_stored)
       .def("copy_box_into", copy_box_into, "start"_a, "size"_a, "array"_a.noconvert())
       .def("view", view_of)
+      .def("edit", edit)
       .def("lend", lend)
       .def("overwrite", overwrite_lent)
       .def("wait", wait_for);

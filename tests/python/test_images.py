@@ -241,3 +241,17 @@ def test_a_masked_array_is_refused_unless_nothing_is_masked() -> None:
         with pytest.raises(clvox.InvalidArgument, match="filled"):
             use(np.ma.masked_greater(values, 10))
     assert clvox.statistics(np.ma.masked_less(values, 0)).maximum == 1e6
+
+
+def test_assigning_to_a_part_changes_nothing_that_was_made_before():
+    image = clvox.Image(np.zeros((3, 4), np.uint8))
+    image[0] = 1
+    copy, formula, view = image.copy(), image + 1, image.__array__(copy=False)
+    image[1] = 2
+    image[2] = 3
+    image[:, 0] = image[:, 1] + 10
+    with pytest.raises(ValueError, match="broadcast"):
+        image[0] = np.ones(5)
+    assert np.asarray(clvox.flip(image, 1)).tolist() == [[13, 3, 3, 3], [12, 2, 2, 2], [11, 1, 1, 1]]
+    before = [[1] * 4, [0] * 4, [0] * 4]
+    assert np.asarray(copy).tolist() == view.tolist() == (np.asarray(formula) - 1).tolist() == before
