@@ -38,6 +38,7 @@ inline uint first_slot(Bricks bricks, Key key) {
 
 // For a key that is in the table.
 inline uint value_of(global const Slot* slots, global const LABEL_T* labels, Bricks bricks, Key key) {
+  if (bricks.dense) return slots[key].value;
   uint slot = first_slot(bricks, key);
   while (slots[slot].tag != 0 && KEY_OF_TAG(slots[slot].tag) != key) slot = (slot + 1) & bricks.last_slot;
   return slots[slot].value;

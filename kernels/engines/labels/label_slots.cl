@@ -1,18 +1,27 @@
-// A hash table of an image's labels. Macros: those of label_bricks.cl; OUT_T.
+// A table of an image's labels. Macros: those of label_bricks.cl; OUT_T.
 #include "engines/labels/structs.h"
 #include "engines/labels/label_bricks.cl"
 
 kernel void clear_slots(Batch batch, global Slot* restrict slots, global Census* restrict census) {
   FOR_EACH_ITEM(slot) {
     slots[slot].tag = slots[slot].value = 0;
-    if (slot == 0) census->labels = 0;
+    if (slot == 0) census->labels = census->greatest = census->misses = 0;
   }
 }
 
-// The pixel at `index` has the key.
+// The pixel at `index` has the key. A key beyond a dense table is only noted in `missed`: the greatest, and a count.
 inline void add_to(volatile global Slot* slots, volatile global Census* census, global const LABEL_T* labels,
-                   Bricks bricks, Key key, uint index, uint pixels) {
+                   Bricks bricks, Key key, uint index, uint pixels, uint2* missed) {
   if (key == 0) return;
+  if (bricks.dense) {
+    if (key > bricks.last_slot) {
+      *missed = (uint2)(max(missed->x, convert_uint_sat(key)), missed->y + 1);
+      return;
+    }
+    slots[key].tag = 1;
+    if (pixels > 0) atomic_add(&slots[key].value, pixels);
+    return;
+  }
   for (uint slot = first_slot(bricks, key), tries = 0; tries <= bricks.last_slot; ++tries) {
     if (tries % 16 == 15 && atomic_or(&census->labels, 0) > bricks.last_slot / 2 + 1) return;
     const uint there = atomic_cmpxchg(&slots[slot].tag, 0, TAG_OF(key, index));
@@ -36,6 +45,7 @@ kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restr
   FOR_EACH_ITEM(item) {
     LABEL_T current = 0;
     uint pixels = 0, met_at = 0;
+    uint2 missed = 0;
     FOR_EACH_ROW(item) {
       int16 found;
       if (ROW_IS_VECTOR && faces < 0 && holds_only(labels + start, current, &found)) {
@@ -47,7 +57,7 @@ kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restr
         const LABEL_T label = labels[index];
         if (key_of(label) == 0) continue;
         if (label != current) {
-          add_to(slots, census, labels, bricks, key_of(current), met_at, pixels);
+          add_to(slots, census, labels, bricks, key_of(current), met_at, pixels, &missed);
           current = label;
           met_at = index;
           pixels = 0;
@@ -55,7 +65,11 @@ kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restr
         pixels += all_count || on_face(bricks, faces, 0, x);
       }
     }
-    add_to(slots, census, labels, bricks, key_of(current), met_at, pixels);
+    add_to(slots, census, labels, bricks, key_of(current), met_at, pixels, &missed);
+    if (missed.y > 0) {
+      atomic_max(&census->greatest, missed.x);
+      atomic_add(&census->misses, missed.y);
+    }
   }
 }
 
@@ -77,6 +91,12 @@ kernel void map_labels(Batch batch, global OUT_T* restrict out, Bricks bricks, g
       if (ROW_IS_VECTOR && holds_only(labels + start, current, &found)) {
         const JOIN(OUT_T, 16) zero = 0;
         *(global StoredResults*)(out + start) = JOIN(JOIN(convert_, OUT_T), 16)(found) != zero ? zero + result : zero;
+        continue;
+      }
+      if (RUN > 1 && bricks.dense && !keeps_labels) {  // Where labels change at every step, this has no branch to miss.
+        FOR_EACH_PIXEL out[index] = (OUT_T)slots[key_of(labels[index])].value;
+        const LABEL_T last = labels[start + end.x - corner.x - 1];
+        if (key_of(last) != 0) current = last, result = (OUT_T)slots[key_of(last)].value;
         continue;
       }
       FOR_EACH_PIXEL {

@@ -15,10 +15,11 @@ typedef struct {
   ARRAY(int, size, 3);
   ARRAY(int, side, 3);
   ARRAY(cl_uint, across, 2);  // Bricks along x and y.
-  cl_uint last_slot;          // A power of two, less one.
+  cl_uint last_slot;          // In a hashed table a power of two, less one.
+  int dense;                  // Whether a label is the number of its own slot, and is not hashed.
 } Bricks;
 
-// An entry of the hash table of labels.
+// An entry of the table of labels.
 typedef struct {
   cl_uint tag, value;  // A free slot has the tag 0.
 } Slot;
@@ -26,6 +27,17 @@ typedef struct {
 // What a search for labels has found.
 typedef struct {
   cl_uint labels;  // If they fill over half the slots, long searches end, and the host tries again with a larger table.
+  cl_uint greatest, misses;  // Of the labels beyond a dense table: the greatest, and how often one was met.
 } Census;
+
+// One pass of the radix sort of slots. A digit is a byte of a slot's key.
+typedef struct {
+  cl_uint count;         // Of the slots in the order so far.
+  cl_uint chunks;        // The parts of that order, each of which is one item.
+  cl_uint minimum_size;  // Slots of fewer pixels are dropped.
+  int is_first;          // There is no order yet, so the slots are taken as they lie.
+  int by_size;           // Whether the key is the falling size, and not the rising label.
+  int shift;             // The digit's lowest bit.
+} SortPass;
 
 END_STRUCTS

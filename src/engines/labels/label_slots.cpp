@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "engines/common/pixel_range.hpp"
 #include "engines/labels/structs.h"
@@ -10,31 +11,26 @@
 namespace clvox::detail {
 namespace {
 
-// The most slots of the table, which is twice the most labels.
-std::uint64_t most_slots(PixelType type, const Region& region) {
-  return 2 * std::bit_ceil(LabelSlots::most_labels(type, region));
-}
-
 // On a GPU a brick is one pixel wide, so that neighbouring work-items read neighbouring pixels; on a CPU one vector.
 Bricks bricks_for(const Region& region, bool for_cpu) {
   const auto size = [&](int axis) { return static_cast<cl_int>(region.size.at(axis)); };
   const cl_int deep = std::min(size(2), 8);
   const std::array side{for_cpu ? 16 : 1, (for_cpu ? 64 : deep > 1 ? 256 : 64) / deep, deep};
   const auto across = [&](int axis) { return static_cast<cl_uint>(divide_up(size(axis), side.at(axis))); };
-  return {{size(0), size(1), size(2)}, side, {across(0), across(1)}, 0};
+  return {{size(0), size(1), size(2)}, side, {across(0), across(1)}, 0, 0};
 }
 
 constexpr std::uint64_t sign_of_label = std::uint64_t{1} << 63;
 
 // The code of the label that the kernels' key_of() turned into `key`.
-LabelCode code_of(std::uint64_t key, PixelType type) {
+LabelCode code_of(std::uint64_t key, PixelType type, bool is_unsigned) {
   const auto low = static_cast<cl_uint>(key);
   if (is_floating(type)) {
     const auto bits =
         type == PixelType::float64 ? key : std::bit_cast<std::uint64_t>(double{std::bit_cast<float>(low)});
     return bits >= sign_of_label ? ~bits : bits | sign_of_label;
   }
-  if (range_of(type).first == 0) return key;
+  if (is_unsigned) return key;
   return (size_of(type) == 8 ? key : static_cast<std::uint64_t>(std::int64_t{static_cast<cl_int>(low)})) ^
          sign_of_label;
 }
@@ -52,6 +48,11 @@ std::uint64_t LabelSlots::most_labels(PixelType type, const Region& region) {
   return std::min<std::uint64_t>(region.count(), std::uint64_t{1} << std::min<std::size_t>(8 * size_of(type), 30));
 }
 
+// Twice the most labels.
+std::uint64_t LabelSlots::most_slots(PixelType type, const Region& region) {
+  return 2 * std::bit_ceil(most_labels(type, region));
+}
+
 std::uint64_t LabelSlots::scratch(PixelType type, const Region& region) {
   const std::uint64_t wide_keys = size_of(type) == 8 ? most_labels(type, region) * sizeof(cl_ulong) : 0;
   return most_slots(type, region) * sizeof(Slot) + sizeof(Census) + wide_keys;
@@ -61,31 +62,51 @@ LabelSlots::LabelSlots(std::string_view caller, LabelLauncher& launcher, Count c
     : launcher_(launcher),
       bricks_(bricks_for(launcher.region(), launcher.for_cpu())),
       slots_(launcher.step().scratch(sizeof(Slot))) {
-  const ImageInfo& image = launcher.input().info();
-  const Defines defines{{"OUT_T", PixelType::uint32}};
-  const Buffer census = launcher.step().scratch(sizeof(Census));
-  const std::uint64_t most = most_slots(image.type, launcher.region());
-  for (std::uint64_t slots = std::min<std::uint64_t>(most, 1 << 15);; slots = std::min(slots * 8, most)) {
-    bricks_.last_slot = static_cast<cl_uint>(slots - 1);
-    slots_ = launcher.step().scratch(slots * sizeof(Slot));
-    launcher.launch(kernel("engines/labels/label_slots.cl", "clear_slots", defines), static_cast<std::int64_t>(slots),
-                    {slots_, census});
-    over_bricks(
-        "engines/labels/label_slots.cl", "count_labels", defines, {}, updates(slots_), updates(census),
-        count == Count::all_pixels ? -1 : border_faces(launcher.input(), count == Count::border_and_thin_pixels));
-    if (census.read<Census>()[0].labels <= slots / 2) break;
-    require(slots < most, fmt::format("{}: the number of labels", caller), "above 2^30", "at most that");
+  const PixelType type = launcher.input().type();
+  const std::uint64_t most = most_slots(type, launcher.region());
+  std::uint64_t slots = std::min<std::uint64_t>(most, first_slots);
+  if (!is_floating(type)) {
+    const Census beyond = count_into(slots, true, count);
+    if (beyond.misses == 0) return;
+    // A miss costs more than clearing and reading a few empty slots.
+    if (beyond.greatest < std::min(most, 2 * slots + std::uint64_t{4} * beyond.misses)) {
+      count_into(beyond.greatest + std::uint64_t{1}, true, count);
+      return;
+    }
   }
-  list_labels();
+  while (count_into(slots, false, count).labels > slots / 2) {
+    require(slots < most, fmt::format("{}: the number of labels", caller), "above 2^30", "at most that");
+    slots = std::min(slots * 8, most);
+  }
+}
+
+Census LabelSlots::count_into(std::uint64_t slots, bool dense, Count count) {
+  const Defines defines{{"OUT_T", PixelType::uint32}};
+  bricks_.last_slot = static_cast<cl_uint>(slots - 1);
+  bricks_.dense = dense ? 1 : 0;
+  const Buffer census = launcher_.step().scratch(sizeof(Census));
+  slots_ = launcher_.step().scratch(slots * sizeof(Slot));
+  launcher_.launch(kernel("engines/labels/label_slots.cl", "clear_slots", defines), static_cast<std::int64_t>(slots),
+                   {slots_, census});
+  over_bricks(
+      "engines/labels/label_slots.cl", "count_labels", defines, {}, updates(slots_), updates(census),
+      count == Count::all_pixels ? -1 : border_faces(launcher_.input(), count == Count::border_and_thin_pixels));
+  return census.read<Census>()[0];
+}
+
+std::vector<CountedLabel>& LabelSlots::labels() {
+  if (!std::exchange(listed_, true)) list_labels();
+  return labels_;
 }
 
 void LabelSlots::list_labels() {
   const auto slots = slots_.read<Slot>();
+  labels_.reserve(std::ranges::count_if(slots, [](const Slot& slot) { return slot.tag != 0; }));
   for (cl_uint i = 0; i < slots.size(); ++i) {
-    if (slots[i].tag != 0) labels_.push_back({slots[i].tag, slots[i].value, i});
+    if (slots[i].tag != 0) labels_.push_back({is_dense() ? i : slots[i].tag, slots[i].value, i});
   }
   const PixelType type = launcher_.input().type();
-  if (size_of(type) == 8 && !labels_.empty()) {
+  if (size_of(type) == 8 && !is_dense() && !labels_.empty()) {
     const Buffer tags = launcher_.step().scratch(labels_.size() * sizeof(cl_ulong));
     std::ranges::transform(labels_, tags.overwrite<cl_ulong>().begin(), &CountedLabel::label);
     launcher_.launch(kernel("engines/labels/label_slots.cl", "keys_of_tags", {{"OUT_T", PixelType::uint32}}),
@@ -93,12 +114,14 @@ void LabelSlots::list_labels() {
     const auto keys = tags.read<cl_ulong>();
     for (std::size_t i = 0; i < labels_.size(); ++i) labels_[i].label = keys[i];
   }
-  for (CountedLabel& counted : labels_) counted.label = code_of(counted.label, type);
+  const bool is_unsigned = range_of(type).first == 0;
+  for (CountedLabel& counted : labels_) counted.label = code_of(counted.label, type, is_unsigned);
 }
 
-void LabelSlots::assign(const std::function<cl_uint(std::size_t)>& value) const {
+void LabelSlots::assign(const std::function<cl_uint(std::size_t)>& value) {
+  const std::vector<CountedLabel>& all = labels();
   const auto slots = slots_.write<Slot>();
-  for (std::size_t i = 0; i < labels_.size(); ++i) slots[labels_[i].slot].value = value(i);
+  for (std::size_t i = 0; i < all.size(); ++i) slots[all[i].slot].value = value(i);
 }
 
 Kernel LabelSlots::kernel(const std::string& file, std::string_view name, Defines defines) const {

@@ -1,6 +1,7 @@
 #pragma once
 
-// A hash table on the device with a slot for each label of an image, so that labels may be sparse and large.
+// A table on the device with a slot for each label of an image. Where the labels are small numbers with few gaps, each
+// is the number of its slot. Otherwise they are hashed, so they may be sparse and large.
 
 #include <array>
 
@@ -33,12 +34,18 @@ class LabelSlots {
   /// The most that the table can take, which it does only if nearly every pixel has a label of its own.
   static std::uint64_t scratch(PixelType type, const Region& region);
   static std::uint64_t most_labels(PixelType type, const Region& region);
+  static std::uint64_t most_slots(PixelType type, const Region& region);
+  /// The size of the table that is tried first.
+  static constexpr cl_uint first_slots = 1 << 15;
 
-  /// The labels that were found, in no order.
-  std::vector<CountedLabel>& labels() { return labels_; }
+  cl_uint size() const { return bricks_.last_slot + 1; }
+  bool is_dense() const { return bricks_.dense != 0; }
+
+  /// The labels that were found: in rising order if the table is dense. The first call reads them from the device.
+  std::vector<CountedLabel>& labels();
 
   /// Gives each label a value, from its place in labels().
-  void assign(const std::function<cl_uint(std::size_t)>& value) const;
+  void assign(const std::function<cl_uint(std::size_t)>& value);
 
   /// draw_values() fills the output with the labels' values, and draw_labels() with the labels whose value is not 0.
   void draw_values() const { draw(false); }
@@ -51,9 +58,12 @@ class LabelSlots {
     launcher_.launch(kernel(file, name, defines), brick_count(), filled, bricks_, reads(launcher_.input()), rest...);
   }
   const Buffer& buffer() const { return slots_; }
+  LabelLauncher& launcher() const { return launcher_; }
+  /// A kernel of a file that includes label_bricks.cl.
+  Kernel kernel(const std::string& file, std::string_view name, Defines defines) const;
 
  private:
-  Kernel kernel(const std::string& file, std::string_view name, Defines defines) const;
+  Census count_into(std::uint64_t slots, bool dense, Count count);
   std::int64_t brick_count() const;
   void list_labels();
   void draw(bool keeps_labels) const;
@@ -62,6 +72,7 @@ class LabelSlots {
   Bricks bricks_;
   Buffer slots_;
   std::vector<CountedLabel> labels_;
+  bool listed_{};
 };
 
 }  // namespace clvox::detail

@@ -4,6 +4,7 @@
 
 #include "engines/common/pixel_range.hpp"
 #include "engines/labels/label_launcher.hpp"
+#include "engines/labels/label_order.hpp"
 #include "engines/labels/label_passes.hpp"
 #include "engines/labels/masks.hpp"
 #include "engines/pointwise/narrowing.hpp"
@@ -68,8 +69,12 @@ Plan relabel_plan(const RelabelOptions& options, const ImageInfo& input, std::op
   const PixelType type = requested.value_or(PixelType::uint32);
   const auto enqueue = [=](LabelLauncher& launcher) {
     LabelSlots slots("relabel", launcher, LabelSlots::Count::all_pixels);
-    const std::size_t kept = rank_labels(slots.labels(), options, type);
-    slots.assign([&](std::size_t place) { return static_cast<cl_uint>(place < kept ? place + 1 : 0); });
+    if (slots.size() > LabelSlots::first_slots) {
+      require_label_room("relabel", number_in_order(slots, options.minimum_size, options.sort_by_size), type);
+    } else {
+      const std::size_t kept = rank_labels(slots.labels(), options, type);
+      slots.assign([&](std::size_t place) { return static_cast<cl_uint>(place < kept ? place + 1 : 0); });
+    }
     slots.draw_values();
   };
   const auto passes = [=](const std::vector<AnyImage>& inputs, const Call& call) {
@@ -80,7 +85,9 @@ Plan relabel_plan(const RelabelOptions& options, const ImageInfo& input, std::op
     for (std::size_t place = 0; place < kept; ++place) ranks[labels[place].label] = static_cast<cl_uint>(place + 1);
     return run.values(inputs[0], type, or_zero(std::move(ranks)));
   };
-  const auto scratch = std::bind_front(LabelSlots::scratch, input.type);
+  const auto scratch = [labels = input.type](const Region& region) {
+    return LabelSlots::scratch(labels, region) + label_order_scratch(labels, region);
+  };
   return yielding(Outcome::labels,
                   fitting_its_type(whole_image_plan({"relabel", input, type, scratch, 3, enqueue}, passes, type)));
 }

@@ -153,6 +153,15 @@ TEST_CASE("objects equal flood fills for other pixel types") {
   }
 }
 
+TEST_CASE("many labels with few gaps are sorted on the device, in every variant of kernel") {
+  const Grid grid({67, 41, 29});
+  Values values = speckle(grid, 0.8, 45'000, 7);
+  std::fill_n(values.begin(), 300, 44'000);  // Sizes of more than one byte.
+  std::fill_n(values.end() - 700, 700, 44'001);
+  for (const LabelVariant& variant : label_variants) check_labels({grid, PixelType::uint32}, values, variant);
+  check_labels({grid, PixelType::int64}, values, {});
+}
+
 TEST_CASE("labels may be sparse, large, negative and more than the first table holds") {
   const Grid grid({67, 41, 29});
   for (const PixelType type : types_to_try(PixelType::float32)) {
