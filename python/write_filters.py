@@ -27,7 +27,8 @@ from ._context import Context, FilePath, context_handle
 from ._geometry import Geometry, RotationAxis, geometry_handle
 from ._grid import Grid, Integers, Lengths, Numbers
 from ._image import Image, ImageLike, wrap
-from ._option_types import DetectorBox, Iteration, LabelRow, PaganinOptions, borrow_all, flattened
+from ._label_table import LabelTable
+from ._option_types import DetectorBox, Iteration, PaganinOptions, borrow_all, flattened
 from ._output import OutputFile, open_handle
 from ._phantoms import Ellipsoid
 from ._transform import Transform
@@ -59,7 +60,7 @@ RESULTS = dict.fromkeys(("image", "projections", "volume"), ("Image", "wrap({})"
     "geometry": ("Geometry", "Geometry._of({})"),
     "transform": ("Transform", "Transform._of({})"),
     "axis": ("RotationAxis", "RotationAxis(*{})"),
-    "table": ("list[LabelRow]", "[LabelRow(*row + (Statistics(*of) if of else None,)) for row, of in {}]"),
+    "table": ("LabelTable", "LabelTable._of(*{})"),
     "flag": ("bool", "bool({})"),
     "integer": ("int", "int({})"),
     "number": ("float", "float({})"),

@@ -21,6 +21,7 @@ from ._filters import *
 from ._geometry import *
 from ._grid import *
 from ._image import *
+from ._label_table import *
 from ._metadata import *
 from ._operations import *
 from ._option_types import *

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from . import _core
 from ._calls import beside, borrow, centered
 from ._image import Image, ImageLike
 
-if TYPE_CHECKING:
-    from ._operations import Statistics
-
-__all__ = ["DetectorBox", "Iteration", "LabelRow", "PaganinOptions"]
+__all__ = ["DetectorBox", "Iteration", "PaganinOptions"]
 
 
 class DetectorBox(NamedTuple):
@@ -36,19 +33,6 @@ class Iteration:
     number: int
     residual: float
     image: Image
-
-
-@dataclass(frozen=True)
-class LabelRow:
-    """One label's size in pixels and physical units, its physical centroid, and its least and greatest index."""
-
-    label: int
-    size: int
-    physical_size: float
-    centroid: tuple[float, ...]
-    first: tuple[int, ...]
-    last: tuple[int, ...]
-    intensity: "Statistics | None"
 
 
 def borrow_all(images: Iterable[ImageLike]) -> list[_core.Pixels]:

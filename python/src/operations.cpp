@@ -114,19 +114,14 @@ nb::object python_result(const std::vector<AnyImage>& images) {
   return all;
 }
 
-nb::object python_result(const LabelTable& table) {
-  const auto along_axes = [&](const auto& all) {
-    return nb::tuple(nb::cast(std::vector(all.begin(), all.begin() + table.axes)));
-  };
-  nb::list rows;
-  for (const LabelRow& row : table.rows) {
-    const auto& [count, minimum, maximum, sum, mean, variance] = row.intensity;
-    const nb::tuple shape = nb::make_tuple(row.label, row.size, row.physical_size, along_axes(row.centroid),
-                                           along_axes(row.first), along_axes(row.last));
-    rows.append(nb::make_tuple(
-        shape, table.has_intensity ? nb::make_tuple(count, minimum, maximum, sum, mean, variance) : nb::tuple()));
-  }
-  return rows;
+/// The rows stay where they are, and clvox/_label_table.py reads them as an array of records.
+nb::object python_result(LabelTable& table) {
+  static_assert(sizeof(LabelRow) == 144 && offsetof(LabelRow, intensity) == 96);
+  using Rows = std::vector<LabelRow>;
+  auto* const rows = new Rows(std::move(table.rows));
+  const nb::capsule owner(rows, [](void* held) noexcept { delete static_cast<Rows*>(held); });
+  const nb::ndarray<nb::numpy, const std::uint8_t> bytes(rows->data(), {rows->size() * sizeof(LabelRow)}, owner);
+  return nb::make_tuple(bytes, table.axes, table.has_intensity);
 }
 
 /// About how often the call visits a pixel: once in each iteration, and for each view of a scan.
@@ -171,7 +166,7 @@ nb::list apply_operation(const std::string& function, const nb::tuple& given, co
   // The host waits for numbers and for files anyway.
   if ((!is_one_image(last) && last != ValueType::images) || out != nullptr) invocation.watch();
 
-  const detail::ResultValues results = invocation.run([&](const Call& call) {
+  detail::ResultValues results = invocation.run([&](const Call& call) {
     if (out != nullptr) return detail::ResultValues{out->append_result(bound, std::get<AnyImage>(inputs[0]), call)};
     auto made =
         bound.run ? bound.run(inputs, call) : detail::ResultValues{bound.apply(std::get<AnyImage>(inputs[0]), call)};
@@ -179,8 +174,8 @@ nb::list apply_operation(const std::string& function, const nb::tuple& given, co
     return made;
   });
   nb::list all;
-  for (const detail::ResultValue& result : results)
-    all.append(std::visit([](const auto& value) { return python_result(value); }, result));
+  for (detail::ResultValue& result : results)
+    all.append(std::visit([](auto& value) { return python_result(value); }, result));
   return all;
 }
 

@@ -4,12 +4,39 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "base/platform.hpp"
 #include "base/text.hpp"
 #include "cli/json.hpp"
 
 namespace clvox::cli {
+namespace {
+
+/// Prints JSON, in which a binary value stands for text that is JSON already.
+void print_value(const Json& value) {
+  if (value.is_binary()) {
+    const auto& text = value.get_binary();
+    static_cast<void>(std::fwrite(text.data(), 1, text.size(), stdout));
+  } else if (value.is_structured()) {
+    const char* separator = "";
+    fmt::print("{}", value.is_object() ? '{' : '[');
+    for (const auto& member : value.items()) {
+      fmt::print("{}", std::exchange(separator, ","));
+      if (value.is_object()) {
+        print_value(member.key());
+        fmt::print(":");
+      }
+      print_value(member.value());
+    }
+    fmt::print("{}", value.is_object() ? '}' : ']');
+  } else {
+    // A name may be in any encoding, and JSON is UTF-8.
+    fmt::print("{}", value.dump(-1, ' ', false, Json::error_handler_t::replace));
+  }
+}
+
+}  // namespace
 
 Run::Run(std::string name, RunOptions options, const Ranks* ranks)
     : name_(std::move(name)), options_(std::move(options)), ranks_(ranks), untaken_(options_.input) {
@@ -105,8 +132,8 @@ void Run::print_json(const std::optional<std::string>& error) {
   all.update({{"outputs", outputs_}, {"notes", Json::array()}, {"warnings", Json::array()}, {"error", or_null(error)}});
   for (const Notice& notice : notices_.all(series_))
     all[notice.level == Notice::Level::warning ? "warnings" : "notes"].push_back(notice.text);
-  // A name may be in any encoding, and JSON is UTF-8.
-  fmt::print("{}\n", all.dump(-1, ' ', false, Json::error_handler_t::replace));
+  print_value(all);
+  fmt::print("\n");
 }
 
 void Run::report() {

@@ -33,6 +33,14 @@ inline ulong ordered(VALUE_T value) {
 #endif
 }
 
+// An item is a word. `first` and `least` start at the greatest number, and the rest at 0.
+kernel void clear_records(Batch batch, global uint* restrict words) {
+  FOR_EACH_ITEM(word) {
+    const uint place = word % (sizeof(Record) / sizeof(uint));
+    words[word] = place < 3 || place == 12 || place == 13 ? UINT_MAX : 0;
+  }
+}
+
 // Whoever makes a word wrap round carries the one.
 inline void add_wide(volatile global uint* words, int count, ulong low, ulong high) {
   ulong carry = 0;

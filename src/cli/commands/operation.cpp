@@ -26,19 +26,24 @@ struct OperationArguments {
   std::map<std::filesystem::path, std::string> tables{};  ///< The rows of the volumes so far.
 };
 
+/// As finished text, since a tree of millions of rows would take ten times the memory.
 Json labels_as_json(const LabelTable& table) {
   const auto along_axes = [&](const auto& values) { return std::vector(values.begin(), values.begin() + table.axes); };
-  Json rows = Json::array();
+  std::vector<std::uint8_t> text{'['};
   for (const LabelRow& row : table.rows) {
-    rows.push_back({{"label", row.label},
-                    {"size", row.size},
-                    {"physical_size", row.physical_size},
-                    {"centroid", along_axes(row.centroid)},
-                    {"first", along_axes(row.first)},
-                    {"last", along_axes(row.last)},
-                    {"intensity", table.has_intensity ? json_of(row.intensity) : Json()}});
+    const std::string one = Json{{"label", row.label},
+                                 {"size", row.size},
+                                 {"physical_size", row.physical_size},
+                                 {"centroid", along_axes(row.centroid)},
+                                 {"first", along_axes(row.first)},
+                                 {"last", along_axes(row.last)},
+                                 {"intensity", table.has_intensity ? json_of(row.intensity) : Json()}}
+                                .dump();
+    if (text.size() > 1) text.push_back(',');
+    text.insert(text.end(), one.begin(), one.end());
   }
-  return rows;
+  text.push_back(']');
+  return Json::binary(std::move(text));
 }
 
 /// A table replaces one of this command's, or any text whose name is a table's.

@@ -25,9 +25,9 @@ using Words = std::array<cl_uint, Count>;
 
 /// These two structs mirror Record and Scale in kernels/filters/measure/label_statistics.cl.
 struct Record {
-  Words<3> first{~0U, ~0U, ~0U}, last{};
+  Words<3> first{}, last{};
   std::array<Words<2>, 3> index_sums{};
-  Words<2> least{~0U, ~0U}, greatest{};
+  Words<2> least{}, greatest{};
   cl_uint nans{};
   Words<3> sum{};
   Words<4> squares{};
@@ -114,6 +114,7 @@ Statistics intensity_of(const Record& record, std::int64_t size, PixelType type)
 
 std::int64_t whole_label(LabelCode code, PixelType type) {
   const PixelValue label = label_of(code, type);
+  if (size_of(type) < 8 && !is_floating(type)) return static_cast<std::int64_t>(static_cast<double>(label));
   const std::optional<std::int64_t> whole = at_most<std::int64_t>(label);
   require(whole && whole == at_least<std::int64_t>(label), "label_statistics: a label", text_of(label),
           "a whole number of at most 63 bits, as relabel makes them");
@@ -147,7 +148,7 @@ std::vector<LabelRow> measure(LabelLauncher& launcher) {
   LabelSlots slots(caller, launcher, LabelSlots::Count::all_pixels);
   std::vector<CountedLabel>& labels = slots.labels();
   if (labels.empty()) return {};
-  std::sort(labels.begin(), labels.end(), [](const auto& a, const auto& b) { return a.label < b.label; });
+  if (!slots.is_dense()) std::ranges::sort(labels, {}, &CountedLabel::label);
   slots.assign([](std::size_t place) { return static_cast<cl_uint>(place); });
 
   const Step& step = launcher.step();
@@ -156,7 +157,8 @@ std::vector<LabelRow> measure(LabelLauncher& launcher) {
   const bool has_values = step.inputs().size() == 2;
   const Defines defines{{"VALUE_T", type}, {"VALUE_BITS", is_floating(type) ? 8 * size_of(type) : 0}};
   const Buffer records = step.scratch(labels.size() * sizeof(Record));
-  std::ranges::fill(records.overwrite<Record>(), Record{});
+  launcher.launch(slots.kernel("filters/measure/label_statistics.cl", "clear_records", defines),
+                  static_cast<std::int64_t>(labels.size() * sizeof(Record) / sizeof(cl_uint)), {records});
   const Arguments common = arguments(reads(values), reads(slots.buffer()), updates(records));
   slots.over_bricks("filters/measure/label_statistics.cl", "measure_extents", defines, {}, common, cl_int{has_values});
   if (has_values) {

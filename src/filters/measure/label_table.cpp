@@ -50,14 +50,20 @@ void detail::add_rows(LabelTable& table, std::vector<LabelRow> rows) {
 void detail::place_rows(LabelTable& table, const Grid& grid) {
   // The pixels of a sheared grid, such as a CT's with a tilted gantry, are smaller than their spacings say.
   const double shear = std::abs(determinant(GridParts(grid).direction));
+  const int axes = grid.axes();
+  std::array<std::int64_t, 3> start{};
+  double pixel_size = shear < 1 - 1e-5 ? shear : 1;
+  for (int axis = 0; axis < axes; ++axis) {
+    start.at(axis) = grid.start(axis);
+    pixel_size *= grid.spacing(axis);
+  }
   for (LabelRow& row : table.rows) {
     const auto pixels = static_cast<double>(row.size);
-    row.physical_size = shear < 1 - 1e-5 ? pixels * shear : pixels;
-    for (int axis = 0; axis < grid.axes(); ++axis) {
-      row.physical_size *= grid.spacing(axis);
-      row.centroid.at(axis) = static_cast<double>(grid.start(axis)) + row.centroid.at(axis) / pixels;
-      row.first.at(axis) += grid.start(axis);
-      row.last.at(axis) += grid.start(axis);
+    row.physical_size = pixels * pixel_size;
+    for (int axis = 0; axis < axes; ++axis) {
+      row.centroid.at(axis) = static_cast<double>(start.at(axis)) + row.centroid.at(axis) / pixels;
+      row.first.at(axis) += start.at(axis);
+      row.last.at(axis) += start.at(axis);
     }
     row.centroid = grid.point(row.centroid);
   }

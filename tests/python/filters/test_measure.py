@@ -1,5 +1,7 @@
 """Statistics of images and of labels."""
 
+import pickle
+
 import clvox
 import numpy as np
 import pytest
@@ -47,3 +49,21 @@ def test_label_statistics(image, fully_connected):
         assert_near(values.sum, levels.GetSum(label), largest * row.size)
         assert_near(values.mean, levels.GetMean(label), largest)
         assert_near(values.variance, levels.GetVariance(label), largest**2)
+
+
+def test_a_label_table_has_columns_and_rows():
+    labels = np.zeros((4, 6), np.uint8)
+    labels[1:3, 2:5], labels[3, 0] = 7, 2
+    table = clvox.label_statistics(labels, np.arange(24, dtype=np.int16).reshape(4, 6))
+    columns = {name: values.tolist() for name, values in table.columns.items()}
+    assert columns == {
+        **{"label": [2, 7], "size": [1, 6], "physical_size": [1, 6], "centroid_x": [0, 3], "centroid_y": [3, 1.5]},
+        **{"first_x": [0, 2], "first_y": [3, 1], "last_x": [0, 4], "last_y": [3, 2]},
+        **{"minimum": [18, 8], "maximum": [18, 16], "sum": [18, 72], "mean": [18, 12], "variance": [0, 11.6]},
+    }
+    assert (len(table), table[-1].label, table[-1].centroid, table[0].intensity.count) == (2, 7, (3, 1.5), 1)
+    assert table == [table[0], *table[1:]] == pickle.loads(pickle.dumps(table))
+    with pytest.raises(IndexError):
+        table[2]
+    empty = clvox.label_statistics(labels * 0)
+    assert (list(empty), empty.columns["label"].shape, "mean" in empty.columns) == ([], (0,), False)
