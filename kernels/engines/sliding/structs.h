@@ -27,4 +27,25 @@ typedef struct {
   int unused;
 } SlidingPass;
 
+// The runs along z of one length, in one patch of an element.
+typedef struct {
+  int dx, dy;              // The patch's first offset.
+  int width, height;       // Of the tile that it reads.
+  int first_reach, reach;  // What the tile's runs have yet to take in on both sides. From 0, they begin anew.
+  int end;                 // Of its pairs of places.
+  int unused;
+} SlidingLevel;
+
+// A ball over a mask. All places count from the output's first pixel.
+typedef struct {
+  cl_long weight_x, weight_y, weight_z, limit;  // See Element.
+  cl_long slice;                                // The stride along z of both arrays between the passes,
+  int pitch;                                    // and along y.
+  int radius_x, radius_y, radius_z;
+  int first_y, last_y, first_z, last_z;  // The rows and slices of the input that matter.
+  int width, height, depth;              // Of the output.
+  int words, margin;                     // In a row of bits, and how many of them lie before the output.
+  int items_per_line;
+} MaskBall;
+
 END_STRUCTS

@@ -1,13 +1,15 @@
+// The bilateral filter for CPUs.
+//
 // Macros: those of neighbourhood.cl; TRUNCATES, 1 if integer results are not to round.
 #include "engines/neighbourhood/neighbourhood.cl"
 #include "common/falloff.cl"
 
-// Adding it rounds off the fraction, with no call into a CPU driver's library.
-#define WHOLE (REAL)(REAL_BITS == 64 ? 0x1p52f : 0x1p23f)
+// Adding it rounds to an integer, with no call into a CPU driver's library.
+#define WHOLE (REAL)(REAL_BITS == 64 ? 0x1.8p52f : 0x1.8p23f)
 
-// A neighbour's weight is 2^(domain . offset^2 + domain.w * step^2), where step = floor(|difference| * steps.x) must
+// A neighbour's weight is 2^(domain . offset^2 - (step * steps.z)^2), where step = floor(|difference| * steps.x) must
 // be below steps.y.
-kernel GROUP void bilateral(NEIGHBOURHOOD, JOIN(REAL, 4) domain, JOIN(REAL, 2) steps) {
+kernel GROUP void bilateral(NEIGHBOURHOOD, JOIN(REAL, 4) domain, JOIN(REAL, 4) steps) {
   EACH_CELL(cell) {
     const int4 r = cell.radius;
     Reals centre[CELL], total[CELL], sum[CELL];
@@ -19,11 +21,10 @@ kernel GROUP void bilateral(NEIGHBOURHOOD, JOIN(REAL, 4) domain, JOIN(REAL, 2) s
           const REAL place = row + domain.x * dx * dx;
           UNROLL for (int k = 0; k < CELL; ++k) {
             const Reals difference = at(IN_CELL(cell, k), dx, dy, dz) - centre[k];
-            const Reals distance = (difference < 0 ? -difference : difference) * steps.x;
-            const Reals nearest = (distance + WHOLE) - WHOLE, step = nearest > distance ? nearest - 1 : nearest;
-            const Reals weight = falloff(place + domain.w * step * step);
-            total[k] = distance < steps.y ? total[k] + weight : total[k];
-            sum[k] = distance < steps.y ? sum[k] + weight * difference : sum[k];
+            const Reals step = (fabs(difference) * steps.x - 0.5f + WHOLE) - WHOLE;
+            const Reals weight = falloff(place - steps.z * steps.z * (step * step));
+            total[k] = step < steps.y ? total[k] + weight : total[k];
+            sum[k] = step < steps.y ? sum[k] + weight * difference : sum[k];
           }
         }
       }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "engines/common/knob.hpp"
 #include "engines/common/pixel_range.hpp"
 #include "engines/separable/separable.hpp"
 #include "image/checks.hpp"
@@ -14,7 +15,9 @@ namespace {
 
 constexpr int largest_box_radius = 1'000'000;
 
-bool slides_vectors(const DeviceInfo& device) { return device.type == DeviceType::cpu || device.largest_group < 64; }
+bool slides_vectors(const DeviceInfo& device) {
+  return (device.type == DeviceType::cpu && knob("AS_GPU", 0) == 0) || device.largest_group < 64;
+}
 
 // A choice is the method and a group's work-items, and for tiles also their width and the rows of a work-item.
 SlidingVariant sliding_variant(const Sliding& filter, const Step& step) {
@@ -59,7 +62,10 @@ Candidates sliding_candidates(const Sliding& filter, const DeviceInfo& device) {
   if (!cpu) add_tiles(all, filter, device);
   const int items = cpu ? 1 : static_cast<int>(std::min<std::size_t>(device.largest_group / 64 * 64, 128));
   const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= 25;
-  if (!box || (cpu && few_rows && filter.radius[0] <= largest_run_radius && filter.input.components == 1)) {
+  if (!box && !cpu && filter.radius[1] > 0 && filter.radius[2] > 0 && knob("LEVELS", 1) != 0) {
+    all.add(
+        {static_cast<int>(SlidingMethod::levels), device.largest_group >= 256 ? knob("LEVEL_ITEMS", 256) : 64, 0, 0});
+  } else if (!box || (cpu && few_rows && filter.radius[0] <= largest_run_radius && filter.input.components == 1)) {
     all.add({static_cast<int>(SlidingMethod::runs), items, 0, 0});
   }
   if (box) all.add({static_cast<int>(SlidingMethod::passes), items, 0, 0});
@@ -70,15 +76,19 @@ Plan sliding_plan(const std::string& name, const Sliding& filter) {
   return {.name = name,
           .outputs = {{filter.input.grid, filter.output_type, filter.input.components}},
           .needs = [filter](int, const Region& out) { return grown(out, filter.radius, filter.bounds); },
-          .scratch = [filter](const Region& out) { return passes_scratch(filter, out); },
+          .scratch = [filter](const Region& out) { return passes_scratch(filter, out) + masks_scratch(filter, out); },
           .enqueue =
               [name, filter](Step& step) {
                 require_support(name, step.context(), filter.working_type());
                 const SlidingVariant chosen = sliding_variant(filter, step);
+                SlidingVariant in_lines = chosen;
+                in_lines.items = std::min(chosen.items, 128);
+                if (suits_masks(filter) && enqueue_masks(filter, in_lines, step)) return;
                 const SlidingTask all{step.inputs()[0], step.outputs()[0], step.outputs()[0].region()};
                 switch (chosen.method) {
                   case SlidingMethod::tiles: return enqueue_tiles(filter, chosen, all, step);
                   case SlidingMethod::runs: return enqueue_runs(filter, chosen, all, false, step);
+                  case SlidingMethod::levels: return enqueue_levels(filter, chosen, all, step);
                   case SlidingMethod::passes: return enqueue_passes(filter, chosen, step);
                 }
               },
@@ -109,18 +119,6 @@ double Sliding::sum_bound() const {
     bound *= static_cast<double>(repeats ? width : std::min(width, bounds.size.at(axis)));
   }
   return bound;
-}
-
-int Sliding::reach(std::int64_t dy, std::int64_t dz) const {
-  const auto longest = static_cast<int>(radius[0]);
-  if (element == StructuringElement::box || (dy == 0 && dz == 0)) return longest;
-  if (element == StructuringElement::cross) return dy == 0 || dz == 0 ? 0 : -1;
-  // The ball's half axes are radius + 1/2. No pixel's centre lies on its surface, since the diameters are odd.
-  const auto share = [&](std::int64_t offset, int axis) {
-    return std::pow(static_cast<double>(offset) / (static_cast<double>(radius.at(axis)) + 0.5), 2);
-  };
-  const double left = 1 - share(dy, 1) - share(dz, 2);
-  return left < 0 ? -1 : static_cast<int>((longest + 0.5) * std::sqrt(left));
 }
 
 SlidingRule::SlidingRule(const Sliding& filter)

@@ -8,11 +8,19 @@
 #include "clvox/filters/morphology.hpp"
 #include "clvox/runtime/kernel_manager.hpp"
 #include "engines/common/candidates.hpp"
+#include "engines/common/element.hpp"
 #include "plan/plan.hpp"
 
 namespace clvox::detail {
 
 enum class Statistic { mean, greatest, least };
+
+/// What is known of the values whose extremes are wanted.
+enum class SlidingValues {
+  any,
+  zero_or_one,  ///< In bytes.
+  perhaps_two,  ///< Often just the type's least and one other, and never NaN. Finding out waits for the device.
+};
 
 struct Sliding {
   Statistic statistic{};
@@ -24,13 +32,13 @@ struct Sliding {
   /// Where the input has pixels. It may reach beyond the grid, and the output may reach a radius beyond it.
   Region bounds{};
   bool rounds{};  ///< Otherwise a mean of an integer type truncates.
+  SlidingValues values{};
 
   /// The type that values are combined in.
   PixelType working_type() const;
   /// The largest magnitude that a sum of integers can have.
   double sum_bound() const;
-  /// Half the length of the window's run along x at this distance from the centre; -1 if it has none there.
-  int reach(std::int64_t dy, std::int64_t dz) const;
+  Element window() const { return {element, radius}; }
 };
 
 /// Each method has its own file in kernels/engines/sliding.
@@ -38,6 +46,7 @@ enum class SlidingMethod {
   tiles,   ///< For GPUs and small windows: one trip through memory.
   runs,    ///< Any window of one component, at one load for each of its rows.
   passes,  ///< Boxes: one trip per axis, whatever the radius.
+  levels,  ///< For GPUs and large balls or crosses in volumes: one load from local memory for each of their runs.
 };
 
 struct SlidingVariant {
@@ -101,8 +110,15 @@ void enqueue_tiles(const Sliding& filter, const SlidingVariant& variant, const S
 /// With `along_x`, the window is only the run through its centre.
 void enqueue_runs(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, bool along_x,
                   Step& step);
+void enqueue_levels(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, Step& step);
 void enqueue_passes(const Sliding& filter, const SlidingVariant& variant, Step& step);
 /// A bound on the scratch memory of the passes, with chunks of 8 or more. The other methods need none.
 std::uint64_t passes_scratch(const Sliding& filter, const Region& out);
+
+/// Whether the filter is tried first as one of two values, whose time hardly depends on the radius.
+bool suits_masks(const Sliding& filter);
+/// @returns False, with nothing written, if the input turns out to have more values.
+bool enqueue_masks(const Sliding& filter, const SlidingVariant& variant, Step& step);
+std::uint64_t masks_scratch(const Sliding& filter, const Region& out);
 
 }  // namespace clvox::detail

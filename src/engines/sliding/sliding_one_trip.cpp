@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engines/common/knob.hpp"
 #include "engines/separable/separable.hpp"
 #include "engines/sliding/sliding.hpp"
 #include "runtime/programs/library_kernels.hpp"
@@ -27,10 +28,11 @@ std::int64_t tile_height(const SlidingVariant& variant) {
 
 // The window's runs along x, from the longest to the shortest, and then an end mark.
 std::vector<cl_int4> runs_of(const Sliding& filter, int ry, int rz) {
+  const Element window = filter.window();
   std::vector<std::vector<cl_int4>> by_reach(filter.radius[0] + 1);
   for (int dz = -rz; dz <= rz; ++dz) {
     for (int dy = -ry; dy <= ry; ++dy) {
-      if (const int reach = filter.reach(dy, dz); reach >= 0) by_reach[reach].push_back({{dy, dz, reach, 0}});
+      if (const int reach = window.reach(0, {0, dy, dz}); reach >= 0) by_reach[reach].push_back({{dy, dz, reach, 0}});
     }
   }
   std::vector<cl_int4> runs;
@@ -45,8 +47,9 @@ void add_tiles(Candidates& all, const Sliding& filter, const DeviceInfo& device)
   // Beyond these a box is faster in passes, and the unfinished results of the others no longer fit in registers.
   const std::int64_t largest = std::ranges::max(filter.radius);
   const Index& size = filter.bounds.size;
-  if (largest > (filter.element == StructuringElement::box ? 5 : 16) || filter.input.components > 1 ||
-      (size[0] + 2 * largest) * (size[1] + 2 * largest) > largest_sliding_index || size[2] > largest_sliding_index) {
+  if (largest > (filter.element == StructuringElement::box ? 5 : knob("TILES_TO", filter.radius[2] > 0 ? 8 : 16)) ||
+      filter.input.components > 1 || (size[0] + 2 * largest) * (size[1] + 2 * largest) > largest_sliding_index ||
+      size[2] > largest_sliding_index) {
     return;
   }
   const std::size_t bytes = size_of(tile_type(filter));
@@ -70,7 +73,7 @@ void enqueue_tiles(const Sliding& filter, const SlidingVariant& variant, const S
   const auto [rx, ry, rz] = filter.radius;
   std::string reaches;
   for (std::int64_t dz = 0; dz <= rz; ++dz) {
-    for (std::int64_t dy = 0; dy <= ry; ++dy) reaches += std::to_string(filter.reach(dy, dz)) + ",";
+    for (std::int64_t dy = 0; dy <= ry; ++dy) reaches += std::to_string(filter.window().reach(0, {0, dy, dz})) + ",";
   }
   Defines defines = sliding_defines(filter, tile_type(filter), variant, task, 1);
   defines.insert(defines.end(), {{"RX", rx},

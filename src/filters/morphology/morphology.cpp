@@ -34,7 +34,8 @@ constexpr MorphologySteps black_hat{"black_top_hat", Statistic::greatest, true, 
 
 // With a safe border, the image between the two steps reaches a radius beyond the grid.
 std::vector<Plan> sliding_extremes(const std::string& name, const MorphologySteps& sequence,
-                                   const MorphologyOptions& options, const ImageInfo& input, bool safe_border) {
+                                   const MorphologyOptions& options, const ImageInfo& input, bool safe_border,
+                                   SlidingValues values) {
   require_scalar(name, input);
   Sliding filter{
       .statistic = sequence.first,
@@ -42,7 +43,8 @@ std::vector<Plan> sliding_extremes(const std::string& name, const MorphologyStep
       .radius = checked_radius(name, in_pixels(name + ": radius", options.radius, input), input.grid, options.element),
       .input = input,
       .output_type = input.type,
-      .bounds = whole(input.grid)};
+      .bounds = whole(input.grid),
+      .values = values};
   const bool pads = sequence.goes_back && safe_border;
   Region between = filter.bounds;
   for (int axis = 0; axis < 3; ++axis) {
@@ -70,7 +72,7 @@ Plan with_input(const Plan& inner, const ImageInfo& input, PixelType type, Formu
 
 Plan plan_of(const MorphologySteps& sequence, const MorphologyOptions& options, const ImageInfo& input,
              PixelType type) {
-  std::vector<Plan> plans = sliding_extremes(sequence.name, sequence, options, input, true);
+  std::vector<Plan> plans = sliding_extremes(sequence.name, sequence, options, input, true, SlidingValues::any);
   if (!sequence.is_top_hat) {
     if (type != input.type)
       plans.push_back(pointwise_plan(sequence.name, {input}, type, [](const auto& in) { return in[0]; }));
@@ -98,7 +100,7 @@ Expr from_rank(const Expr& rank, PixelType type) {
 // Without a foreground value, the pixels that the object gains take theirs from the grayscale filter.
 Plan spreading_plan(const std::string& name, const MorphologySteps& sequence, const MorphologyOptions& window,
                     const Expr& background, const ImageInfo& input, PixelType type) {
-  std::vector<Plan> plans = sliding_extremes(name, sequence, window, input, true);
+  std::vector<Plan> plans = sliding_extremes(name, sequence, window, input, true, SlidingValues::perhaps_two);
   const bool has_sign = range_of(input.type).first < 0;
   if (has_sign) {
     plans.insert(plans.begin(),
@@ -129,8 +131,8 @@ Plan plan_of(const MorphologySteps& sequence, const BinaryMorphologyOptions& opt
     foreground = pixel_value(name + ": foreground_value", *options.foreground_value, input.type);
   }
   const auto is_object = [foreground](const Expr& value) { return foreground ? value == *foreground : value != 0; };
-  std::vector<Plan> plans =
-      sliding_extremes(name, sequence, window, {input.grid, PixelType::uint8, input.components}, grows);
+  std::vector<Plan> plans = sliding_extremes(name, sequence, window, {input.grid, PixelType::uint8, input.components},
+                                             grows, SlidingValues::zero_or_one);
   plans.insert(plans.begin(),
                pointwise_plan(name, {input}, PixelType::uint8, [=](const auto& in) { return is_object(in[0]); }));
   return yielding(Outcome::picked, with_input(chain(name, std::move(plans)), input, type,

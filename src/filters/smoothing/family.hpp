@@ -7,7 +7,7 @@ namespace clvox::detail {
 Operation gaussian_operation();
 std::vector<Operation> recursive_gaussian_operations();
 std::vector<Operation> mean_operations();
-Operation median_operation();
+std::vector<Operation> rank_operations();
 Operation bilateral_operation();
 std::vector<Operation> diffusion_operations();
 Operation total_variation_operation();
@@ -16,7 +16,7 @@ inline std::vector<Operation> smoothing_family() {
   return concatenated({{gaussian_operation()},
                        recursive_gaussian_operations(),
                        mean_operations(),
-                       {median_operation()},
+                       rank_operations(),
                        {bilateral_operation()},
                        diffusion_operations(),
                        {total_variation_operation()}});

@@ -1,9 +1,15 @@
 #include "clvox/filters/median.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engines/common/knob.hpp"
 #include "engines/common/pixel_range.hpp"
 #include "engines/neighbourhood/neighbourhood.hpp"
 #include "engines/pointwise/narrowing.hpp"
 #include "engines/pointwise/pointwise.hpp"
+#include "engines/rank/rank.hpp"
 #include "filters/smoothing/family.hpp"
 #include "filters/smoothing/median_network.hpp"
 #include "image/checks.hpp"
@@ -16,49 +22,82 @@ using namespace detail;
 namespace {
 
 // Beyond this many pixels a sorting network outgrows the registers, and takes long to compile.
-constexpr double largest_network = 125;
+constexpr std::int64_t largest_network = 125;
 
-std::vector<Option> median_options(MedianOptions& options) {
-  return {{"radius", &options.radius, "In pixels: one value, or one per axis", false, pixels_from_0}};
+template <class Options>
+std::vector<Option> window_options(Options& options) {
+  return {{"radius", &options.radius, "In pixels: one value, or one per axis", false, pixels_from_0},
+          {"element", Choice(&options.element, {"box", "ball", "cross"}), "The window's shape"}};
+}
+
+std::vector<Option> percentile_options(PercentileOptions& options) {
+  std::vector<Option> list = window_options(options);
+  list.insert(list.begin(), {"percentile",
+                             &options.percentile,
+                             "0 is the least value, 50 the median and 100 the greatest",
+                             true,
+                             {"from 0 to 100", 0, 100}});
+  return list;
+}
+
+Element window_of(const std::string& name, const PercentileOptions& options, const ImageInfo& input) {
+  const auto given =
+      per_axis(name + ": radius", in_pixels(name + ": radius", options.radius, input), input.grid.axes());
+  Index radius{};
+  double box = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    // A single slice is a plane.
+    radius.at(axis) = input.grid.size(axis) > 1 ? given.at(axis) : 0;
+    box *= 2 * static_cast<double>(radius.at(axis)) + 1;
+  }
+  if (box > largest_rank_box) {
+    throw InvalidArgument(fmt::format(
+        "{}: takes at most 2^24 neighbours, but its box has radii of {}, {} and {} pixels: lower the radius", name,
+        radius[0], radius[1], radius[2]));
+  }
+  return {options.element, radius};
+}
+
+Plan ranking_plan(const std::string& name, const PercentileOptions& options, const ImageInfo& input) {
+  const Element window = window_of(name, options, input);
+  const std::int64_t count = window.count();
+  const auto rank =
+      std::min(static_cast<std::int64_t>(static_cast<double>(count) * options.percentile / 100), count - 1);
+  if (options.element == StructuringElement::box && rank == count / 2 && count <= knob("RANK_NETWORK", largest_network))
+    return neighbourhood_plan(name, median_neighbourhood(window.radius(), input), input, input);
+  return rank_plan(name, {window, count, rank, input});
 }
 
 Plan median_plan(const MedianOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
-  check_ranges("median_filter", options, median_options);
-  const PerAxis<int> radius = in_pixels("median_filter: radius", options.radius, input);
-  const auto given = per_axis("median_filter: radius", radius, input.grid.axes());
-  return yielding(
-      Outcome::picked,
-      converted(neighbourhood_plan("median_filter", median_neighbourhood({given[0], given[1], given[2]}, input), input,
-                                   input),
-                type));
+  check_ranges("median_filter", options, window_options<MedianOptions>);
+  const PercentileOptions middle{.radius = options.radius, .element = options.element};
+  return yielding(Outcome::picked, converted(ranking_plan("median_filter", middle, input), type));
+}
+
+Plan percentile_plan(const PercentileOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
+  check_ranges("percentile_filter", options, percentile_options);
+  return yielding(Outcome::picked, converted(ranking_plan("percentile_filter", options, input), type));
 }
 
 }  // namespace
 
 Neighbourhood detail::median_neighbourhood(const Index& radius, const ImageInfo& input) {
-  Neighbourhood filter{.file = "filters/smoothing/median.cl",
-                       .kernel = "median",
-                       .work = 4.0 * static_cast<double>(size_of(input.type)) * 7,
-                       .value = unsigned_type(input.type),
-                       .defines = {{"IS_SIGNED", range_of(input.type).first < 0}}};
-  double count = 1;
-  for (int axis = 0; axis < 3; ++axis) {
-    // Along an axis of one pixel every value would only come more often.
-    filter.radius.at(axis) = input.grid.size(axis) > 1 ? radius.at(axis) : 0;
-    count *= 2 * static_cast<double>(filter.radius.at(axis)) + 1;
-  }
-  if (count > largest_network) return filter;
   const int last = input.grid.axes() - 1;
-  filter.unrolled = true;
-  filter.work = 8;
-  filter.cell_define = [reach = filter.radius, last](int cell) {
-    return Define("NETWORK", median_network(reach, last, cell));
-  };
-  filter.arguments = [](Step&, PixelType) { return arguments(-1); };
-  if (last > 0 && filter.radius.at(last) > 0) {
-    filter.cell = count <= 27 ? 4 : 2;
-    filter.tunable = count <= 27 ? "median.small" : "median.large";
-    filter.largest_cell = size_of(input.type) < 8 ? 8 : filter.cell;
+  Neighbourhood filter{
+      .file = "filters/smoothing/median.cl",
+      .kernel = "median",
+      .radius = radius,
+      .unrolled = true,
+      .work = 8,
+      .value = unsigned_type(input.type),
+      .defines = key_defines(input.type),
+      .arguments = [](Step&, PixelType) { return arguments(-1); },
+      .cell_define = [radius, last](int cell) { return Define("NETWORK", median_network(radius, last, cell)); }};
+  if (last > 0 && radius.at(last) > 0) {
+    const bool small = Element(StructuringElement::box, radius).count() <= 27;
+    filter.cell = small ? 4 : 2;
+    filter.tunable = small ? "median.small" : "median.large";
+    filter.largest_cell = size_of(input.type) < 8 ? knob("RANK_CELL", 8) : filter.cell;
     filter.fills_registers = true;
   }
   return filter;
@@ -68,13 +107,23 @@ AnyImage median_filter(const AnyImage& image, const MedianOptions& options, cons
   return run_filter(median_plan, options, image, call);
 }
 
-Operation detail::median_operation() {
-  return {"median",
-          "MedianImageFilter",
-          "Take the median of the box around each pixel",
-          [] { return bind_options(median_plan, median_options); },
-          "in.mha out.mha --radius 1,1,0",
-          {.name = "median_filter"}};
+AnyImage percentile_filter(const AnyImage& image, const PercentileOptions& options, const Call& call) {
+  return run_filter(percentile_plan, options, image, call);
+}
+
+std::vector<Operation> detail::rank_operations() {
+  return {{"median",
+           "MedianImageFilter",
+           "Take the median of the box or ball around each pixel",
+           [] { return bind_options(median_plan, window_options<MedianOptions>); },
+           "in.mha out.mha --radius 1,1,0",
+           {.name = "median_filter"}},
+          {"percentile",
+           "",
+           "Take a percentile of the box or ball around each pixel",
+           [] { return bind_options(percentile_plan, percentile_options); },
+           "in.mha out.mha --percentile 10 --radius 5 --element ball",
+           {.name = "percentile_filter"}}};
 }
 
 }  // namespace clvox

@@ -68,5 +68,5 @@ TEST_CASE("median_filter removes a lone NaN, converts, and refuses a negative ra
   CHECK(values_of(median_filter(image)) == std::vector(27, 300.5));
   CHECK(values_of(median_filter(image, {}, {.type = PixelType::uint8})) == std::vector(27, 255.0));
   CHECK_REFUSED(InvalidArgument, "radius along y is -1", median_filter(image, {.radius = {1, -1, 1}}));
-  CHECK_REFUSED(InvalidArgument, "2^30", median_filter(image, {.radius = 1 << 30}));
+  CHECK_REFUSED(InvalidArgument, "2^24", median_filter(image, {.radius = 1 << 30}));
 }
