@@ -27,9 +27,9 @@ int main(int argc, char** argv) try {
       clvox::gaussian(stack, {.sigma = 3.0}, as_float) - clvox::gaussian(stack, {.sigma = 12.0}, as_float);
   const auto bright = clvox::otsu_threshold(bodies).image;
 
-  // A pixel is 20 cubic micrometres, so this drops what is smaller than a ball 9 micrometres across.
-  // Cells that touch count as one.
-  const auto cells = clvox::relabel(clvox::connected_components(bright), {.minimum_size = 20});
+  // Cells that touch are cut apart at their necks. A pixel is 20 cubic micrometres, so this then drops what is smaller
+  // than a ball 9 micrometres across.
+  const auto cells = clvox::relabel(clvox::split_objects(bright), {.minimum_size = 20});
   const clvox::LabelTable table = clvox::label_statistics(cells, {.intensity = stack});
 
   std::ofstream csv(argv[2]);
@@ -38,6 +38,8 @@ int main(int argc, char** argv) try {
   if (!csv) throw clvox::IoError(std::string("cannot write ") + argv[2]);
   if (argc == 4) clvox::write_image(cells, argv[3]);
   std::cout << "Found " << table.rows.size() << " cells on " << gpu.device().name << '\n';
+  const auto uploaded = static_cast<double>(gpu.buffers().stats().uploaded_bytes);
+  std::cout << "Uploaded " << uploaded / static_cast<double>(stack.info().bytes()) << " times the stack's size\n";
   return 0;
 } catch (const clvox::Error& error) {
   std::cerr << error.what() << '\n';

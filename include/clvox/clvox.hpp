@@ -31,6 +31,7 @@
 #include "clvox/filters/shrink.hpp"
 #include "clvox/filters/statistics.hpp"
 #include "clvox/filters/threshold.hpp"
+#include "clvox/filters/watershed.hpp"
 #include "clvox/image/call.hpp"
 #include "clvox/image/image.hpp"
 #include "clvox/image/pixel_value.hpp"

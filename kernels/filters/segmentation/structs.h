@@ -14,4 +14,11 @@ typedef struct {
   float scale;  // From the input's squared units to those of this axis.
 } DistanceLines;
 
+// How an image lies in the arrays of a flood: with a wall after each row and slice, and rows of wall at both ends.
+typedef struct {
+  cl_uint width, height, depth;  // Of the image.
+  cl_uint row, slice_rows;       // The same for width and height, with the walls.
+  cl_uint lead_rows;
+} FloodLayout;
+
 END_STRUCTS

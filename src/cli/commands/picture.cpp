@@ -55,9 +55,8 @@ AnyImage region_of(const AnyImage& image, const detail::Region& region) {
   return part;
 }
 
-/// The value for each of the picture's values, or NaN between the panels.
-std::vector<double> sample(const AnyImage& image, const ImageInfo& picture) {
-  const Grid& grid = image.grid();
+/// The value for each of the picture's values, or NaN between the panels. `grid` has the image's size.
+std::vector<double> sample(const AnyImage& image, const Grid& grid, const ImageInfo& picture) {
   const auto lengths = lengths_of(grid);
   const auto nearest = [&](int axis, std::int64_t place) {
     const double share = (static_cast<double>(place) + 0.5) / static_cast<double>(lengths.at(axis));
@@ -107,6 +106,16 @@ std::vector<double> sample(const AnyImage& image, const ImageInfo& picture) {
   return samples;
 }
 
+// A bright colour. Labels that follow each other get hues far apart.
+std::array<std::uint8_t, 3> colour_of(double label) {
+  const double hue = 6 * std::fmod(std::fmod(std::min(std::abs(label), 1e30), 1e9) * 0.6180339887498949, 1.0);
+  const auto channel = [&](double turn) {
+    const double share = std::clamp(std::abs(std::fmod(hue + turn, 6.0) - 3) - 1, 0.0, 1.0);
+    return static_cast<std::uint8_t>(std::lround(55 + 200 * share));
+  };
+  return {channel(0), channel(4), channel(2)};
+}
+
 }  // namespace
 
 std::uint8_t GrayWindow::shade(double value) const {
@@ -140,11 +149,31 @@ ImageInfo picture_info(const ImageInfo& image) {
 
 AnyImage picture_of(const AnyImage& image, const std::optional<GrayWindow>& window) {
   AnyImage picture(image.context(), picture_info(image.info()));
-  const std::vector<double> samples = sample(image, picture.info());
+  const std::vector<double> samples = sample(image, image.grid(), picture.info());
   const GrayWindow range = window ? *window : robust_window(samples);
   const auto pixels = picture.overwrite<std::uint8_t>();
   std::transform(samples.begin(), samples.end(), pixels.begin(), [&](double value) { return range.shade(value); });
   return picture;
+}
+
+AnyImage with_outlines(const AnyImage& picture, const Grid& grid, const AnyImage& labels) {
+  const std::vector<double> shown = sample(labels, grid, {picture.grid()});
+  const std::int64_t width = picture.grid().size(0);
+  const auto is_outline = [&](std::int64_t i) {
+    const auto differs = [&](bool exists, std::int64_t other) { return !exists || shown[other] != shown[i]; };
+    return std::abs(shown[i]) > 0 &&
+           (differs(i % width > 0, i - 1) || differs(i % width + 1 < width, i + 1) || differs(i >= width, i - width) ||
+            differs(i + width < std::ssize(shown), i + width));
+  };
+  AnyImage drawn(picture.context(), {picture.grid(), PixelType::uint8, 3});
+  const auto from = picture.read<std::uint8_t>();
+  const auto to = drawn.overwrite<std::uint8_t>();
+  for (std::int64_t i = 0; i < std::ssize(shown); ++i) {
+    for (int channel = 0; channel < 3; ++channel)
+      to[3 * i + channel] = from[picture.components() == 3 ? 3 * i + channel : i];
+    if (is_outline(i)) std::ranges::copy(colour_of(shown[i]), to.begin() + 3 * i);
+  }
+  return drawn;
 }
 
 }  // namespace clvox::cli

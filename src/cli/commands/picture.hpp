@@ -32,4 +32,7 @@ ImageInfo picture_info(const ImageInfo& image);
 /// With no window, it runs from percentile 0.5 to 99.5 of the finite values shown. NaN is black.
 AnyImage picture_of(const AnyImage& image, const std::optional<GrayWindow>& window);
 
+/// The picture of an image on `grid` in colour, with each label's outline drawn over it. The labels have that size.
+AnyImage with_outlines(const AnyImage& picture, const Grid& grid, const AnyImage& labels);
+
 }  // namespace clvox::cli

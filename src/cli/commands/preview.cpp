@@ -7,6 +7,8 @@
 #include "cli/commands/picture.hpp"
 #include "clvox/error.hpp"
 #include "clvox/io/image_file.hpp"
+#include "image/checks.hpp"
+#include "plan/region.hpp"
 
 namespace clvox::cli {
 namespace {
@@ -15,6 +17,7 @@ struct PreviewArguments {
   std::filesystem::path input;
   std::filesystem::path output;
   std::vector<double> window;
+  std::filesystem::path labels;
 };
 
 std::optional<GrayWindow> window_of(const std::vector<double>& ends) {
@@ -27,26 +30,46 @@ std::optional<GrayWindow> window_of(const std::vector<double>& ends) {
   return GrayWindow{ends[0], ends[1]};
 }
 
+// Only the sizes must agree, since label files often lack the spacing.
+void require_labels_for(const ImageInfo& image, const ImageInfo& labels) {
+  if (labels.components != 1)
+    throw InvalidArgument(fmt::format("preview: the labels have {} components; they must have 1", labels.components));
+  if (detail::whole(image.grid) != detail::whole(labels.grid)) {
+    throw InvalidArgument(fmt::format("preview: the image is {} but the labels are {}",
+                                      detail::describe_size(image.grid), detail::describe_size(labels.grid)));
+  }
+}
+
 void preview(const PreviewArguments& arguments, Run& run) {
   const auto window = window_of(arguments.window);
   const detail::StoredImage stored = run.find_first(arguments.input);
-  run.check_writable(picture_info(stored.info), arguments.output);
-  run.save(picture_of(detail::open_stored(run.context(), stored, arguments.input), window), arguments.output);
+  ImageInfo result = picture_info(stored.info);
+  std::optional<AnyImage> labels;
+  if (!arguments.labels.empty()) {
+    labels = detail::open_stored(run.context(), run.find_further(arguments.labels), arguments.labels);
+    require_labels_for(stored.info, labels->info());
+    result.components = 3;
+  }
+  run.check_writable(result, arguments.output);
+  const AnyImage picture = picture_of(detail::open_stored(run.context(), stored, arguments.input), window);
+  run.save(labels ? with_outlines(picture, stored.info.grid, *labels) : picture, arguments.output);
 }
 
 }  // namespace
 
 Command preview_command() {
   const auto arguments = std::make_shared<PreviewArguments>();
-  return reading_images({"preview",
-                         "Draw the three central slices of a volume, or a 2D image",
-                         {
-                             file_parameter("IN", "The image to show", arguments->input),
-                             file_parameter("OUT", "The picture to write, usually a .png", arguments->output),
-                             {"--window", "LO,HI", "The values shown as black and white [percentiles 0.5 and 99.5]",
-                              into(arguments->window)},
-                         },
-                         [arguments](Run& run) { preview(*arguments, run); }});
+  return reading_images(
+      {"preview",
+       "Draw the three central slices of a volume, or a 2D image",
+       {
+           file_parameter("IN", "The image to show", arguments->input),
+           file_parameter("OUT", "The picture to write, usually a .png", arguments->output),
+           {"--window", "LO,HI", "The values shown as black and white [percentiles 0.5 and 99.5]",
+            into(arguments->window)},
+           {"--labels", "FILE", "Labels or a mask, whose outlines are drawn over the image", into(arguments->labels)},
+       },
+       [arguments](Run& run) { preview(*arguments, run); }});
 }
 
 }  // namespace clvox::cli

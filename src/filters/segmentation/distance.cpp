@@ -9,6 +9,7 @@
 #include "engines/labels/masks.hpp"
 #include "engines/pointwise/narrowing.hpp"
 #include "filters/segmentation/family.hpp"
+#include "filters/segmentation/segmentation.hpp"
 #include "filters/segmentation/structs.h"
 #include "image/checks.hpp"
 
@@ -159,7 +160,10 @@ std::vector<Option> distance_options(DistanceMapOptions& options) {
           {"finite", &options.finite, "Without a contour, give ITK's 1.8e19 rather than infinity"}};
 }
 
-Plan distance_map_plan(const DistanceMapOptions& options, const ImageInfo& input, std::optional<PixelType> requested) {
+}  // namespace
+
+Plan detail::distance_map_plan(const DistanceMapOptions& options, const ImageInfo& input,
+                               std::optional<PixelType> requested) {
   const Argument background = pixel_argument("distance_map: background_value", options.background_value, input.type);
   DistancePasses passes{options, input.grid, {}, input.grid.size(0) < INT16_MAX ? PixelType::int16 : PixelType::int32};
   for (const int axis : {1, 2}) {
@@ -190,8 +194,6 @@ Plan distance_map_plan(const DistanceMapOptions& options, const ImageInfo& input
   return whole_image_plan({"distance_map", input, PixelType::float32, scratch, launcher, enqueue},
                           std::bind_front(distances_in_passes, passes, background), requested);
 }
-
-}  // namespace
 
 AnyImage distance_map(const AnyImage& image, const DistanceMapOptions& options, const Call& call) {
   return run_filter(distance_map_plan, options, image, call);

@@ -1,11 +1,13 @@
 #pragma once
 
-// The options that the segmentation filters share.
+// What the segmentation filters share.
 
 #include <string>
 
+#include "clvox/filters/distance.hpp"
 #include "image/checks.hpp"
 #include "options/option.hpp"
+#include "plan/plan.hpp"
 
 namespace clvox::detail {
 
@@ -20,5 +22,14 @@ template <class Options>
 Option connectivity_option(Options& options) {
   return {"fully_connected", &options.fully_connected, "Pixels that meet at an edge or a corner are neighbours too"};
 }
+
+Plan distance_map_plan(const DistanceMapOptions& options, const ImageInfo& input, std::optional<PixelType> requested);
+
+/// A plan whose result has the labels of input number `labels`, in the type that is asked for. It throws
+/// InvalidArgument when it is run, if that type cannot hold them.
+Plan with_labels_in(std::optional<PixelType> requested, Plan plan, std::size_t labels = 0);
+
+/// A length that is the same along every axis, in millimetres. A px is one of the finest spacing.
+double one_length(const std::string& what, const PerAxis<double>& given, const ImageInfo& image);
 
 }  // namespace clvox::detail

@@ -1,0 +1,162 @@
+"""Reconstruction, h-extrema, the watershed, and cutting objects apart."""
+
+import clvox
+import numpy as np
+import pytest
+import SimpleITK as sitk
+from comparing import assert_equal, to_itk
+from samples import FULL, VOLUMES, awkward_images, image_of, needs_data, on, samples
+from scipy import ndimage
+
+either_connectivity = pytest.mark.parametrize("full", [False, True])
+
+
+def like(image, values):
+    return image_of(values, image.grid)
+
+
+def seeds_for(shape, share=0.01):
+    random = np.random.default_rng(7)
+    seeds = np.where(random.random(shape) < share, random.integers(1, 60000, shape), 0).astype(np.uint32)
+    seeds.flat[seeds.size // 2] = 70000
+    return seeds
+
+
+def itk_watershed(relief, seeds, full=False, spacing=None):
+    """ITK's, on the relief with its ties broken as the docs say."""
+    squares = np.round(ndimage.distance_transform_edt(seeds == 0, spacing) ** 2, 6)
+    order = np.lexsort((squares.ravel(), relief.ravel()))
+    ranks = np.argsort(order).reshape(relief.shape).astype(np.uint32)
+    images = map(sitk.GetImageFromArray, (ranks, seeds))
+    return sitk.GetArrayFromImage(sitk.MorphologicalWatershedFromMarkers(*images, False, full))
+
+
+def spiral(side):
+    """A corridor that winds inwards from the first pixel."""
+    y, x = np.indices((side, side))
+    ring = np.minimum(np.minimum(x, y), side - 1 - np.maximum(x, y))
+    return (ring % 2 == 0) ^ ((y == x + 1) & (ring == x) & (x < side // 2))
+
+
+@on(samples("float32", 3), samples("int16", 2))
+@either_connectivity
+def test_reconstruction_and_h_extrema(image, full):
+    values = np.asarray(image)
+    other = np.random.default_rng(3).permuted(values)
+    theirs = to_itk(image, values.dtype)
+    for ours, itk, limit in (
+        (clvox.reconstruct_by_dilation, sitk.ReconstructionByDilation, np.minimum),
+        (clvox.reconstruct_by_erosion, sitk.ReconstructionByErosion, np.maximum),
+    )[: 2 if FULL or not full else 1]:
+        marker = to_itk(like(image, limit(other, values)), values.dtype)
+        assert_equal(ours(like(image, other), image, fully_connected=full), itk(marker, theirs, full))
+    height = 20000 if values.dtype == np.int16 else float(np.float32(np.ptp(values) / 3))
+    assert_equal(clvox.h_minima(image, height, fully_connected=full), sitk.HMinima(theirs, height, full))
+    if not full:  # SimpleITK has no other.
+        assert_equal(clvox.h_maxima(image, height), sitk.HMaxima(theirs, height))
+
+
+@on(samples("float32", 3), samples("int16", 2))
+@either_connectivity
+def test_watershed_equals_itks_with_the_ties_broken_as_stated(image, full):
+    values = np.asarray(image)
+    seeds, spacing = seeds_for(values.shape), (2, 0.5, 1)[: values.ndim]
+    grid = clvox.Grid(image.grid.size, spacing[::-1])
+    ours = clvox.watershed(image_of(values, grid), image_of(seeds, grid), fully_connected=full)
+    assert_equal(ours, itk_watershed(values, seeds, full, spacing))
+
+
+@on(awkward_images("float64", 2)[:1])
+def test_doubles_keep_all_their_digits(image):
+    values = 1 + np.asarray(image) * 1e-17
+    seeds = seeds_for(values.shape)
+    assert_equal(clvox.watershed(image_of(values), image_of(seeds)), itk_watershed(values, seeds))
+    assert_equal(clvox.h_minima(image_of(values), 1e-11), sitk.HMinima(sitk.GetImageFromArray(values), 1e-11))
+
+
+def test_water_stays_in_the_mask_and_out_of_nan():
+    relief = np.random.default_rng(1).random((30, 40, 50), np.float32)
+    mask, seeds = np.random.default_rng(2).random(relief.shape) < 0.4, seeds_for(relief.shape, 0.001)
+    parts = ndimage.label(mask)[0]
+    reached = mask & np.isin(parts, parts[seeds > 0])
+    expected = itk_watershed(np.where(mask, relief, 2), seeds * mask) * reached
+    assert_equal(clvox.watershed(image_of(relief), seeds, mask=mask), expected)
+    assert_equal(clvox.watershed(image_of(np.where(mask, relief, np.nan)), seeds), expected)
+    row = image_of(np.array([[5, 4, np.nan, 3, 1, np.nan]], np.float32))
+    marker = np.array([[9, 0, 0, np.nan, 0.5, 0]], np.float32)
+    assert_equal(clvox.reconstruct_by_dilation(image_of(marker), row), [[5, 4, np.nan, 0.5, 0.5, np.nan]])
+
+
+def test_spirals_plateaus_and_chessboards():
+    corridor = spiral(301).astype(np.int16)
+    assert ndimage.label(corridor)[1] == 1
+    start = np.zeros_like(corridor)
+    start[0, 0] = 1
+    assert_equal(clvox.reconstruct_by_dilation(image_of(start), image_of(corridor)), corridor)
+    ends = np.zeros((40, 100), np.uint32)
+    ends[20, [10, 89]] = 1, 2
+    assert_equal(clvox.watershed(image_of(np.zeros(ends.shape, np.int16)), ends), 1 + np.indices(ends.shape)[1] // 50)
+    shape = (30, 40, 50)
+    board = (np.indices(shape).sum(0) % 2 + np.random.default_rng(1).random(shape)).astype(np.float32)
+    # The second has room for the stated scratch, but not for so many passes.
+    for image in image_of(board), clvox.Image(board, context=clvox.Context(memory_budget=board.nbytes * 10)):
+        assert_equal(clvox.watershed(image, seeds_for(shape)), itk_watershed(board, seeds_for(shape)))
+        assert_equal(clvox.h_minima(image, 1.0), sitk.HMinima(sitk.GetImageFromArray(board), 1.0))
+
+
+def test_the_same_beyond_the_devices_memory():
+    relief = np.random.default_rng(1).integers(0, 9, (30, 40, 50)).astype(np.float32)
+    small = clvox.Image(relief, context=clvox.Context(memory_budget=relief.nbytes // 2))
+    seeds = seeds_for(relief.shape)
+    assert_equal(clvox.watershed(small, seeds), itk_watershed(relief, seeds))
+    assert_equal(clvox.h_maxima(small, 3), sitk.HMaxima(sitk.GetImageFromArray(relief), 3))
+
+
+def test_bad_input_to_the_watershed():
+    relief, seeds = image_of(np.ones((9, 8), np.int16)), seeds_for((9, 8))
+    assert not np.any(clvox.watershed(relief, seeds * 0))
+    assert not np.any(clvox.watershed(relief, seeds, mask=seeds * 0))
+    with pytest.raises(ValueError, match="markers"):
+        clvox.watershed(relief, image_of(seeds.T.copy()))
+    with pytest.raises(ValueError, match="70000, which uint16 cannot hold"):
+        clvox.watershed(relief, seeds, dtype=np.uint16)
+    with pytest.raises(ValueError, match="height"):
+        clvox.h_maxima(relief, 0.5)
+
+
+@pytest.mark.parametrize("spacing", [(1, 1, 1), (0.3, 0.3, 0.9)])
+def test_touching_balls_are_cut_at_their_necks_and_a_rod_stays_whole(spacing):
+    size = [round(length * spacing[0] / each) for length, each in zip((90, 60, 36), spacing, strict=True)]
+    z, y, x = np.indices(size[::-1]) * (np.array(spacing[::-1]) / spacing[0])[:, None, None, None]
+    balls = [np.sqrt((x - at) ** 2 + (y - 16) ** 2 + (z - 17) ** 2) for at in (16.2, 36.5, 57.1)]
+    rod = np.hypot(y - 38 - x / 9, z - 10 - x / 6) < 7
+    mask = ((np.min(balls, 0) < 12) | rod).astype(np.uint8)
+    mask[1, 1, 1] = 1
+    labels = np.asarray(clvox.split_objects(image_of(mask, clvox.Grid(size, spacing))))
+    assert_equal(labels > 0, mask)
+    assert labels.max() == 5 and len(np.unique(labels[rod])) == 1
+    cores = [np.unique(labels[ball < 8.5]) for ball in balls]
+    assert len(np.unique(cores)) == 3 and all(len(core) == 1 for core in cores)
+    assert np.max(clvox.split_objects(image_of(mask, clvox.Grid(size, spacing)), "8px")) == 3
+
+
+def test_splitting_nothing_everything_and_too_much():
+    for value in 0, 1:
+        assert_equal(clvox.split_objects(image_of(np.full((9, 8), value, np.uint8))), np.full((9, 8), value))
+    with pytest.raises(ValueError, match="400 labels"):
+        clvox.split_objects(image_of((np.indices((40, 40)) % 2).min(0).astype(np.uint8)), dtype=np.uint8)
+
+
+@needs_data
+@pytest.mark.parametrize(("name", "least"), [("real-2d", 0.70), ("synthetic-3d", 0.30)])
+def test_split_nuclei_score_as_scikit_images_do(name, least):
+    """F1 over objects, where a match has an intersection over union above a half."""
+    folder = VOLUMES.parent / "registration" / "nuclei"
+    image, truth = (sitk.GetArrayFromImage(sitk.ReadImage(folder / f"{name}{end}.tif")) for end in ("", "-labels"))
+    bright = clvox.otsu_threshold(clvox.gaussian(image_of(image.astype(np.float32)), 1)).image
+    labels = np.asarray(clvox.split_objects(clvox.remove_small_objects(clvox.fill_holes(bright), 20)))
+    both = np.zeros((truth.max() + 1, labels.max() + 1))
+    np.add.at(both, (truth, labels), 1)
+    matches = (3 * both > both.sum(0) + both.sum(1)[:, None])[1:, 1:].sum()
+    score = 2 * matches / (len(np.unique(truth)) - 1 + labels.max())
+    assert score >= least
