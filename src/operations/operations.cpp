@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "filters/bias/family.hpp"
 #include "filters/convolution/family.hpp"
 #include "filters/features/family.hpp"
 #include "filters/intensity/family.hpp"
@@ -30,7 +31,7 @@ std::span<const Operation> filters() {
 
 std::span<const Operation> operations() {
   static const std::vector<Operation> all =
-      concatenated({{filters().begin(), filters().end()}, measure_family(), tomography_family()});
+      concatenated({{filters().begin(), filters().end()}, measure_family(), bias_family(), tomography_family()});
   return all;
 }
 

@@ -76,7 +76,7 @@ void deliver(const detail::Operation& operation, const detail::ResultValues& res
     const std::string name(operation.results[i].name);
     const auto give = [&]<class T>(const T& result) {
       if constexpr (std::is_same_v<T, AnyImage>) {
-        run.save(result, outputs[i]);
+        if (!outputs[i].empty()) run.save(result, outputs[i]);
       } else if constexpr (std::is_same_v<T, LabelTable>) {
         write_table(result, outputs[i], arguments.tables[outputs[i]], run);
         if (run.json() != nullptr) (*run.json())[name] = labels_as_json(result);
@@ -105,12 +105,18 @@ void run_operation(const detail::Operation& operation, OperationArguments& argum
     const detail::OutputFile trial(arguments.outputs[i]);  // So that a folder that cannot be written is met now.
     if (!run.options().force) require_no_other_than_table(arguments.outputs[i]);
   }
+  const bool makes_image = operation.results.front().type == ValueType::image;
   // An image that a flag names is what gets measured, so it must take --channel and the like.
-  const bool measures_another = arguments.flags.names_image();
+  const bool measures_another = !makes_image && arguments.flags.names_image();
   detail::InputValues inputs;
   for (const auto& path : arguments.inputs)
     inputs.emplace_back(measures_another ? run.open(path) : run.open_input(path));
-  arguments.flags.read_files(run, &Run::open_input);
+  arguments.flags.read_files(run, makes_image ? &Run::open : &Run::open_input);
+  for (std::size_t i = 0; makes_image && i < arguments.outputs.size(); ++i) {
+    if (operation.results[i].type != ValueType::image || arguments.outputs[i].empty()) continue;
+    // Such operations give reals on their input's grid.
+    run.check_writable({std::get<AnyImage>(inputs[0]).grid(), PixelType::float32}, arguments.outputs[i]);
+  }
 
   detail::ResultValues results;
   const auto work = [&](const Call& call) {
@@ -139,7 +145,13 @@ Command measuring_command(const detail::Operation& operation) {
     const ValueType type = operation.results[i].type;
     if (type == ValueType::table)
       files.push_back(file_parameter("OUT", "The table to write, as CSV", arguments->outputs[i]));
-    if (type == ValueType::image) files.push_back(file_parameter("OUT", "The image to write", arguments->outputs[i]));
+    if (type != ValueType::image) continue;
+    Parameter& image = files.emplace_back(file_parameter("OUT", "The image to write", arguments->outputs[i]));
+    if (i == 0) continue;
+    image.name = "--" + detail::hyphenated(operation.results[i].name);
+    image.value = "OUT";
+    image.help = fmt::format("An image to write too. {}", operation.results[i].help);
+    image.required = false;
   }
   return {.parameters = files + arguments->flags.parameters(),
           .work = [&operation, arguments](Run& run) { run_operation(operation, *arguments, run); },
