@@ -26,20 +26,11 @@ double faster_of_two_ms(const Context& context, const std::function<void()>& wor
   return std::min(once(), once());
 }
 
-/// tomo_peers.py has the same scans.
-struct Scan {
+struct Scan : cli::TimedScan {
   Scan(const Context& context, int side, double tilt)
-      : geometry(Geometry::circle(side * 720 / 512, {.source_to_isocenter = side * 1500.0 / 512,
-                                                     .source_to_detector = side * 3000.0 / 512,
-                                                     .in_plane_angle = tilt})),
-        projections(project_phantom(context, shepp_logan(side / 2.0), geometry,
-                                    Grid::centered({side * 3 / 2, side * 3 / 2}, 2.0))),
-        volume(context, {Grid::centered({side, side, side})}),
+      : TimedScan(context, side, tilt),
         label(std::string(side == 1024 ? ", large" : "") + (tilt == 0 ? ", upright" : ", tilted")) {}
 
-  Geometry geometry;
-  AnyImage projections;
-  AnyImage volume;
   std::string label;
 };
 

@@ -44,6 +44,7 @@ class MemoryStats:
     downloads: int
     uploaded_bytes: int
     downloaded_bytes: int
+    copied_bytes: int = 0
 
 
 def list_devices() -> list[DeviceInfo]:

@@ -72,7 +72,7 @@ void finish_context(const Kept<Context>& context) {
 nb::tuple memory_members(const Kept<Context>& context) {
   const MemoryStats all = context->buffers().stats();
   return nb::make_tuple(all.budget, all.in_use, all.peak_in_use, all.cached, all.uploads, all.downloads,
-                        all.uploaded_bytes, all.downloaded_bytes);
+                        all.uploaded_bytes, all.downloaded_bytes, all.copied_bytes);
 }
 
 }  // namespace

@@ -89,6 +89,7 @@ Command center_command();
 Command preprocess_command();
 Command sweep_command();
 
+Command benchmark_command();
 Command compare_command();
 Command completion_command();
 Command devices_command();

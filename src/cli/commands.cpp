@@ -36,6 +36,7 @@ std::vector<Command> all_commands() {
   };
   add(devices_command(), "--json");
   add(selftest_command(), "--device gpu --only gaussian");
+  add(benchmark_command(), "--only median --size 128");
   add(info_command(), "dicom-folder");
   for (const detail::Operation& operation : detail::operations()) {
     if (operation.name.empty()) continue;

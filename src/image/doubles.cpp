@@ -1,11 +1,17 @@
 #include "image/doubles.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 #include <cstring>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <utility>
 
+#include "clvox/error.hpp"
 #include "runtime/memory/host_access.hpp"
 #include "runtime/memory/stored_buffers.hpp"
 
@@ -68,18 +74,65 @@ AnyImage as_narrowed(const AnyImage& image) {
   return {floats, info};
 }
 
+/// Of an image's finite values.
+struct RoundingLoss {
+  double least{INFINITY};
+  double greatest{-INFINITY};
+  double largest{};  ///< The most that rounding to float32 moves one.
+};
+
+RoundingLoss rounding_loss_of(const AnyImage& image) {
+  RoundingLoss all;
+  std::mutex mutex;
+  read_in_chunks(image.buffer(), [&](std::uint64_t /*offset*/, std::span<const std::byte> bytes) {
+    RoundingLoss part;
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof(double)) {
+      double value = 0;
+      std::memcpy(&value, &bytes[at], sizeof value);
+      if (!std::isfinite(value)) continue;
+      const double moved = std::abs(value) > FLT_MAX ? HUGE_VAL : std::abs(value - static_cast<float>(value));
+      part = {std::min(part.least, value), std::max(part.greatest, value), std::max(part.largest, moved)};
+    }
+    const std::scoped_lock lock(mutex);
+    all = {std::min(all.least, part.least), std::max(all.greatest, part.greatest), std::max(all.largest, part.largest)};
+  });
+  return all;
+}
+
 }  // namespace
 
 bool lacks_doubles_for(const AnyImage& image) {
   return image.type() == PixelType::float64 && !image.context().device().has_doubles;
 }
 
-bool narrow_doubles(std::vector<AnyImage>& inputs, PixelType result, const Call& call) {
-  if (result != PixelType::float32 || std::ranges::none_of(inputs, lacks_doubles_for)) return false;
+AnyImage computable(const AnyImage& image, const Call& call) {
+  if (!lacks_doubles_for(image)) return image;
   call.after.wait();
-  for (AnyImage& input : inputs) {
-    if (lacks_doubles_for(input)) input = as_narrowed(input);
+  return as_narrowed(image);
+}
+
+std::optional<AnyImage> computable(const std::optional<AnyImage>& image, const Call& call) {
+  return image ? std::optional(computable(*image, call)) : std::nullopt;
+}
+
+AnyImage computable_within(std::string_view caller, double tolerance, const AnyImage& image, const Call& call) {
+  if (!lacks_doubles_for(image)) return image;
+  call.after.wait();
+  const RoundingLoss loss = rounding_loss_of(image);
+  const double range = loss.least < loss.greatest ? loss.greatest - loss.least : std::abs(loss.greatest);
+  if (std::isinf(loss.largest) || loss.largest > tolerance * range) {
+    throw InvalidArgument(fmt::format(
+        "{}: {} cannot compute with float64, and float32 is too coarse for values from {} to {}; choose another "
+        "device, such as the CPU, or shift and scale the values first",
+        caller, image.context().device().product, loss.least, loss.greatest));
   }
+  return as_narrowed(image);
+}
+
+bool narrow_doubles(std::vector<AnyImage>& inputs, PixelType result, const Call& call) {
+  if (result == PixelType::float64 || std::ranges::none_of(inputs, lacks_doubles_for)) return false;
+  if (result != PixelType::float32 && lacks_doubles_for(inputs.front())) return false;
+  for (AnyImage& input : inputs) input = computable(input, call);
   return true;
 }
 

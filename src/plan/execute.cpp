@@ -6,6 +6,7 @@
 #include "image/checks.hpp"
 #include "plan/passes.hpp"
 #include "plan/pipeline.hpp"
+#include "runtime/device_query.hpp"
 #include "runtime/internal.hpp"
 #include "runtime/memory/buffer_state.hpp"
 
@@ -38,7 +39,9 @@ std::uint64_t free_memory(ContextState& context, bool for_tiles) {
   const Pool::Stats pool = context.device_pool.stats();
   const std::uint64_t usable = std::min(pool.budget - pool.budget / Pool::budget_per_spare,
                                         for_tiles ? context.device.memory / 5 * 4 : pool.budget);
-  return usable - std::min(usable, pool.in_use);
+  const std::uint64_t left = usable - std::min(usable, pool.in_use);
+  const auto on_card = free_card_memory(context.device);
+  return on_card ? std::min(left, (*on_card + pool.cached) / 5 * (for_tiles ? 4 : 5)) : left;
 }
 
 class Execution {
@@ -265,6 +268,10 @@ class Execution {
     if (least <= free_memory(*Internal::state(context_), true)) {
       throw OutOfMemory(fmt::format("needs {} at once, which {} does not give in buffers of at most {}; crop the image",
                                     readable_bytes(least), device.name, readable_bytes(device.largest_buffer)));
+    }
+    if (const auto on_card = free_card_memory(device); on_card && *on_card < least && least < memory.budget) {
+      throw OutOfMemory(fmt::format("needs {} at once but {} has {} free; close other programs or crop the image",
+                                    readable_bytes(least), device.product, readable_bytes(*on_card)));
     }
     throw OutOfMemory(fmt::format("needs {} at once but the budget on {} is {}; raise it or crop the image",
                                   readable_bytes(least + least / (Pool::budget_per_spare - 1)), device.name,

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/platform.hpp"
+#include "base/text.hpp"
 #include "clvox/error.hpp"
 #include "runtime/device_query.hpp"
 #include "runtime/exit.hpp"
@@ -21,8 +22,11 @@ constexpr auto no_budget = std::numeric_limits<std::uint64_t>::max();
 Pool::Source device_source(cl_context context, const DeviceInfo& device, const ContextOptions& options) {
   // On AMD's integrated GPUs, other buffers come from a pool that may be far smaller than DeviceInfo::memory.
   const bool on_host = device.shares_host_memory && (options.zero_copy || device.driver_kind == DriverKind::amd);
-  return [context, on_host, allocator = options.allocator](std::uint64_t bytes) {
+  return [context, device, on_host, allocator = options.allocator](std::uint64_t bytes) -> Block {
     if (allocator) return allocator_block(allocator, context, bytes);
+    if (const auto left = free_card_memory(device); left && bytes > *left) {
+      return {.refusal = fmt::format(" (its driver has {} free)", readable_bytes(*left))};
+    }
     return device_block(context, CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0), bytes);
   };
 }
@@ -46,12 +50,6 @@ std::filesystem::path cache_directory_of(const ContextOptions& options) {
 bool driver_keeps_kernels(const DeviceInfo& device, const ContextOptions& options) {
   return !options.cache_directory && device.driver_kind == DriverKind::pocl &&
          environment("POCL_KERNEL_CACHE").value_or("1") != "0";
-}
-
-// At each flush, ROCm's thread waits until the GPU is idle. Other drivers start nothing without one, and AMD's for
-// Windows would join the launches that were cut for the watchdog.
-bool flushes_stall(const DeviceInfo& device) {
-  return device.driver_kind == DriverKind::amd && device.driver.find("HSA") != std::string::npos;
 }
 
 ContextPtr new_state(Owned<cl_context> context, DeviceInfo device, const ContextOptions& options) {
@@ -87,7 +85,9 @@ ContextState::ContextState(Owned<cl_context> context, DeviceInfo info, const Con
       zero_copy(options.zero_copy && device.shares_host_memory),
       poisons(environment("CLVOX_POISON").value_or("0") != "0"),
       default_budgets(detail::default_budgets(device)),
-      timeline(options.profiling, flushes_stall(device), [this] { device_pool.trim(); }),
+      // At each flush, ROCm's thread waits until the GPU is idle. Other drivers start nothing without one, or would
+      // join the launches that were cut for the watchdog.
+      timeline(options.profiling, is_rocm(device), [this] { device_pool.trim(); }),
       default_queue(new_queue("default")),
       upload_queue(new_queue("uploads")),
       download_queue(new_queue("downloads")),

@@ -21,6 +21,7 @@ namespace {
 constexpr cl_device_info khr_bus_info = 0x410F;
 constexpr cl_device_info amd_topology = 0x4037;
 constexpr cl_device_info amd_board_name = 0x4038;
+constexpr cl_device_info amd_free_memory = 0x4039;
 constexpr cl_device_info intel_sub_group_sizes = 0x4108;
 constexpr cl_device_info intel_units_per_subslice = 0x4254;
 
@@ -193,6 +194,17 @@ void pass_over_twins(std::vector<DeviceInfo>& devices) {
     device.passed_over = fmt::format("it is the same card as device {}, which has a better driver ({})",
                                      better - devices.begin(), better->driver_name);
   }
+}
+
+bool is_rocm(const DeviceInfo& device) {
+  return device.driver_kind == DriverKind::amd && has_any(device.driver, {"HSA"});
+}
+
+std::optional<std::uint64_t> free_card_memory(const DeviceInfo& device) {
+  if (device.shares_host_memory || !is_rocm(device)) return std::nullopt;
+  std::array<std::size_t, 2> kib{};  // In all, and in one piece.
+  const cl_int status = opencl().clGetDeviceInfo(device.id, amd_free_memory, sizeof kib, kib.data(), nullptr);
+  return status == CL_SUCCESS ? std::optional(std::uint64_t{kib[0]} << 10U) : std::nullopt;
 }
 
 DeviceInfo describe_device(cl_device_id id) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,13 @@ DeviceInfo interpret_device(DeviceInfo device, const DriverAnswers& answers, std
 void pass_over_twins(std::vector<DeviceInfo>& devices);
 
 DeviceInfo describe_device(cl_device_id id);
+
+/// Whether the driver is AMD's for Linux.
+bool is_rocm(const DeviceInfo& device);
+
+/// What all programs together have left of a card under ROCm, which gives host memory beyond that without a word. Unset
+/// for other drivers, which refuse.
+std::optional<std::uint64_t> free_card_memory(const DeviceInfo& device);
 
 /// The rule of find_device(), on a list that is not empty.
 DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, std::string_view wanted);

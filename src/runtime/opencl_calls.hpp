@@ -55,6 +55,8 @@ class Owned {
   }
 
   T get() const { return object_; }
+  /// Hands the reference to the caller.
+  T take() { return std::exchange(object_, nullptr); }
 
  private:
   T object_{};

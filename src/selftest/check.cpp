@@ -37,6 +37,11 @@ AnyImage Trial::upload(const ImageInfo& info, const Values& values) const {
   return image;
 }
 
+std::string_view lacking(const DeviceInfo& device, Needs needs) {
+  if (needs == Needs::doubles && !device.has_doubles) return "doubles";
+  return needs == Needs::images && !device.has_images ? "images" : "";
+}
+
 Checks all_checks() {
   Checks all;
   for (const auto family : {runtime_checks, expression_checks, linear_checks, stencil_checks, window_checks,

@@ -3,6 +3,7 @@
 // A check runs something on the device, and gives the result beside one that the host computed.
 
 #include <string>
+#include <string_view>
 
 #include "clvox/image/call.hpp"
 #include "reference/field.hpp"
@@ -45,6 +46,9 @@ inline Call quietly() {
 }
 
 enum class Needs { nothing, doubles, images };
+
+/// Such as "doubles". Empty if the device has what is needed.
+std::string_view lacking(const DeviceInfo& device, Needs needs);
 
 struct Check {
   std::string name;  ///< "family/case".

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
+#include <memory>
 #include <numbers>
 
 #include "clvox/filters/convolution.hpp"
@@ -9,8 +11,11 @@
 #include "clvox/filters/fourier.hpp"
 #include "clvox/filters/gaussian.hpp"
 #include "engines/common/reals.hpp"
+#include "engines/fft/fft.hpp"
 #include "engines/recursive/recursive.hpp"
+#include "engines/separable/separable.hpp"
 #include "plan/launches.hpp"
+#include "plan/tuning.hpp"
 #include "reference/linear.hpp"
 #include "runtime/programs/library_kernels.hpp"
 #include "selftest/check.hpp"
@@ -36,6 +41,18 @@ Run gaussian_of(double sigma, const Sizes& usual, const Sizes& small, PixelType 
     for (double& value : found.expected) value = std::abs(value - std::round(value)) < 0.498 ? std::round(value) : NAN;
     return found;
   };
+}
+
+// Passes take the place of any other kernel that a driver miscompiles. A CPU never chooses them otherwise.
+Comparison gaussian_in_passes(const Trial& trial) {
+  const Field u = uniform_noise(trial.grid({75, 45, 21}, {13, 5, 3}), -1, 1);
+  const AnyImage image = trial.upload(u);
+  const detail::Separable filter{{}, image.info(), PixelType::float32};
+  detail::Tuning& tuning = detail::Tuning::of(trial.context);
+  const std::unique_ptr<detail::Tuning, void (*)(detail::Tuning*)> until_return(
+      &tuning, [](detail::Tuning* forced) { forced->force({}); });
+  tuning.force(detail::SeparableVariant(detail::passes_variant(filter, trial.context.device())));
+  return {gaussian(image, {.sigma = 2.0, .use_spacing = false}), smoothed(u, 2)};
 }
 
 Field deriche(Field u, double sigma, const Index& orders = {}) {
@@ -97,6 +114,24 @@ Comparison tensor_roots(const Trial& trial) {
   return {roots, eigenvalues_of(matrices.values)};
 }
 
+// Operations leave only their longest lines to VkFFT, so it is called directly.
+Comparison transformed_lines(const Trial& trial) {
+  constexpr std::int64_t length = 96;
+  const Field lines = uniform_noise(Grid({2 * length, 3}), -1, 1);
+  const AnyImage image = trial.upload(lines);
+  detail::Step step(trial.context.queue(), {}, {});
+  detail::fft_lines(step, image.buffer(), length, lines.size[1], detail::FftDirection::forward);
+  return {image, lines.map([&](const Index& p) {
+            const std::int64_t bin = p[0] / 2;
+            std::complex<double> sum;
+            for (std::int64_t i = 0; i < length; ++i) {
+              sum += std::complex(lines({2 * i, p[1], 0}), lines({2 * i + 1, p[1], 0})) *
+                     std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(bin * i) / length);
+            }
+            return p[0] % 2 == 0 ? sum.real() : sum.imag();
+          })};
+}
+
 /// A blur with no symmetry.
 Field blur_weights() { return uniform_noise(Grid({5, 3, 3}), 0, 0.05, 2); }
 
@@ -137,6 +172,7 @@ Checks linear_checks() {
           {"gaussian/radius-3-integers", 0, gaussian_of(1, {75, 45, 21}, {35, 9, 4}, int16)},
           {"gaussian/radius-11", 1e-5, gaussian_of(4, {139, 45, 21}, {13, 12, 12})},
           {"gaussian/components", 1e-5, gaussian_of(4, {139, 45, 21}, {13, 5, 1}, float32, 2)},
+          {"gaussian/passes", 1e-5, gaussian_in_passes},
           {"gaussian/doubles", 1e-13, gaussian_of(1, {75, 45, 1}, {13, 5, 1}, float64), Needs::doubles},
           {"recursive/gaussian", 2e-5, recursive_of({75, 45, 7}, {19, 5, 3})},
           {"recursive/long-rows", 2e-5, recursive_of({4999, 9}, {1031, 1})},
@@ -145,6 +181,7 @@ Checks linear_checks() {
           {"recursive/tensor-eigenvalues", 1e-5, tensor_roots},
           {"convolution/direct", 1e-5, blurred<false>},
           {"fft/convolution", 1e-5, blurred<true>},
+          {"fft/vkfft-lines", 1e-5, transformed_lines},
           {"fft/richardson-lucy", 1e-5, deblurred}};
 }
 

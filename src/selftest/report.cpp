@@ -6,6 +6,7 @@
 
 #include "base/platform.hpp"
 #include "base/text.hpp"
+#include "runtime/programs/first_use.hpp"
 
 namespace clvox::selftest {
 namespace {
@@ -13,11 +14,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
-std::string_view lacking(const DeviceInfo& device, Needs needs) {
-  if (needs == Needs::doubles && !device.has_doubles) return "doubles";
-  return needs == Needs::images && !device.has_images ? "images" : "";
-}
 
 /// The rest of the check's line, and what follows it.
 std::string outcome(const Check& check, const Trial& trial, Tally& tally) {
@@ -61,6 +57,7 @@ std::string describe_system(const DeviceInfo& device) {
 
 Tally run_checks(const Checks& checks, const Trial& trial, const std::function<void(std::string_view)>& write) {
   const auto start = Clock::now();
+  detail::observe_kernels(trial.context, [](const detail::KernelUse&) {});
   Tally tally;
   write(fmt::format("{:<34} {:<6} {:>9} {:>9} {:>7}\n", "check", "result", "error", "tolerance", "seconds"));
   for (const Check& check : checks) {

@@ -35,7 +35,7 @@ Words clvox_arguments(const std::string& line) {
 
 void check_command(const Workspace& folder, const Words& arguments) {
   // These take minutes, and tuning changes what the user has stored.
-  if (arguments[0] != "selftest" && arguments[0] != "tune") {
+  if (arguments[0] != "selftest" && arguments[0] != "benchmark" && arguments[0] != "tune") {
     const Outcome outcome = folder.run(arguments);
     CHECK_MESSAGE(outcome.status == 0, outcome.err);
     return;

@@ -1,4 +1,4 @@
-add_library(clvox_layer MODULE layer.cpp narrowing.cpp recording.cpp timing.cpp watching.cpp)
+add_library(clvox_layer MODULE layer.cpp narrowing.cpp pretending.cpp recording.cpp timing.cpp watching.cpp)
 clvox_configure(clvox_layer)
 target_compile_definitions(clvox_layer PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(clvox_layer PRIVATE .. ${PROJECT_SOURCE_DIR}/include ${OpenCL_INCLUDE_DIRS})

@@ -6,6 +6,8 @@
 #include <iostream>
 #include <sstream>
 
+#include "layer/pretending.hpp"
+
 namespace {
 
 clvox::test::layer::Settings read_settings() {
@@ -38,6 +40,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, 
   std::memcpy(&table, target_dispatch, *num_entries_ret * sizeof(void*));
   Settings unused = read_settings();
   narrow(table, unused);
+  pretend(table, unused);
   record(table, unused);
   time_launches(table, unused);
   watch(table);

@@ -1,34 +1,16 @@
 """What other vendors' devices lack or ask for, imitated by the OpenCL layer of the tests."""
 
-import os
-import subprocess
-import sys
-import textwrap
-
 import clvox
 import nibabel
 import numpy as np
 import pytest
+from layer import needs_command, needs_layer, own_cache, python_under, run_under
 from scipy import ndimage
 from support import COMMAND
 
-pytestmark = pytest.mark.skipif(
-    "CLVOX_TEST_LAYER" not in os.environ, reason="set CLVOX_TEST_LAYER to libclvox_layer.so"
-)
-needs_command = pytest.mark.skipif(not COMMAND, reason="set CLVOX to the command, or put it on PATH")
+pytestmark = needs_layer
 
 DOUBLES = np.random.default_rng(1).normal(100, 30, (9, 10, 11))
-
-
-def run_under(settings, folder, *words):
-    layer = {"OPENCL_LAYERS": os.environ["CLVOX_TEST_LAYER"], "CLVOX_LAYER": settings}
-    return subprocess.run(words, cwd=folder, env=os.environ | layer, capture_output=True, text=True, check=False)
-
-
-def python_under(settings, folder, source):
-    done = run_under(settings, folder, sys.executable, "-c", "import clvox, numpy as np\n" + textwrap.dedent(source))
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 def save_nifti(values, path):
@@ -110,3 +92,71 @@ def test_expressions_ask_for_correctly_rounded_division(tmp_path):
         """
     python_under(f"record={tmp_path}", tmp_path, source)
     assert any("-cl-fp32-correctly-rounded-divide-sqrt" in path.read_text() for path in tmp_path.glob("*.options"))
+
+
+ROCM = "type=gpu,unified=0,group=256,platform=AMD Accelerated Parallel Processing,driver=3614.0 (HSA1.1)"
+
+
+@needs_command
+def test_under_rocm_an_operation_is_flushed_once(tmp_path):
+    save_nifti(DOUBLES.astype(np.float32), tmp_path / "in.nii")
+
+    def calls_under(settings):
+        words = COMMAND, "smoothing-recursive-gaussian", "in.nii", "out.nii", "--sigma", "1", "--force"
+        done = run_under(f"{settings},trace=1", tmp_path, *words, CLVOX_VERIFY="off")
+        assert done.returncode == 0, done.stderr
+        return " ".join(word for word in done.stderr.split() if word in ("launch", "flush"))
+
+    assert "launch launch launch flush" in calls_under(ROCM)
+    assert "launch launch" not in calls_under("type=gpu,unified=0,group=256")
+
+
+@needs_command
+def test_under_rocm_work_is_cut_to_what_other_programs_leave_of_the_card(tmp_path):
+    values = np.random.default_rng(3).random((128, 128, 128), np.float32)
+    save_nifti(values, tmp_path / "in.nii")
+
+    def scaled_with(free):
+        words = COMMAND, "shift-scale", "in.nii", "out.nii", "--scale", "2", "--force"
+        done = run_under(f"{ROCM},free={free}", tmp_path, *words, CLVOX_VERIFY="off")
+        assert "overdrawn" not in done.stderr
+        return done
+
+    assert scaled_with(values.nbytes).returncode == 0
+    np.testing.assert_array_equal(nibabel.load(tmp_path / "out.nii").get_fdata(), 2 * values)
+    assert "has 0 bytes free; close other programs" in scaled_with(0).stderr
+
+
+@needs_command
+def test_the_programs_of_vkfft_are_compiled_once(tmp_path):
+    save_nifti(DOUBLES, tmp_path / "in.nii")
+    save_nifti(np.ones((3, 3, 3)) / 27, tmp_path / "box.nii")
+    # clvox leaves the cache to PoCL, so the driver takes another name.
+    environment = own_cache(tmp_path) | {"CLVOX_VERIFY": "off"}
+    for run in ("first", "second"):
+        words = COMMAND, "fft-convolve", "in.nii", f"{run}.nii", "--kernel", "box.nii"
+        done = run_under(f"type=gpu,group=256,platform=Other,record={run}", tmp_path, *words, **environment)
+        assert done.returncode == 0, done.stderr
+        mean = ndimage.uniform_filter(DOUBLES, 3, mode="nearest")
+        np.testing.assert_allclose(nibabel.load(tmp_path / f"{run}.nii").get_fdata(), mean, rtol=1e-4)
+    assert any("VkFFT_main" in path.read_text() for path in (tmp_path / "first").glob("*.cl"))
+    assert not list((tmp_path / "second").glob("*.cl"))
+
+
+def test_without_doubles_measurements_are_narrowed_unless_that_loses_the_differences(tmp_path):
+    np.save(tmp_path / "in.npy", DOUBLES)
+    source = """
+        a = np.load("in.npy")
+        found, expected = clvox.statistics(a), [a.min(), a.mean(), a.var(ddof=1)]
+        np.testing.assert_allclose([found.minimum, found.mean, found.variance], expected, 1e-6)
+        counts = clvox.histogram(a, bins=10, lower=0, upper=200).counts
+        np.testing.assert_array_equal(counts, np.histogram(a, 10, (0, 200))[0])
+        whole = np.round(a).astype(np.int16)
+        np.testing.assert_array_equal(clvox.convolve(whole, np.full((1, 1, 1), 2.0), dtype="int16"), 2 * whole)
+        for coarse in (a + 1e9, a * 1e40):
+            try:
+                clvox.statistics(coarse)
+            except clvox.InvalidArgument as error:
+                print(error)
+        """
+    assert python_under("doubles=0", tmp_path, source).count("float32 is too coarse") == 2

@@ -10,6 +10,7 @@
 #include "engines/fft/vkfft.hpp"
 #include "plan/launches.hpp"
 #include "runtime/internal.hpp"
+#include "runtime/programs/first_use.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -35,6 +36,7 @@ bool has_vkfft_1_3() { return VkFFTGetVersion() >= 10300; }
 void check_fft(VkFFTResult result, std::string_view what) {
   const FailedCall failed = std::exchange(vkfft_failure, {});
   if (result == VKFFT_SUCCESS) return;
+  if (failed.thrown) std::rethrow_exception(failed.thrown);
   check(failed.status, fmt::format("VkFFT could not {}: {}", what, failed.function));
   throw DeviceError(fmt::format("VkFFT failed to {}, with code {}", what, static_cast<int>(result)));
 }
@@ -97,6 +99,8 @@ class FftPlan {
       throw DeviceError(fmt::format("Fourier transforms need work-groups of {}, but the largest on {} is {}",
                                     least_group, device.name, device.largest_group));
     }
+    check_first_use(context, {"VkFFT", shape_.of_reals ? "fft_reals" : "fft_lines"});
+    setting_.programs = &Internal::state(context)->programs;
     setting_.items_at_once = device.type == DeviceType::cpu ? 0 : work_per_launch(device, items_per_unit);
     setting_.local_memory = usable_local_memory(device);
     bytes_ = bytes;

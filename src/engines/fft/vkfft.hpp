@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,12 +17,14 @@
 
 #include "runtime/opencl_loader.hpp"
 #include "runtime/programs/launch_cuts.hpp"
+#include "runtime/programs/program.hpp"
 
 namespace clvox::detail {
 
 struct FailedCall {
   std::string_view function{};
   cl_int status{CL_SUCCESS};
+  std::exception_ptr thrown{};  ///< Set instead if a program could not be built.
 };
 
 /// The first of VkFFT's OpenCL calls that failed on this thread. Its own codes tell neither which nor why.
@@ -37,7 +40,7 @@ Result noting_failure(std::string_view name, Result(CL_API_CALL* function)(Param
   } else if (const cl_int* const given = std::get<sizeof...(Parameters) - 1>(std::tuple(arguments...))) {
     status = *given;
   }
-  if (vkfft_failure.status == CL_SUCCESS) vkfft_failure = {name, status};
+  if (vkfft_failure.status == CL_SUCCESS && !vkfft_failure.thrown) vkfft_failure = {name, status};
   return result;
 }
 
@@ -45,6 +48,7 @@ Result noting_failure(std::string_view name, Result(CL_API_CALL* function)(Param
 struct VkfftSetting {
   std::int64_t items_at_once{};  ///< The most work-items of a launch, or 0 for any number.
   cl_ulong local_memory{};       ///< What VkFFT is told that the device has.
+  const Programs* programs{};
   /// What it has taken with malloc and not given back. It forgets a table of each plan for long real lines.
   std::unordered_map<void*, std::unique_ptr<void, void (*)(void*)>> heap;
 };
@@ -81,17 +85,22 @@ inline cl_int vkfft_launch(cl_command_queue queue, cl_kernel kernel, const std::
   return status;
 }
 
-/// Creates one of VkFFT's programs, changed so that each part of a cut launch numbers its groups as the whole would.
-inline cl_program vkfft_program(cl_context context, std::string source, cl_int* status) {
+/// Builds one of VkFFT's programs, changed so that each part of a cut launch numbers its groups as the whole would.
+inline cl_program vkfft_program(std::string source, cl_int* status) {
   constexpr std::string_view in_part = "get_group_id(";
   constexpr std::string_view in_whole = "CLVOX_GROUP(";
   for (auto at = source.find(in_part); at != std::string::npos; at = source.find(in_part, at)) {
     source.replace(at, in_part.size(), in_whole);
   }
   source.insert(0, "#define CLVOX_GROUP(d) (get_group_id(d) + (uint)get_global_offset(d) / (uint)get_local_size(d))\n");
-  const char* start = source.c_str();
-  return noting_failure("clCreateProgramWithSource", opencl().clCreateProgramWithSource, context, 1, &start, nullptr,
-                        status);
+  try {
+    *status = CL_SUCCESS;
+    return vkfft_setting->programs->foreign_program(source).take();
+  } catch (const std::exception&) {
+    vkfft_failure.thrown = std::current_exception();  // VkFFT releases what it has made only if it sees a status.
+    *status = CL_BUILD_PROGRAM_FAILURE;
+    return nullptr;
+  }
 }
 
 inline void* vkfft_malloc(std::size_t bytes) {
@@ -120,12 +129,12 @@ inline char* keep_locale(int /*category*/, const char* /*locale*/) { return cons
 #define clReleaseKernel clvox::detail::opencl().clReleaseKernel
 #define clReleaseMemObject clvox::detail::opencl().clReleaseMemObject
 #define clReleaseProgram clvox::detail::opencl().clReleaseProgram
-#define clBuildProgram(...) CLVOX_NOTED(clBuildProgram, __VA_ARGS__)
+#define clBuildProgram(...) CL_SUCCESS
 #define clCreateBuffer(...) CLVOX_NOTED(clCreateBuffer, __VA_ARGS__)
 #define clCreateCommandQueue(...) CLVOX_NOTED(clCreateCommandQueue, __VA_ARGS__)
 #define clCreateKernel(...) CLVOX_NOTED(clCreateKernel, __VA_ARGS__)
 #define clCreateProgramWithSource(context, one, source, length, status) \
-  (static_cast<void>(length), clvox::detail::vkfft_program(context, *(source), status))
+  (static_cast<void>(length), clvox::detail::vkfft_program(*(source), status))
 #define clEnqueueNDRangeKernel(queue, kernel, axes, offset, size, group, ...) \
   clvox::detail::vkfft_launch(queue, kernel, size, group)
 #define clEnqueueWriteBuffer(...) CLVOX_NOTED(clEnqueueWriteBuffer, __VA_ARGS__)

@@ -176,7 +176,9 @@ AnyImage run_on_images(const PlanForImages& plan_for, std::vector<AnyImage> inpu
                        Rounding rounding) {
   const PlanForType for_inputs = [&](std::optional<PixelType> type) { return plan_for(inputs, type); };
   Plan plan = plan_in_type(for_inputs, requested_type(call), rounding);
-  if (narrow_doubles(inputs, plan.outputs.at(0).type, call)) plan = plan_in_type(for_inputs, PixelType::float32);
+  if (const PixelType result = plan.outputs.at(0).type; narrow_doubles(inputs, result, call)) {
+    plan = plan_in_type(for_inputs, is_floating(result) ? result : requested_type(call), rounding);
+  }
   return execute(plan, inputs[0].context(), inputs, call);
 }
 

@@ -10,6 +10,7 @@
 #include "clvox/error.hpp"
 #include "engines/common/pixel_range.hpp"
 #include "engines/reduction/reduction.hpp"
+#include "image/doubles.hpp"
 #include "options/measurements.hpp"
 #include "runtime/programs/library_kernels.hpp"
 
@@ -128,8 +129,9 @@ double detail::upper_end(double low, double high, int bins) {
   return std::min(high + (high / 2 - low / 2) / bins / 50, DBL_MAX);
 }
 
-Histogram histogram(const AnyImage& image, const HistogramOptions& options, const Call& call) {
+Histogram histogram(const AnyImage& given, const HistogramOptions& options, const Call& call) {
   check_ranges("histogram", options, histogram_options);
+  const AnyImage image = computable_within("histogram", measuring_tolerance, given, call);
   const auto [lower, upper] = ends_of(image, options, call);
   if (!std::isfinite(lower) || !std::isfinite(upper) || lower > upper) {
     throw InvalidArgument(

@@ -7,6 +7,7 @@
 #include "engines/common/pixel_range.hpp"
 #include "engines/pointwise/pointwise.hpp"
 #include "engines/reduction/reduction.hpp"
+#include "image/doubles.hpp"
 #include "runtime/programs/library_kernels.hpp"
 
 namespace clvox {
@@ -123,7 +124,8 @@ Summary detail::summary_of(Step& step, const Piece& piece) {
   return {totals.low, totals.high, totals.sum};
 }
 
-Statistics statistics(const AnyImage& image, const StatisticsOptions& options, const Call& call) {
+Statistics statistics(const AnyImage& given, const StatisticsOptions& options, const Call& call) {
+  const AnyImage image = computable_within("statistics", measuring_tolerance, given, call);
   const Context context = image.context();
   Terms terms;
   Totals totals = totals_of(image, context, terms, call);

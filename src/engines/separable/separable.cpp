@@ -8,14 +8,24 @@
 #include <numeric>
 #include <utility>
 
+#include "engines/common/fallback.hpp"
 #include "plan/launches.hpp"
 
 namespace clvox::detail {
 namespace {
 
-SeparableVariant best_variant(const Separable& filter, const Step& step) {
-  if (const auto forced = Tuning::of(step.context()).forced<SeparableVariant>()) return *forced;
-  return separable_variant(filter, step.device(), separable_candidates(filter, step.device()).chosen(step));
+void enqueue_best_variant(const Separable& filter, Step& step) {
+  const auto enqueue = [&](const SeparableVariant& variant) {
+    std::visit([&](const auto& chosen) { enqueue_separable(filter, chosen, step); }, variant);
+  };
+  if (const auto forced = Tuning::of(step.context()).forced<SeparableVariant>()) return enqueue(*forced);
+  try {
+    enqueue_with_fallback(separable_candidates(filter, step.device()), step, [&](const KernelChoice& choice) {
+      enqueue(separable_variant(filter, step.device(), choice));
+    });
+  } catch (const MiscompiledKernel&) {
+    enqueue(passes_variant(filter, step.device()));  // They are no candidate on a CPU.
+  }
 }
 
 // The taps that reach past the image all meet the edge pixel, so they fold into the last that does not. An axis that
@@ -62,11 +72,7 @@ Plan separable_plan(std::string name, Separable filter) {
       .needs = halo(shared->radii(), input.grid),
       .scratch =
           [shared](const Region& out) { return std::max(passes_scratch(*shared, out), strips_scratch(*shared, out)); },
-      .enqueue =
-          [shared](Step& step) {
-            std::visit([&](const auto& chosen) { enqueue_separable(*shared, chosen, step); },
-                       best_variant(*shared, step));
-          },
+      .enqueue = [shared](Step& step) { enqueue_best_variant(*shared, step); },
       .workload = {static_cast<double>(input.values()) * static_cast<double>(4 * (x + y + z + 1)),
                    fmt::format(
                        "its radii are {}, {} and {} pixels: lower them, or use the recursive Gaussian, which is "

@@ -160,6 +160,7 @@ void BufferState::leave_device() {
       allocate_apart();
       await(*host, Access::overwrite);
       std::memcpy(host->host, view.data, bytes);
+      context->crossings.copied_bytes += bytes;
     }
     current = Current::host;
   }

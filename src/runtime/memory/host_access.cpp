@@ -112,6 +112,8 @@ void HostAccess::move_box(CommandKind direction, const Box& box, const Buffer& p
     });
   };
   direction == CommandKind::upload ? move_all(piece.overwrite()) : move_all(piece.read());
+  // A store is read or written in place, but another image's memory is copied although the device shares it.
+  if (state.shared && !store_) state.context->crossings.copied_bytes += state.bytes;
 }
 
 void HostAccess::load(const Box& box, const Buffer& piece) const {

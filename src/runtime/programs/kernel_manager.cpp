@@ -9,6 +9,7 @@
 #include "clvox/error.hpp"
 #include "runtime/internal.hpp"
 #include "runtime/pixel_types.hpp"
+#include "runtime/programs/first_use.hpp"
 #include "runtime/programs/library_kernels.hpp"
 #include "runtime/programs/sources.hpp"
 
@@ -81,7 +82,9 @@ Kernel KernelManager::kernel(std::string_view name, const Defines& defines) cons
 Kernel detail::generated_kernel(const Context& context, const std::string& source, std::string_view name,
                                 const Defines& defines) {
   const ContextPtr& state = Internal::state(context);
-  return Internal::make<KernelManager>(state, state->programs.own_source(source)).kernel(name, defines);
+  const std::string lines = define_lines(defines);
+  check_first_use(context, {source, name, lines});
+  return Internal::make<Kernel>(state, state->programs.kernel(*state->programs.own_source(source), name, lines));
 }
 
 Kernel detail::library_kernel(const Context& context, std::string_view file, std::string_view name,

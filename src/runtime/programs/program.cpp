@@ -14,6 +14,11 @@ namespace {
 std::string register_flag(const DeviceInfo& device, std::string_view defines) {
   constexpr std::string_view name = "#define CLVOX_REGISTERS ";
   const std::size_t at = defines.find(name);
+  // Arc's work-items can have twice the registers, at half the threads. Other chips ignore the flag.
+  if (device.driver_kind == DriverKind::intel && at != std::string_view::npos &&
+      defines.substr(at + name.size()).starts_with("256\n")) {
+    return " -cl-intel-256-GRF-per-thread";
+  }
   if (at == std::string_view::npos || !limits_registers(device)) return {};
   const std::string_view value = defines.substr(at + name.size());
   return value.starts_with('0') ? "" : fmt::format(" -cl-nv-maxrregcount={}", value.substr(0, value.find('\n')));
@@ -80,11 +85,29 @@ std::shared_ptr<KernelState> Programs::kernel(KernelSource& source, std::string_
   throw InvalidArgument(fmt::format("the source has no kernel {}; it has {}", name, names.empty() ? "none" : names));
 }
 
+Owned<cl_program> Programs::foreign_program(const std::string& text) const {
+  const std::string key = cache_key(text, "");
+  if (const auto cached = disk_.load(key)) {
+    if (Owned program = from_binary(cached->binary, ""); program.get() != nullptr) return program;
+  }
+  std::string log;
+  Owned program = from_source(text, "", log);
+  if (program.get() == nullptr)
+    throw BuildError(fmt::format("a kernel does not compile for {}:\n{}", device_.name, log));
+  CachedProgram cached;
+  if (disk_.enabled()) cached.binary = binary_of(program.get());
+  if (!cached.binary.empty()) disk_.store(key, cached);
+  return program;
+}
+
+std::string Programs::cache_key(const std::string& text, const std::string& flags) const {
+  return fmt::format("{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver, flags, text);
+}
+
 void Programs::build(const std::string& text, const std::string& flags, KernelSource::Variant& variant) const {
   // A file that the compiler finds by itself could change without the key changing.
   const bool cacheable = disk_.enabled() && !has_includes(text);
-  const std::string key =
-      fmt::format("{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver, flags, text);
+  const std::string key = cache_key(text, flags);
   if (auto cached = cacheable ? disk_.load(key) : std::nullopt) {
     if (const auto program = from_binary(cached->binary, flags); program.get() != nullptr) {
       variant.kernels = kernels_of(program.get());

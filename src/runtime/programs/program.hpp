@@ -53,7 +53,13 @@ class Programs {
 
   std::shared_ptr<KernelState> kernel(KernelSource& source, std::string_view name, const std::string& defines);
 
+  /// Builds another library's source as it is, through the cache on disk. @throws BuildError
+  Owned<cl_program> foreign_program(const std::string& text) const;
+
+  bool cached_on_disk() const { return disk_.enabled(); }
+
  private:
+  std::string cache_key(const std::string& text, const std::string& flags) const;
   void build(const std::string& text, const std::string& flags, KernelSource::Variant& variant) const;
   Owned<cl_program> from_source(const std::string& text, const std::string& flags, std::string& log) const;
   Owned<cl_program> from_binary(const std::vector<std::uint8_t>& binary, const std::string& flags) const;

@@ -1,0 +1,115 @@
+#include "selftest/guards.hpp"
+
+#include <algorithm>
+
+namespace clvox::selftest {
+
+// Each check compiles its programs, so a guard names the one that is most like the work that users will have asked for.
+const std::vector<Guard>& guards() {
+  using Names = std::vector<std::string_view>;
+  static const auto* const all = [] {
+    const Names objects{"objects/face-connected", "objects/fully-connected", "objects/remove-border",
+                        "objects/fill-holes", "objects/regional-maxima"};
+    const Names labels{"labels/relabel", "labels/relabel-64-bit", "labels/statistics"};
+    const Names transforms{"fft/convolution", "fft/richardson-lucy"};
+    const Names ramp{"fdk/volume", "fdk/wide-rod"};
+    const Names windows{"mean/small-box", "morphology/small-ball", "morphology/long-ball"};
+    // Never destroyed, so that a static's destructor may run a filter.
+    return new std::vector<Guard>{
+        {"/random_lanes.cl", "", {"random/normal"}},
+        {"const double", "", {"expressions/doubles"}},
+        {"/walk.cl", "", {"expressions/floats"}},
+        {"/statistics.cl", "", {"reductions/statistics"}},
+        {"/histogram.cl", "", {"reductions/histogram"}},
+
+        {"/separable_fused.cl", "separable_fused_any", {"gaussian/radius-3-integers"}},
+        {"/separable_fused.cl", "", {"gaussian/radius-5"}},
+        {"/separable_rows.cl", "", {"gaussian/radius-5"}},
+        {"/separable_strips.cl", "", {"gaussian/radius-11"}},
+        {"/separable_passes.cl", "", {"gaussian/passes"}},
+        {"/recursive_groups.cl", "recursive_along", {"recursive/long-rows"}},
+        {"/recursive_groups.cl", "recursive_across", {"recursive/long-columns"}},
+        {"/recursive_groups.cl", "AXES 3", {"recursive/hessian-eigenvalues"}},
+        {"/recursive_groups.cl", "", {"recursive/gaussian"}},
+        {"/recursive_vectors.cl", "AXES 3", {"recursive/hessian-eigenvalues"}},
+        {"/recursive_vectors.cl", "", {"recursive/gaussian"}},
+        {"/tensors.cl", "", {"recursive/tensor-eigenvalues"}},
+        {"/convolution.cl", "", {"convolution/direct"}},
+        {"VkFFT", "fft_reals", {"preprocess/paganin"}},
+        {"VkFFT", "", {"fft/vkfft-lines"}},
+        {"/fft_lines.cl", "", transforms},
+        {"/fft_lanes.cl", "", transforms},
+        {"/fft_padding.cl", "", transforms},
+        {"/fft_image_rows.cl", "", transforms},
+        {"/fft_strip_product.cl", "", transforms},
+        {"/fft_products.cl", "", transforms},
+        {"/fft_lucy_rows.cl", "", {"fft/richardson-lucy"}},
+
+        {"/derivatives.cl", "gradient", {"derivatives/gradient"}},
+        {"/derivatives.cl", "laplacian", {"derivatives/laplacian"}},
+        {"/derivatives.cl", "", {"derivatives/gradient-magnitude"}},
+        {"/mean_gradient.cl", "", {"denoising/gradient-diffusion"}},
+        {"/diffusion.cl", "curvature_flow", {"denoising/curvature-flow"}},
+        {"/diffusion.cl", "curvature_diffusion", {"denoising/curvature-diffusion"}},
+        {"/diffusion.cl", "", {"denoising/gradient-diffusion"}},
+        {"/total_variation.cl", "", {"denoising/total-variation"}},
+        {"/bilateral.cl", "", {"denoising/bilateral"}},
+        {"/median.cl", "", {"median/27-values"}},
+        {"/sliding_tiles.cl", "SUMS 0", {"morphology/small-ball"}},
+        {"/sliding_tiles.cl", "", windows},
+        {"/sliding_runs.cl", "SUMS 0", {"morphology/small-ball", "morphology/long-ball"}},
+        {"/sliding_runs.cl", "", windows},
+        {"/sliding_chunks.cl", "", {"mean/long-box"}},
+
+        {"/pixel_moves.cl", "move_tiles", {"rearrange/permute"}},
+        {"/pixel_moves.cl", "", {"rearrange/pad"}},
+        {"/components.cl", "", {"rearrange/components"}},
+        {"/binning.cl", "", {"shrink/bins", "shrink/mean-projection", "shrink/maximum-projection"}},
+        {"/sampling.cl", "TAPS 4", {"resample/cubic"}},
+        {"/sampling.cl", "", {"resample/linear", "resample/cubic"}},
+        {"/sampling_vectors.cl", "", {"resample/linear"}},
+        {"/demons.cl", "", {"registration/demons"}},
+
+        {"/forest.cl", "", objects},
+        {"/masks.cl", "", objects},
+        {"/draw_labels.cl", "", objects},
+        {"/maxima.cl", "", {"objects/regional-maxima"}},
+        {"/label_slots.cl", "", labels},
+        {"/label_order.cl", "", labels},
+        {"/label_statistics.cl", "", {"labels/statistics"}},
+        {"/distance_rows.cl", "", {"distance/signed"}},
+        {"/distance_lines.cl", "", {"distance/signed"}},
+
+        {"/phantom.cl", "", {"phantom/draw", "phantom/project"}},
+        {"/ramp_fused.cl", "", ramp},
+        {"/ramp_steps.cl", "", ramp},
+        {"/field_of_view.cl", "", {"fdk/masked-slices"}},
+        {"/backproject_tiled.cl", "", {"fdk/volume"}},
+        {"/backproject_vectors.cl", "", {"fdk/volume"}},
+        {"/backproject_direct.cl", "", {"fdk/masked-slices"}},
+        {"/joseph_rays.cl", "", {"projector/forward"}},
+        {"/joseph_vectors.cl", "", {"projector/forward"}},
+        {"/joseph_gather.cl", "", {"projector/adjoint"}},
+        {"/joseph_scatter.cl", "", {"projector/adjoint"}},
+        {"/joseph_fans.cl", "", {"projector/adjoint"}},
+        {"/variation.cl", "", {"solvers/variation-step"}},
+        {"/reduce_views.cl", "", {"fdk/find-axis"}},
+        {"/paganin.cl", "", {"preprocess/paganin"}},
+        {"/preprocess.cl",
+         "",
+         {"preprocess/flats-and-bins", "preprocess/blank-view-and-zinger", "preprocess/stripes-and-hardening"}},
+    };
+  }();
+  return *all;
+}
+
+const Guard* guard_of(const detail::KernelUse& use) {
+  const auto applies = [&](const Guard& guard) {
+    return use.source.find(guard.source) != std::string_view::npos &&
+           (guard.only == use.name || use.defines.find(guard.only) != std::string_view::npos);
+  };
+  const auto found = std::ranges::find_if(guards(), applies);
+  return found != guards().end() ? &*found : nullptr;
+}
+
+}  // namespace clvox::selftest
