@@ -5,12 +5,37 @@ import math
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from timing import Timings, median_ms
 
 TILTS = {"upright": 0.0, "tilted": 1.0}
 MEMORY_FOR_LARGE = 60 << 30
+
+
+class FieldScan(NamedTuple):
+    """The volume's side and height, and the detector's columns and rows. Parallel rays have no distances."""
+
+    name: str
+    side: int
+    height: int
+    voxel: float
+    views: int
+    columns: int
+    rows: int
+    pixel: float
+    to_axis: float = 0
+    to_detector: float = 0
+    shift: float = 0
+
+
+PARALLEL = FieldScan("parallel", 2048, 64, 1, 1800, 2048, 64, 1)
+CONES = (
+    FieldScan("half fan", 512, 96, 0.9, 895, 1024, 768, 0.388, 1000, 1500, 160),
+    FieldScan("full fan", 256, 192, 1, 500, 1024, 768, 0.388, 1000, 1500),
+    FieldScan("preview", 256, 256, 0.16, 1000, 1536, 1536, 0.2, 150, 1100),
+    FieldScan("wide angle", 512, 512, 0.05, 720, 768, 768, 0.5, 40, 400),
+)
 
 
 def astra_vectors(side: int, tilt_degrees: float) -> Any:
@@ -69,8 +94,53 @@ def astra_scan(side: int) -> Timings:
         astra.clear()
 
 
+def astra_cone(scan: FieldScan) -> Timings:
+    """Lengths are in voxels."""
+    numpy = importlib.import_module("numpy")
+    cupy = importlib.import_module("cupy")
+    astra = importlib.import_module("astra")
+    experimental = importlib.import_module("astra.experimental")
+    pixel, to_axis, to_detector = (length / scan.voxel for length in (scan.pixel, scan.to_axis, scan.to_detector))
+    angles = numpy.linspace(0, 2 * math.pi, scan.views, endpoint=False)
+    orbit = astra.create_proj_geom(
+        "cone", pixel, pixel, scan.rows, scan.columns, angles, to_axis, to_detector - to_axis
+    )
+    orbit = astra.geom_postalignment(orbit, scan.shift / scan.pixel)
+    grid = astra.create_vol_geom(scan.side, scan.side, scan.height)
+    views = cupy.random.default_rng(1).random((scan.rows, scan.views, scan.columns), dtype=cupy.float32)
+    volume = cupy.zeros((scan.height, scan.side, scan.side), dtype=cupy.float32)
+    projector = astra.create_projector("cuda3d", orbit, grid)
+    linked = astra.data3d.link("-vol", grid, volume), astra.data3d.link("-sino", orbit, views)
+    ms = median_ms(partial(experimental.accumulate_FDK, projector, *linked), cupy.cuda.runtime.deviceSynchronize)
+    yield f"FDK, {scan.name}", ms
+    yield f"FDK with its defaults, {scan.name}", ms
+    astra.clear()
+
+
+def tomobar_tomo() -> Timings:
+    """ToMoBAR's Fourier method, on CuPy's arrays."""
+    numpy = importlib.import_module("numpy")
+    cupy = importlib.import_module("cupy")
+    tools = importlib.import_module("tomobar.methodsDIR_CuPy")
+    scan = PARALLEL
+    angles = numpy.linspace(0, math.pi, scan.views, endpoint=False, dtype=numpy.float32)
+    method = tools.RecToolsDIRCuPy(
+        DetectorsDimH=scan.columns,
+        DetectorsDimH_pad=0,
+        DetectorsDimV=scan.rows,
+        CenterRotOffset=0.0,
+        AnglesVec=angles,
+        ObjSize=scan.side,
+    )
+    views = cupy.random.default_rng(1).random((scan.rows, scan.views, scan.columns), dtype=cupy.float32)
+    ms = median_ms(partial(method.FOURIER_INV, views), cupy.cuda.runtime.deviceSynchronize)
+    yield f"FDK with its defaults, {scan.name}", ms
+
+
 def astra_tomo() -> Timings:
     yield from astra_scan(512)
+    for scan in CONES:
+        yield from astra_cone(scan)
     if importlib.import_module("cupy").cuda.Device().mem_info[1] >= MEMORY_FOR_LARGE:
         yield from astra_scan(1024)
 

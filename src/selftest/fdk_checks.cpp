@@ -91,18 +91,49 @@ double beyond_edges(const Orbit& orbit, const Point& voxel) {
   return most;
 }
 
-// On a GPU a thin volume takes another kernel.
-template <bool ThinAndMasked>
-Comparison reconstructed(const Trial& trial) {
-  const Orbit orbit(trial.grid({71, 41, 19}, {23, 17, 3}).sizes());
+Comparison reconstructed(const Trial& trial, const Grid& stack, const Grid& size, bool masked) {
+  const Orbit orbit(stack.sizes());
   const Field views = uniform_noise(orbit.stack, 0, 1);
-  const Grid size = ThinAndMasked ? trial.grid({75, 3, 69}, {21, 1, 21}) : trial.grid({67, 37, 19}, {17, 17, 5});
   const Grid volume = Grid::centered(size.sizes(), 1.0);
   const Field filtered = ramp_filtered(orbit, views);
-  const FdkOptions options{.short_scan_weights = false, .mask = ThinAndMasked, .plain = true};
+  const FdkOptions options{.short_scan_weights = false, .mask = masked, .plain = true};
   return {fdk(trial.upload(views), orbit.geometry(), volume, options), Field(volume, [&](const Index& p) {
             const Point voxel = volume.point(point_at(p));
-            return ThinAndMasked && beyond_edges(orbit, voxel) > 1e-3 ? 0 : backprojected(orbit, filtered, voxel);
+            return masked && beyond_edges(orbit, voxel) > 1e-3 ? 0 : backprojected(orbit, filtered, voxel);
+          })};
+}
+
+Comparison reconstructed_volume(const Trial& trial) {
+  return reconstructed(trial, trial.grid({71, 41, 19}, {23, 17, 3}), trial.grid({67, 37, 19}, {17, 17, 5}), false);
+}
+
+// On a GPU a thin volume takes another kernel.
+Comparison reconstructed_slices(const Trial& trial) {
+  return reconstructed(trial, trial.grid({71, 41, 19}, {23, 17, 3}), trial.grid({75, 3, 69}, {21, 1, 21}), true);
+}
+
+// Such rows do not fit in a GPU's local memory.
+Comparison reconstructed_from_long_rows(const Trial& trial) {
+  return reconstructed(trial, trial.grid({4100, 5, 2}, {2048, 2, 2}), trial.grid({9, 3, 7}, {5, 1, 3}), false);
+}
+
+// A Gaussian rod that is denser in each slice. On average, linear interpolation adds a sixth to its variance.
+Comparison reconstructed_by_fourier(const Trial& trial) {
+  constexpr double variance = 6;
+  constexpr double blurred = variance + 1.0 / 6;
+  constexpr int count = 20;
+  const Grid volume = Grid::centered(trial.grid({21, 11, 19}, {11, 3, 9}).sizes(), 1.0);
+  const Grid stack = Grid::centered({30, volume.size(1), count});
+  const Field views(stack, [&](const Index& p) {
+    const double u = stack.point(point_at(p))[0] - 2 * std::cos(pi * static_cast<double>(p[2]) / count);
+    return static_cast<double>(p[1] + 1) * std::sqrt(2 * pi * variance) * std::exp(-u * u / (2 * variance));
+  });
+  const FdkOptions options{.plain = true, .method = FdkMethod::fourier};
+  return {fdk(trial.upload(views), Geometry::circle(count, {}, 180), volume, options),
+          Field(volume, [&](const Index& p) {
+            const auto [x, y, z] = volume.point(point_at(p));
+            return static_cast<double>(p[1] + 1) * variance / blurred *
+                   std::exp(-((x - 2) * (x - 2) + z * z) / (2 * blurred));
           })};
 }
 
@@ -127,8 +158,10 @@ Comparison reconstructed_rod(const Trial& trial) {
 Checks fdk_checks() {
   return {{"phantom/draw", 0, drawn_egg},
           {"phantom/project", 1e-3, projected_egg},
-          {"fdk/volume", 1e-4, reconstructed<false>},
-          {"fdk/masked-slices", 1e-4, reconstructed<true>},
+          {"fdk/volume", 1e-4, reconstructed_volume},
+          {"fdk/masked-slices", 1e-4, reconstructed_slices},
+          {"fdk/long-rows", 1e-3, reconstructed_from_long_rows},
+          {"fdk/fourier", 0.01, reconstructed_by_fourier},
           {"fdk/wide-rod", 0.05, reconstructed_rod},
           {"fdk/find-axis", 0.015, found_axis}};
 }

@@ -15,9 +15,9 @@ namespace {
 /// The projector as a sparse matrix, and noise on both its sides.
 class JosephMatrix {
  public:
-  explicit JosephMatrix(const Trial& trial)
+  explicit JosephMatrix(const Trial& trial, double slice = 1.2)
       : orbit(trial.grid({45, 37, 5}, {17, 7, 3}).sizes()),
-        volume(uniform_noise(Grid::centered(trial.grid({37, 27, 21}, {17, 5, 9}).sizes(), {0.9, 1.2, 1.1}), -1, 1)),
+        volume(uniform_noise(Grid::centered(trial.grid({37, 27, 21}, {17, 5, 9}).sizes(), {0.9, slice, 1.1}), -1, 1)),
         views(uniform_noise(orbit.stack, -1, 1, 2)) {
     for_each_pixel(orbit.stack, [&](const Index& pixel) { add_ray(pixel); });
   }
@@ -76,8 +76,10 @@ Comparison projected(const Trial& trial) {
           a.times(a.volume.values, false)};
 }
 
+// Through thin slices some rays have y as their main axis, and a GPU then takes another kernel.
+template <bool ThinSlices>
 Comparison spread_back(const Trial& trial) {
-  const JosephMatrix a(trial);
+  const JosephMatrix a(trial, ThinSlices ? 0.0213 : 1.2);
   return {back_project(trial.upload(a.views), a.orbit.geometry(), a.volume.grid), a.times(a.views.values, true)};
 }
 
@@ -129,7 +131,8 @@ Comparison variation_step(const Trial& trial) {
 
 Checks projector_checks() {
   return {{"projector/forward", 1e-4, projected},
-          {"projector/adjoint", 1e-4, spread_back},
+          {"projector/adjoint", 1e-4, spread_back<false>},
+          {"projector/adjoint-steep-rays", 1e-4, spread_back<true>},
           {"solvers/cgls", 2e-4, conjugate_gradients},
           {"solvers/variation-step", 1e-5, variation_step}};
 }

@@ -4,8 +4,8 @@
 // Macros: TILT; LEVEL, whether the rays are parallel and each slice lands on the same row throughout; BLOCK_X, BLOCK_Y,
 // BLOCK_Z; COLUMNS, which divides BLOCK_Z.
 #include "common/macros.cl"
+#include "tomo/projectors/backproject_blocks.cl"
 #include "tomo/projectors/group.cl"
-#include "tomo/projectors/projection.cl"
 #include "tomo/projectors/reciprocal.cl"
 
 // Neighbouring work-items take RUN voxels along x and then go on along z, so that they land on few lines of the cache.
@@ -21,16 +21,18 @@ INLINE uint pixel_before(float position, float last, float* fraction) {
 
 kernel GROUP_OF(BLOCK_X * RUNS, 1, 1) void backproject_direct(
     global const float* restrict views, ViewLayout layout, global const View* restrict geometry, ViewBatch batch,
-    global float* restrict volume, Window to) {
+    global const float4* restrict field, global float* restrict volume, Window to) {
+  local int wanted;
   const int item = get_local_id(0), y = batch.y + get_group_id(2) * BLOCK_Y;
-  const int x = batch.x + get_group_id(0) * BLOCK_X + item / (RUN * RUNS) * RUN + item % RUN;
-  const int z = batch.z + get_group_id(1) * BLOCK_Z + item / RUN % RUNS;
+  const int x0 = batch.x + get_group_id(0) * BLOCK_X, z0 = batch.z + get_group_id(1) * BLOCK_Z;
+  const int count = views_for_group(&wanted, batch, field, (int3)(x0, y, z0));
+  const int x = x0 + item / (RUN * RUNS) * RUN + item % RUN, z = z0 + item / RUN % RUNS;
   const float3 p = from_middle(to, x, y, z);
   const float last_column = layout.width - 1, first_row = layout.first_row, last_row = layout.rows - 1;
   float sum[COLUMNS * BLOCK_Y];
   UNROLL for (int i = 0; i < COLUMNS * BLOCK_Y; ++i) sum[i] = 0;
 
-  for (int i = 0; i < batch.views; ++i) {
+  for (int i = 0; i < count; ++i) {
     global const View* view = geometry + batch.first_view + i;
     const float4 to_u = view->u, to_v = view->v, to_w = view->w, bounds = view->bounds;
     global const float *above = view_pixels(views, layout, i), *below = above + layout.pitch;

@@ -8,8 +8,8 @@
 // and PATCH_HEIGHT, which cover any block's footprint; PITCH, from row to row of the patch; PATCHES, 1 or 2;
 // MOST_VIEWS of a launch.
 #include "common/macros.cl"
+#include "tomo/projectors/backproject_blocks.cl"
 #include "tomo/projectors/group.cl"
-#include "tomo/projectors/projection.cl"
 #include "tomo/projectors/reciprocal.cl"
 
 #define ITEMS (BLOCK_X * BLOCK_Z)
@@ -122,15 +122,17 @@ INLINE void add_column(global float* volume, Window to, ViewBatch batch, int x, 
 
 kernel GROUP_OF(ITEMS, 1, 1) void backproject_tiled(
     global const float* restrict views, ViewLayout layout, global const View* restrict geometry, ViewBatch batch,
-    global float* restrict volume, Window to) {
+    global const float4* restrict field, global float* restrict volume, Window to) {
+  local int wanted;
   local int4 patches[MOST_VIEWS];
   local float2 lines[PATCHES][BANDS * BAND_HEIGHT * PITCH];
 
   const int item = get_local_id(0);
   const int x0 = batch.x + get_group_id(0) * BLOCK_X, z0 = batch.z + get_group_id(1) * BLOCK_Z;
   const int y = batch.y + get_group_id(2) * BLOCK_Y;
+  const int count = views_for_group(&wanted, batch, field, (int3)(x0, y, z0));
   geometry += batch.first_view;
-  for (int i = item; i < batch.views; i += ITEMS) patches[i] = find_patch(geometry[i], from_middle(to, x0, y, z0));
+  for (int i = item; i < count; i += ITEMS) patches[i] = find_patch(geometry[i], from_middle(to, x0, y, z0));
   barrier(CLK_LOCAL_MEM_FENCE);
 
   // Sixteen neighbouring work-items form a square, which lands on few pixels and so on few banks.
@@ -141,7 +143,7 @@ kernel GROUP_OF(ITEMS, 1, 1) void backproject_tiled(
 
   float sum[BLOCK_Y];
   UNROLL for (int k = 0; k < BLOCK_Y; ++k) sum[k] = 0;
-  for (int i = 0; i < batch.views; ++i) {
+  for (int i = 0; i < count; ++i) {
     const int4 under = patches[i];
     // If views take turns with two patches, one barrier a view is enough.
     local float2* patch = lines[i & (PATCHES - 1)];

@@ -3,7 +3,7 @@
 //
 // Macros: TILT; BLOCK_X (a multiple of 16), BLOCK_Y, BLOCK_Z.
 #include "common/vectors.cl"
-#include "tomo/projectors/projection.cl"
+#include "tomo/projectors/backproject_blocks.cl"
 
 #define RUNS (BLOCK_X / 16)
 
@@ -70,7 +70,7 @@ inline float16 within(float16 value, float last) {
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject_vectors(
     global const float* restrict views, ViewLayout layout, global const View* restrict geometry, ViewBatch batch,
-    global float* restrict volume, Window to) {
+    global const float4* restrict field, global float* restrict volume, Window to) {
   const int x0 = batch.x + get_global_id(0) * BLOCK_X, z0 = batch.z + get_global_id(1) * BLOCK_Z;
   const int y0 = batch.y + get_global_id(2) * BLOCK_Y;
   const int height = min((long)BLOCK_Y, to.y + to.height - y0), depth = min((long)BLOCK_Z, to.z + to.depth - z0);
@@ -81,7 +81,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject_vectors(
     for (int k = 0; k < height; ++k) sums[run][k] = 0;
   }
 
-  for (int i = 0; i < batch.views; ++i) {
+  const int count = beyond_field(field, batch.limits, (int3)(x0, y0, z0)) ? 0 : batch.views;
+  for (int i = 0; i < count; ++i) {
     const View view = geometry[batch.first_view + i];
     global const float* pixels = view_pixels(views, layout, i);
     for (int run = 0; run < depth * RUNS; ++run) {

@@ -10,6 +10,7 @@ typedef struct {
   int first_view, views;
   int accumulate;  // 0 for the first views, which overwrite the volume.
   int x, y, z;     // The first voxel of the launch's first block. Blocks are laid over the whole volume.
+  int limits;      // Of the field of view. Blocks beyond one of them get no views.
 } ViewBatch;
 
 // The pixels whose rays are recorded.

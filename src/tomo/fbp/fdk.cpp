@@ -140,7 +140,7 @@ struct Reconstruction {
 
   void sum_directly(Step& step) const {
     const Piece& out = step.outputs()[0];
-    const Backprojector backprojector(step, projection);
+    const Backprojector backprojector(step, projection, mask);
     const ViewLayout rows = layout(out.region());
     const auto fitting = static_cast<std::int64_t>(tuning.batch_bytes / bytes_per_view(rows));
     const auto start = static_cast<int>(step.inputs()[0].region().start[2]);

@@ -57,6 +57,12 @@ Launch launch_of(const BackprojectorVariant& variant, const Index& voxels) {
   return {.size = {voxels[0] / x * items, voxels[2] / z, voxels[1] / y}, .group = {items, 1, 1}};
 }
 
+std::vector<float> floats_of(const std::vector<HalfSpace>& field) {
+  std::vector<float> numbers;
+  for (const HalfSpace& limit : field) numbers.insert(numbers.end(), limit.begin(), limit.end());
+  return numbers;
+}
+
 BackprojectorVariant chosen_variant(const Step& step, const VoxelProjection& projection) {
   const auto pick = Tuning::of(step.context()).forced<BackprojectorPicker>();
   return pick ? (*pick)(projection) : best_backprojector_variant(step.context(), projection, step.device());
@@ -81,11 +87,13 @@ Workload backprojection_workload(const Grid& volume, std::size_t views) {
           fmt::format("it adds {} views to {} voxels: use fewer or larger voxels", views, describe_size(volume))};
 }
 
-Backprojector::Backprojector(Step& step, const VoxelProjection& projection)
+Backprojector::Backprojector(Step& step, const VoxelProjection& projection, const std::vector<HalfSpace>& field)
     : step_(step),
       variant_(chosen_variant(step, projection)),
       kernel_(kernel_for(step.context(), variant_, projection)),
-      geometry_(step.table(projection.table())) {}
+      geometry_(step.table(projection.table())),
+      limits_(static_cast<int>(field.size())),
+      field_(field.empty() ? geometry_ : step.table(floats_of(field))) {}
 
 int Backprojector::batch_size(std::int64_t all, std::uint64_t fitting) const {
   const int most = variant_.kind == Kind::vectors ? most_cpu_views : most_tiled_views;
@@ -113,9 +121,10 @@ void Backprojector::enqueue(const FilteredViews& views, Share share) const {
                           adds ? 1 : 0,
                           static_cast<int>(part.start[0]),
                           static_cast<int>(part.start[1]),
-                          static_cast<int>(part.start[2])};
+                          static_cast<int>(part.start[2]),
+                          limits_};
     step_.launch(kernel_, launch_of(variant_, part.size), reads(views.buffer), views.layout, reads(geometry_), batch,
-                 !adds && part.start == covered.start ? overwrites(out) : updates(out), out.window());
+                 reads(field_), !adds && part.start == covered.start ? overwrites(out) : updates(out), out.window());
   };
   step_.for_each_part(covered, even_cut(covered, variant_.block, updates_at_once / views.count), launch, share);
 }

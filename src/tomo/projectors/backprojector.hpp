@@ -24,7 +24,8 @@ using BackprojectorPicker = std::function<BackprojectorVariant(const VoxelProjec
 /// Backprojects batches of views into a step's output.
 class Backprojector {
  public:
-  Backprojector(Step& step, const VoxelProjection& projection);
+  /// Voxels outside any half space of `field`, by their indices, may be left without the views.
+  Backprojector(Step& step, const VoxelProjection& projection, const std::vector<HalfSpace>& field = {});
 
   /// The views of each batch, so that `all` make even batches of at most `fitting`, or of one.
   int batch_size(std::int64_t all, std::uint64_t fitting) const;
@@ -37,6 +38,8 @@ class Backprojector {
   BackprojectorVariant variant_;
   Kernel kernel_;
   Buffer geometry_;
+  int limits_;
+  Buffer field_;
 };
 
 }  // namespace clvox::detail

@@ -112,7 +112,8 @@ void check_lucy(const AnyImage& image, const AnyImage& psf, const Index& padded,
 
 }  // namespace
 
-TEST_CASE("both variants convolve as a plain loop does, at every boundary, with odd, even and oversized kernels") {
+TEST_CASE(
+    "the lanes and VkFFT convolve as a plain loop does, at every boundary, with odd, even and oversized kernels") {
   for (const FftVariant variant : {FftVariant::lanes, FftVariant::vkfft}) {
     if (variant == FftVariant::vkfft && !full_run() && test_context().device().type == DeviceType::cpu) continue;
     CAPTURE(variant);
@@ -123,7 +124,7 @@ TEST_CASE("both variants convolve as a plain loop does, at every boundary, with 
   }
 }
 
-TEST_CASE("both variants deconvolve as plain loops do, on odd padded sizes") {
+TEST_CASE("the lanes and VkFFT deconvolve as plain loops do, on odd padded sizes") {
   for (const FftVariant variant : {FftVariant::lanes, FftVariant::vkfft}) {
     CAPTURE(variant);
     for (const Boundary boundary : boundaries) {
@@ -145,6 +146,37 @@ TEST_CASE("every radix works along every axis, and the greatest prime factor set
     check_convolution(positive({7, 1, 13}, 1), positive({3}, 2), Boundary::periodic, variant);
     check_convolution(positive({1, 1, 1}, 1), positive({1, 1}, 2), Boundary::zero_flux, variant);
   }
+}
+
+TEST_CASE("strips convolve and deconvolve as plain loops do, in one slice and in several") {
+  for (const Boundary boundary : boundaries) {
+    check_convolution(positive({35, 9, 7}, 1), positive({5, 4, 3}, 2), boundary, FftVariant::strips);
+    check_convolution(positive({7, 2, 1}, 3), positive({34, 11, 10}, 4), boundary, FftVariant::strips);
+    check_lucy(positive({33, 18}, 1), positive({4, 3}, 2), {39, 21, 1}, {3, boundary, 77}, FftVariant::strips);
+  }
+  if (!full_run()) return;
+  for (const Index& padded : {Index{77, 13, 6}, {26, 15, 11}, {9, 22, 35}, {1001, 7, 3}, {6, 4, 2187}}) {
+    check_lucy(positive({padded[0] - 3, padded[1] - 2, padded[2] - 2}, 1), positive({3, 2, 2}, 2), padded, {2},
+               FftVariant::strips);
+  }
+}
+
+TEST_CASE("strips in groups of work-items put the same stand-ins for pixels that are not finite as the lanes do") {
+  std::vector<double> values = values_of(positive({35, 9, 7}, 1));
+  for (const std::size_t at : {0, 36, 37, 1000, 2204}) values[at] = at % 2 == 0 ? NAN : INFINITY;
+  const AnyImage image = image_of(test_context(), {Grid({35, 9, 7})}, values);
+  const AnyImage kernel = positive({5, 4, 3}, 2);
+  const FftConvolveOptions options{Boundary::mirror};
+  std::vector<double> expected = in_variant(detail::fft_convolve_plan, image, kernel, options, FftVariant::lanes);
+  std::vector<double> actual =
+      values_of(execute_as_on(with_type(test_context().device(), DeviceType::gpu),
+                              detail::fft_convolve_plan(options, {image.info(), kernel.info()}), {image, kernel}));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::isfinite(values[i])) continue;
+    CHECK(std::isnan(actual[i]));
+    actual[i] = expected[i] = expected[1];
+  }
+  CHECK(relative_difference(actual, expected) < 4e-6);
 }
 
 TEST_CASE("lines too long for local memory work" * doctest::skip(!full_run())) {
@@ -173,6 +205,7 @@ TEST_CASE("the result is float unless the image is double or another type is ask
   const AnyImage doubles = positive({35, 9, 7}, 1, PixelType::float64);
   check_convolution(doubles, kernel, Boundary::mirror, {}, 1e-13);
   if (full_run()) check_convolution(doubles, kernel, Boundary::mirror, FftVariant::vkfft, 1e-13);
+  if (full_run()) check_convolution(doubles, kernel, Boundary::mirror, FftVariant::strips, 1e-13);
 }
 
 TEST_CASE(

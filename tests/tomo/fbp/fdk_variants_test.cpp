@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engines/fft/group_fft.hpp"
 #include "support/forced_variant.hpp"
 #include "support/pieces.hpp"
 #include "support/support.hpp"
@@ -82,6 +83,14 @@ TEST_CASE("small batches and chunks add up to the same volume") {
   const Scan scan = noisy_scan(wobbling(29, 1.5), centred);
   const auto plan = detail::fdk_plan(scan.projections.info(), scan.geometry, volume, plain_fdk,
                                      {.batch_bytes = 80'000, .fft_bytes = 40'000});
+  CHECK(difference_where_defined(values_of(detail::execute(plan, test_context(), {scan.projections}, {})),
+                                 fdk_by_loops(scan, volume)) < 3e-5);
+}
+
+TEST_CASE("rows that are left to VkFFT are filtered alike, in several parts") {
+  const Scan scan = noisy_scan(Geometry::circle(24, upright), centred);
+  const ForcedVariant forced(test_context(), detail::NoGroupFft());
+  const auto plan = detail::fdk_plan(scan.projections.info(), scan.geometry, volume, plain_fdk, {.fft_bytes = 40'000});
   CHECK(difference_where_defined(values_of(detail::execute(plan, test_context(), {scan.projections}, {})),
                                  fdk_by_loops(scan, volume)) < 3e-5);
 }

@@ -21,3 +21,18 @@ TEST_CASE("the projector pair is right in the variants of the other kind of devi
     }
   }
 }
+
+TEST_CASE("the adjoint by fans is right for fine and coarse pixels, flipped rows, parallel rays and a near detector") {
+  const DeviceInfo gpu = with_type(test_context().device(), DeviceType::gpu);
+  const Grid volume = Grid::centered({19, 21, 17}, {1.1, 0.9, 1.0});
+  const auto check = [&](const std::string& kind, const CircularView& like, const Grid& detector) {
+    const Setup setup{kind, Geometry::circle(5, like), detector, volume};
+    REQUIRE(setup.scan()->rays_per_voxel_in_fans());
+    check_projector_pair(setup, gpu);
+  };
+  const GridOptions flipped{.spacing = {1.7, 2.1}, .origin = {-20, 24}, .direction = {1, 0, 0, -1}};
+  check("coarse and flipped", {70, 130, 43, 2, -1}, Grid({33, 23}, flipped));
+  check("finer than the taps", {70, 130, 43}, Grid::centered({41, 260}, {1.1, 0.17}));
+  check("parallel", {.gantry_angle = 11}, Grid::centered({35, 37}, 0.73));
+  check("detector inside", {70, 74, 20}, Grid::centered({35, 37}, 0.9));
+}
