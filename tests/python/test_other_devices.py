@@ -83,6 +83,19 @@ def test_an_intel_gpu_shares_only_whole_cache_lines_and_other_copies_are_counted
     assert int(python_under("type=gpu,vendor=intel,unified=1", tmp_path, source)) == buffers
 
 
+def test_an_integrated_gpu_copies_no_image_that_clvox_reads_or_makes_and_counts_those_of_tiles(tmp_path):
+    save_nifti(DOUBLES.astype(np.float32), tmp_path / "in.nii")
+    source = """
+        stats = clvox.Context.shared().memory_stats
+        clvox.write_image(clvox.flip(clvox.flip(clvox.read_image("in.nii"), 0), 1), "out.nii")
+        print(stats().copied_bytes)
+        clvox.flip(clvox.open_image("in.nii"), 0)
+        print(stats().copied_bytes)
+        """
+    assert python_under("type=gpu,vendor=intel,unified=1", tmp_path, source).split() == ["0", str(4 * DOUBLES.size)]
+    np.testing.assert_array_equal(nibabel.load(tmp_path / "out.nii").get_fdata(), DOUBLES[::-1, ::-1].astype("f4"))
+
+
 def test_expressions_ask_for_correctly_rounded_division(tmp_path):
     if clvox.Context.shared().device.driver_name != "PoCL":
         pytest.skip("only PoCL is known to offer it")
