@@ -12,7 +12,6 @@ const std::vector<Guard>& guards() {
                         "objects/fill-holes", "objects/regional-maxima"};
     const Names labels{"labels/relabel", "labels/relabel-64-bit", "labels/statistics"};
     const Names transforms{"fft/convolution", "fft/richardson-lucy"};
-    const Names ramp{"fdk/volume", "fdk/wide-rod"};
     const Names windows{"mean/small-box", "morphology/small-ball", "morphology/long-ball"};
     // Never destroyed, so that a static's destructor may run a filter.
     return new std::vector<Guard>{
@@ -37,7 +36,7 @@ const std::vector<Guard>& guards() {
         {"/convolution.cl", "", {"convolution/direct"}},
         {"VkFFT", "fft_reals", {"preprocess/paganin"}},
         {"VkFFT", "", {"fft/vkfft-lines"}},
-        {"/fft_lines.cl", "", transforms},
+        {"/fft_lines.cl", "", {"fft/convolution", "fdk/fourier"}},
         {"/fft_lanes.cl", "", transforms},
         {"/fft_padding.cl", "", transforms},
         {"/fft_image_rows.cl", "", transforms},
@@ -81,16 +80,17 @@ const std::vector<Guard>& guards() {
         {"/distance_lines.cl", "", {"distance/signed"}},
 
         {"/phantom.cl", "", {"phantom/draw", "phantom/project"}},
-        {"/ramp_fused.cl", "", ramp},
-        {"/ramp_steps.cl", "", ramp},
+        {"/ramp_fused.cl", "", {"fdk/volume", "fdk/wide-rod"}},
+        {"/ramp_steps.cl", "", {"fdk/long-rows"}},
+        {"/fourier_slices.cl", "", {"fdk/fourier"}},
         {"/field_of_view.cl", "", {"fdk/masked-slices"}},
         {"/backproject_tiled.cl", "", {"fdk/volume"}},
         {"/backproject_vectors.cl", "", {"fdk/volume"}},
         {"/backproject_direct.cl", "", {"fdk/masked-slices"}},
         {"/joseph_rays.cl", "", {"projector/forward"}},
         {"/joseph_vectors.cl", "", {"projector/forward"}},
-        {"/joseph_gather.cl", "", {"projector/adjoint"}},
-        {"/joseph_scatter.cl", "", {"projector/adjoint"}},
+        {"/joseph_gather.cl", "", {"projector/adjoint-steep-rays"}},
+        {"/joseph_scatter.cl", "", {"projector/adjoint", "projector/adjoint-steep-rays"}},
         {"/joseph_fans.cl", "", {"projector/adjoint"}},
         {"/variation.cl", "", {"solvers/variation-step"}},
         {"/reduce_views.cl", "", {"fdk/find-axis"}},

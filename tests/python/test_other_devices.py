@@ -142,16 +142,15 @@ def test_under_rocm_work_is_cut_to_what_other_programs_leave_of_the_card(tmp_pat
 
 @needs_command
 def test_the_programs_of_vkfft_are_compiled_once(tmp_path):
-    save_nifti(DOUBLES, tmp_path / "in.nii")
-    save_nifti(np.ones((3, 3, 3)) / 27, tmp_path / "box.nii")
+    save_nifti(np.full((12, 10, 3), 0.5, np.float32), tmp_path / "in.nii")
+    scan = "--parallel --arc 180 --flat 1 --pixel 0.01 --paganin 100 --energy 20 --distance 10".split()
     # clvox leaves the cache to PoCL, so the driver takes another name.
     environment = own_cache(tmp_path) | {"CLVOX_VERIFY": "off"}
     for run in ("first", "second"):
-        words = COMMAND, "fft-convolve", "in.nii", f"{run}.nii", "--kernel", "box.nii"
-        done = run_under(f"type=gpu,group=256,platform=Other,record={run}", tmp_path, *words, **environment)
+        words = COMMAND, "preprocess", "in.nii", f"{run}.nii", *scan
+        done = run_under(f"platform=Other,record={run}", tmp_path, *words, **environment)
         assert done.returncode == 0, done.stderr
-        mean = ndimage.uniform_filter(DOUBLES, 3, mode="nearest")
-        np.testing.assert_allclose(nibabel.load(tmp_path / f"{run}.nii").get_fdata(), mean, rtol=1e-4)
+        np.testing.assert_allclose(nibabel.load(tmp_path / f"{run}.nii").get_fdata(), np.log(2), rtol=1e-4)
     assert any("VkFFT_main" in path.read_text() for path in (tmp_path / "first").glob("*.cl"))
     assert not list((tmp_path / "second").glob("*.cl"))
 
