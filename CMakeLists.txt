@@ -8,6 +8,7 @@ option(CLVOX_WITH_CLBLAST "Run the solvers' vector algebra on CLBlast, if it is 
 option(CLVOX_BUILD_CLI "Build the clvox command" ${PROJECT_IS_TOP_LEVEL})
 option(CLVOX_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(CLVOX_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(CLVOX_BUILD_ITK_PLUGIN "Build and install the plug-in for ITK_AUTOLOAD_PATH, which takes minutes" OFF)
 option(CLVOX_WERROR "Treat compiler warnings as errors" OFF)
 option(CLVOX_INSTALL "Install the libraries, their headers and the command" ${PROJECT_IS_TOP_LEVEL})
 

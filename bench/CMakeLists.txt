@@ -10,7 +10,13 @@ target_link_libraries(clvox_bench_startup PRIVATE OpenCL::OpenCL)
 add_dependencies(clvox_bench clvox_bench_startup clvox_cli)
 
 if(CLVOX_HAVE_ITK)
-  add_executable(clvox_bench_itk EXCLUDE_FROM_ALL itk_overhead.cpp)
+  add_executable(clvox_bench_itk EXCLUDE_FROM_ALL itk/overhead.cpp)
   clvox_configure(clvox_bench_itk)
   target_link_libraries(clvox_bench_itk PRIVATE clvox::itk_classes fmt::fmt)
+
+  add_executable(clvox_bench_itk_overrides EXCLUDE_FROM_ALL itk/overrides.cpp itk/cheap_cases.cpp itk/shape_cases.cpp
+                                                            itk/smoothing_cases.cpp)
+  clvox_configure(clvox_bench_itk_overrides)
+  set_target_properties(clvox_bench_itk_overrides PROPERTIES UNITY_BUILD OFF)
+  target_link_libraries(clvox_bench_itk_overrides PRIVATE clvox::itk fmt::fmt)
 endif()

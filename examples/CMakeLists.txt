@@ -26,10 +26,10 @@ endif()
 
 if(CLVOX_HAVE_ITK)
   clvox_add_example(itk_custom_filter clvox::itk_classes)
-  # The test itk/streaming runs it. An application links clvox::itk, of which this library is a sample.
+  # The test itk/streaming runs it.
   add_executable(example_itk_pipeline itk_pipeline.cpp)
   clvox_configure(example_itk_pipeline)
-  target_link_libraries(example_itk_pipeline PRIVATE clvox_itk_sample)
+  target_link_libraries(example_itk_pipeline PRIVATE clvox::itk)
   foreach(target example_itk_custom_filter example_itk_pipeline)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)  # ITK is slow to optimise.
   endforeach()

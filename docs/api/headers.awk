@@ -3,6 +3,7 @@
 FNR == 1 {
   header = FILENAME
   sub(/.*include\/clvox\//, "", header)
+  sub(/\/classes\//, "/", header)  # Their users include the header of the same name above.
   folder = header
   if (!sub(/\/.*/, "", folder)) folder = "general"
   page = header
@@ -25,7 +26,7 @@ function escaped(text,    parts, count, i, result) {
 /^namespace clvox(_itk)? \{/ {
   inside = 1
   if (introduction != "") introduction = "@details " introduction
-  print $0 " /** @defgroup " page " clvox/" header "\\ilinebr @ingroup " folder "\\ilinebr " introduction " @{ */"
+  print $0 " /** @addtogroup " page " clvox/" header "\\ilinebr @ingroup " folder "\\ilinebr " introduction " @{ */"
   next
 }
 /^\}  \/\/ namespace clvox(_itk)?$/ { print "/** @} */ }"; next }

@@ -19,13 +19,13 @@ CLVOX_PRIVATE_API std::optional<std::string> environment(const char* name);
 /// Such as "Linux 6.1.0 x86_64".
 std::string operating_system();
 
-std::int64_t process_id();
+CLVOX_PRIVATE_API std::int64_t process_id();
 
 /// Whether exit() ends the other threads before it destroys the statics of shared libraries, as Windows does.
 bool exit_ends_threads_first();
 
 /// The user's folder for disposable files. Empty if there is none.
-std::filesystem::path user_cache_directory();
+CLVOX_PRIVATE_API std::filesystem::path user_cache_directory();
 
 /// Page-aligned memory, or null if there is no room.
 void* allocate_pages(std::uint64_t bytes);

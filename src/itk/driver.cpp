@@ -1,11 +1,17 @@
 #include "clvox/itk/detail/driver.hpp"
 
 #include <fmt/core.h>
+#include <itkMultiThreaderBase.h>
 #include <itkOutputWindow.h>
 
+#include <cstring>
+
 #include "clvox/itk/settings.hpp"
+#include "itk/cost.hpp"
 #include "itk/execution.hpp"
+#include "itk/factory.hpp"
 #include "itk/fallback.hpp"
+#include "itk/rehearsal.hpp"
 #include "runtime/memory/varying_sizes.hpp"
 
 namespace clvox_itk::detail {
@@ -38,6 +44,13 @@ void drop_earlier_chunk(const Operand& input, const Region& needed) {
     input.image().Initialize();
 }
 
+/// Leaves the result in the input's memory, as if the filter had run in place.
+void move_into_input(const Operand& output, const Operand& input) {
+  std::memcpy(const_cast<void*>(input.pixels.data(input.image())), output.pixels.data(output.image()),
+              residence_of(output.image())->host_bytes());
+  output.image().Graft(&input.image());
+}
+
 double ratio(const Region& a, const Region& b) {
   return static_cast<double>(a.count()) / static_cast<double>(b.count());
 }
@@ -63,6 +76,11 @@ std::vector<itk::DataObject*> inputs_of(itk::ProcessObject& process) {
   return inputs;
 }
 
+bool is_on_device(const itk::DataObject& image) {
+  const Residence* residence = residence_of(image);
+  return residence != nullptr && residence->on_device();
+}
+
 /// Brings the inputs to the host. One that the device has lost is released, so that ITK makes it again.
 /// It returns whether all arrived.
 bool fetch_inputs(itk::ProcessObject& process) {
@@ -81,11 +99,54 @@ bool fetch_inputs(itk::ProcessObject& process) {
 }  // namespace
 
 Job Driver::described() {
-  Job job(kind_ == Kind::own ? GetQueue() : usable_queue(*this, process_.GetNameOfClass()));
+  const auto find_queue = [this] {
+    return kind_ == Kind::own ? GetQueue() : usable_queue(*this, process_.GetNameOfClass());
+  };
+  Job job(std::make_shared<Job::State>(Job::State{find_queue, is_override_}));
   AddImages(job);
   Describe(job);
   job.state().complete();
   return job;
+}
+
+Advice Driver::advice() {
+  if (!is_override_ || queue_) return {};
+  const PixelBytes bytes = GetPixelBytes();
+  Run run{.type = &typeid(process_), .name = process_.GetNameOfClass()};
+  double share = 1;  // Of the whole, if the output is streamed.
+  if (kind_ != Kind::sink) {
+    const itk::DataObject& output = *process_.GetIndexedOutputs().at(0);
+    const Residence* residence = residence_of(output);
+    const PixelCounts counts = pixel_counts(output);
+    share = counts.requested / std::max(1.0, counts.all);
+    run.pixels = counts.requested;
+    if (residence == nullptr || !residence->stay) run.bytes_on_host = run.pixels * static_cast<double>(bytes.output);
+  }
+  for (const itk::DataObject* input : inputs_of(process_)) {
+    const double pixels = share * pixel_counts(*input).all;
+    (is_on_device(*input) ? run.bytes_on_device : run.bytes_on_host) += pixels * static_cast<double>(bytes.input);
+    if (kind_ == Kind::sink) run.pixels = std::max(run.pixels, pixels);
+  }
+  run.effort = GetEffort();
+  const itk::MultiThreaderBase* threader = process_.GetMultiThreader();
+  run.threads = static_cast<int>(std::min(threader->GetMaximumNumberOfThreads(), process_.GetNumberOfWorkUnits()));
+  Advice found = advise(run);
+  if (always_on_device()) found.against = nullptr;
+  return found;
+}
+
+void Driver::rehearse(const Advice& advice) {
+  if (is_rehearsing()) return;
+  if (open_device() == nullptr) return open_in_background();
+  try {
+    const Job job = described();
+    const Job::State& state = job.state();
+    require(!state.borrows, "it can only run in the foreground");
+    const Region out = state.outputs.empty() ? Region() : state.widened(requested_region(state.outputs[0].image()));
+    rehearse_in_background(job, out, process_.GetNameOfClass(), *advice.history);
+  } catch (const clvox::Error&) {
+    note_due(*advice.history);  // The next run then compiles, or gives the report its reason.
+  }
 }
 
 void Driver::request_for_device(const Job& job) {
@@ -114,6 +175,12 @@ void Driver::request_for_device(const Job& job) {
 
 // ITK's own request is not made as well: that of ResampleImageFilter already runs a B-spline's prefilter.
 void Driver::request_regions() {
+  if (advice().against != nullptr) {
+    requested_for_device_ = false;
+    growth_ = 1;
+    ItkRequest();
+    return;
+  }
   with_itk_errors(process_.GetNameOfClass(), [&] {
     try {
       request_for_device(described());
@@ -126,8 +193,14 @@ void Driver::request_regions() {
   });
 }
 
+// An override that does not pay by itself may still do so if the filter before it leaves its input on the device.
+bool Driver::may_follow() const {
+  const clvox::DeviceInfo* device = open_device();
+  return is_override_ && (resident() || (device != nullptr && !device->shares_host_memory));
+}
+
 bool Driver::wants_on_device(const itk::DataObject& input) const {
-  if (!requested_for_device_) return false;
+  if (!requested_for_device_ && !may_follow()) return false;
   if (resident()) return true;
   // These observers run while the image exists, and may read it in any way.
   const auto source = input.GetSource();
@@ -164,7 +237,7 @@ void Driver::update_outputs(itk::DataObject* output) {
       if (residence != nullptr && residence->on_device()) old->Initialize();
     }
     if (kind_ == Kind::sink) request_regions();
-    if (requested_for_device_) {
+    if (requested_for_device_ || may_follow()) {
       update_inputs(kind_ == Kind::sink || inputs_of(process_).size() > 1);
     } else {
       fetch_inputs(process_);
@@ -183,7 +256,7 @@ void Driver::update_outputs(itk::DataObject* output) {
   settle_inputs(false);
 }
 
-void Driver::run_on_device(bool& spoilt_input) {
+void Driver::run_on_device(const Advice& advice, bool& spoilt_input) {
   const Stopwatch watch;
   const Job job = described();
   Job::State& state = job.state();
@@ -197,7 +270,7 @@ void Driver::run_on_device(bool& spoilt_input) {
     break;
   }
 
-  ReportRow row{.filter = process_.GetNameOfClass(), .device = state.queue.context().device().name, .runs = 1};
+  ReportRow row{.filter = process_.GetNameOfClass(), .device = state.queue().context().device().name, .runs = 1};
   Execution execution(state, out, row);
   std::vector<bool> stay;
   for (const Operand& output : state.outputs) {
@@ -205,12 +278,17 @@ void Driver::run_on_device(bool& spoilt_input) {
     stay.push_back(residence.stay && residence.may_stay() && execution.fits());
   }
   bool overwrites_input = false;
+  bool copies_back = false;
   if (MayRunInPlace()) {
     itk::DataObject& input = *process_.GetIndexedInputs().at(0);
     itk::DataObject& output = state.outputs[0].image();
     const Residence* residence = residence_of(input);
     ran_in_place_ = can_take_over(input, output, true);
     overwrites_input = ran_in_place_ && (residence == nullptr || !residence->on_device()) && !stay[0];
+    // An image with no source could not be made again after a fault, so it is overwritten only at the end.
+    copies_back = overwrites_input && input.GetSource().IsNull();
+    overwrites_input = overwrites_input && !copies_back;
+    if (copies_back) output.Initialize();
     if (overwrites_input) output.Graft(&input);
   }
 
@@ -218,21 +296,24 @@ void Driver::run_on_device(bool& spoilt_input) {
   const double growth = is_chunk && execution.fits(growth_) ? growth_ : 1;
   const clvox::detail::VaryingSizes sizes(
       {.growth = growth, .slack = is_chunk ? block_variety * chunk_room_ / static_cast<double>(out.count()) : 1});
-  const clvox::Call call = call_for(process_, state.queue);
+  const clvox::Call call = call_for(process_, state.queue());
   if (!call.progress(0)) throw clvox::Cancelled("aborted");
   try {
     execution.run(stay, growth, process_.GetNameOfClass(), call);
   } catch (const clvox::Error& failure) {
-    if (kind_ != Kind::own) remember_failure(state.queue.context(), process_.GetNameOfClass(), failure);
+    if (kind_ != Kind::own) remember_failure(state.queue().context(), process_.GetNameOfClass(), failure);
     spoilt_input = overwrites_input && execution.wrote_host_memory();
     throw;
   }
+  if (copies_back) move_into_input(state.outputs[0], state.inputs.at(0));
+  if (state.publish) state.publish(state.found);
   call.progress(1);
   row.seconds = watch.seconds();
+  note_device_run(advice, row.seconds - row.transfer_seconds, state.queue().context());
   record(row);
 }
 
-void Driver::run_on_host(const std::string& reason) {
+void Driver::run_on_host(const Advice& advice, const std::string& reason) {
   const Stopwatch watch;
   ran_in_place_ = false;
   const bool was_for_device = std::exchange(requested_for_device_, false);
@@ -242,7 +323,13 @@ void Driver::run_on_host(const std::string& reason) {
   for (const itk::DataObject::Pointer& output : process_.GetOutputs()) {
     if (Residence* residence = output ? residence_of(*output) : nullptr) residence->drop();
   }
-  ItkGenerate();
+  if (advice.rehearse && advice.against != nullptr) rehearse(advice);
+  const Stopwatch generating;
+  {
+    const StockOnly stock_only;
+    ItkGenerate();
+  }
+  note_itk_run(advice, generating.seconds());
   record({.filter = process_.GetNameOfClass(), .reason = reason, .runs = 1, .seconds = watch.seconds()});
 }
 
@@ -251,23 +338,23 @@ void Driver::generate_outputs() {
     if (Residence* residence = residence_of(*input)) residence->stay = false;
   }
   ran_on_device_ = false;
+  const Advice advised = advice();
+  if (advised.against != nullptr) return run_on_host(advised, advised.against);
   std::string reason;
   with_itk_errors(process_.GetNameOfClass(), [&] {
     bool spoilt_input = false;
     try {
-      run_on_device(spoilt_input);
+      run_on_device(advised, spoilt_input);
       ran_on_device_ = true;
     } catch (const clvox::Cancelled&) {
       throw;
     } catch (const clvox::Error& failure) {
-      // An input that was being overwritten in place can be made again only by the filter that it came from.
-      itk::DataObject* const spoilt = spoilt_input ? process_.GetIndexedInputs().at(0).GetPointer() : nullptr;
-      if (kind_ == Kind::own || (spoilt != nullptr && spoilt->GetSource().IsNull())) throw;
-      if (spoilt != nullptr) spoilt->ReleaseData();
+      if (kind_ == Kind::own) throw;
+      if (spoilt_input) process_.GetIndexedInputs().at(0)->ReleaseData();  // Its source then makes it again.
       reason = failure.what();
     }
   });
-  if (!ran_on_device_) run_on_host(reason);
+  if (!ran_on_device_) run_on_host(advised, reason);
 }
 
 void Driver::leave_outputs() noexcept {

@@ -24,6 +24,13 @@ Region enclosing_slab(const Region& buffered, Region needed) {
   return needed;
 }
 
+Piece cut(const Piece& piece, const Region& region, const clvox::Queue& queue) {
+  if (piece.region() == region) return piece;
+  Piece part(queue.context().buffers().allocate(bytes_of(piece.info(), region)), piece.info(), region);
+  execute_pieces(identity_plan(piece.info()), {piece}, {part}, {.queue = queue});
+  return part;
+}
+
 }  // namespace
 
 clvox::AnyImage image_of(const Piece& piece) { return {piece.buffer(), part_of(piece.info(), piece.region())}; }
@@ -36,8 +43,26 @@ Images images_of(const std::vector<Piece>& pieces) {
 
 Plan identity_plan(const clvox::ImageInfo& image) { return clvox::detail::moves_plan("crop", {}, image, image.grid); }
 
+void compute(Job::State& job, std::vector<Piece> inputs, const std::vector<Piece>& outputs, const Region& out,
+             const clvox::Call& call) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = cut(inputs[i], job.needs(i, out), *call.queue);
+  if (job.inspection) job.inspection(image_of(inputs.at(0)), beside(call));
+  if (job.function) {
+    clvox::Call into = call;
+    if (!outputs.empty()) into.out = image_of(outputs[0]);
+    job.function(images_of(inputs), images_of(outputs), into);
+    return;
+  }
+  if (job.bound && job.bound->further_inputs) {
+    for (const clvox::AnyImage& image : job.bound->further_inputs()) {
+      inputs.push_back(cut(Piece(image), job.needs(inputs.size(), out), *call.queue));
+    }
+  }
+  execute_pieces(*job.plan, inputs, outputs, call);
+}
+
 Execution::Execution(Job::State& job, const Region& out, ReportRow& row)
-    : job_(job), context_(job.queue.context()), out_(out), row_(row), fits_(fits()) {}
+    : job_(job), context_(job.queue().context()), out_(out), row_(row), fits_(fits()) {}
 
 bool Execution::fits(double growth) const {
   std::uint64_t total = job_.plan && job_.plan->scratch ? job_.plan->scratch(out_) : 0;
@@ -95,42 +120,18 @@ Piece Execution::input_piece(const Operand& input, const Region& needed) {
   if (const Residence* residence = residence_of(input.image())) {
     const auto held = residence->device_pixels();
     if (held && held->context() == context_ && held->bytes() == bytes_of(input.info, buffered)) {
-      return cut({*held, input.info, buffered}, needed);
+      return {*held, input.info, buffered};
     }
   }
   // It is uploaded at every run: a write by the CPU leaves no trace, not even a modified time.
   const Piece slab = host_slab(input, needed);
   if (slab.buffer().current() == clvox::Current::host) {
     const Stopwatch watch;
-    if (fits_ && context_.devices().size() == 1) slab.buffer().upload(job_.queue).wait();
+    if (fits_ && context_.devices().size() == 1) slab.buffer().upload(job_.queue()).wait();
     row_.transfer_seconds += watch.seconds();
     ++row_.uploads;
   }
-  return cut(slab, needed);
-}
-
-Piece Execution::cut(const Piece& piece, const Region& region) const {
-  if (piece.region() == region) return piece;
-  Piece part(context_.buffers().allocate(bytes_of(piece.info(), region)), piece.info(), region);
-  execute_pieces(identity_plan(piece.info()), {piece}, {part}, {.queue = job_.queue});
-  return part;
-}
-
-void Execution::compute(std::vector<Piece> inputs, const std::vector<Piece>& outputs, const clvox::Call& call) {
-  const clvox::Call side{.queue = call.queue, .notify = call.notify};
-  if (job_.inspection) job_.inspection(image_of(inputs.at(0)), side);
-  if (job_.function) {
-    clvox::Call into = call;
-    if (!outputs.empty()) into.out = image_of(outputs[0]);
-    job_.function(images_of(inputs), images_of(outputs), into);
-    return;
-  }
-  if (job_.bound && job_.bound->further_inputs) {
-    for (const clvox::AnyImage& image : job_.bound->further_inputs()) {
-      inputs.push_back(cut(Piece(image), job_.needs(inputs.size(), out_)));
-    }
-  }
-  execute_pieces(*job_.plan, inputs, outputs, call);
+  return slab;
 }
 
 void Execution::run(const std::vector<bool>& stay, double growth, const char* maker, const clvox::Call& call) {
@@ -138,8 +139,7 @@ void Execution::run(const std::vector<bool>& stay, double growth, const char* ma
   std::vector<Piece> outputs;
   for (std::size_t i = 0; i < job_.outputs.size(); ++i) {
     const Operand& output = job_.outputs[i];
-    const clvox::ImageInfo& info = job_.function ? output.info : job_.plan->outputs[0];
-    const Region region = job_.function ? output.whole() : out_;
+    const auto [info, region] = job_.made(i, out_);
     const std::uint64_t bytes = bytes_of(info, region);
     if (stay[i]) {
       output.image().Initialize();
@@ -156,7 +156,8 @@ void Execution::run(const std::vector<bool>& stay, double growth, const char* ma
   for (std::size_t i = 0; i < job_.inputs.size(); ++i)
     inputs.push_back(input_piece(job_.inputs[i], job_.needs(i, out_)));
 
-  compute(std::move(inputs), outputs, call);
+  if (job_.prepare) job_.prepare(out_);
+  compute(job_, std::move(inputs), outputs, out_, call);
 
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Buffer& buffer = outputs[i].buffer();

@@ -16,6 +16,10 @@ Images images_of(const std::vector<Piece>& pieces);
 /// Run on pieces, it copies a part of one.
 Plan identity_plan(const clvox::ImageInfo& image);
 
+/// Does the job's work on pieces that hold at least what `out` needs. It touches none of ITK's images.
+void compute(Job::State& job, std::vector<Piece> inputs, const std::vector<Piece>& outputs, const Region& out,
+             const clvox::Call& call);
+
 class Execution {
  public:
   /// `out` is what is computed of the first output. `row` receives the transfers.
@@ -35,8 +39,6 @@ class Execution {
   clvox::Buffer wrapped(Pointer pixels, std::uint64_t bytes);
   Piece host_slab(const Operand& input, const Region& needed);
   Piece input_piece(const Operand& input, const Region& needed);
-  Piece cut(const Piece& piece, const Region& region) const;
-  void compute(std::vector<Piece> inputs, const std::vector<Piece>& outputs, const clvox::Call& call);
 
   Job::State& job_;
   const clvox::Context context_;

@@ -1,63 +1,31 @@
-#include <itkGDCMImageIOFactory.h>
-#include <itkMetaImageIOFactory.h>
-#include <itkNiftiImageIOFactory.h>
-#include <itkNrrdImageIOFactory.h>
-#include <itkObjectFactoryBase.h>
-#include <itkPNGImageIOFactory.h>
-#include <itkTIFFImageIOFactory.h>
+#include "itk/factory.hpp"
+
 #include <itkVersion.h>
 
-#include <cstdlib>
-#include <memory>
+#include <algorithm>
 #include <mutex>
-#include <string_view>
-#include <unordered_set>
+#include <utility>
 
-#if __has_include(<cxxabi.h>)
-#include <cxxabi.h>
-#endif
-
+#include "clvox/itk/detail/offer.hpp"
 #include "clvox/itk/factories.hpp"
 #include "itk/fallback.hpp"
 #include "itk/ledger.hpp"
 
-namespace clvox_itk {
+namespace clvox_itk::detail {
 namespace {
 
-using Create = itk::LightObject* (*)();
+thread_local int stock_only_depth = 0;
 
-// A composite's constructor makes inner filters, which never run if the composite is on the device.
-thread_local int overrides_under_construction = 0;
-
-template <class T>
-itk::SmartPointer<T> adopted(T* object) {
-  itk::SmartPointer<T> pointer = object;
-  object->UnRegister();
-  return pointer;
-}
-
-std::string readable_name(const char* mangled) {
-#if __has_include(<cxxabi.h>)
-  const std::unique_ptr<char, decltype(&std::free)> name(abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr),
-                                                         &std::free);
-  if (name) return name.get();
-#endif
-  return mangled;
-}
-
-class Creator : public itk::CreateObjectFunctionBase {
- public:
-  explicit Creator(Create create) : create_(create) {}
-
-  itk::LightObject::Pointer CreateObject() override {
-    ++overrides_under_construction;
-    const std::unique_ptr<int, void (*)(int*)> done(&overrides_under_construction, [](int* count) { --*count; });
-    return adopted(create_());
-  }
-
- private:
-  Create create_;
+struct Offers {
+  std::mutex mutex;  ///< Also guards the members of every Factory.
+  Overrides all;
 };
+
+// Never destroyed, since the offers are statics.
+Offers& offers() {
+  static auto* const one = new Offers;
+  return *one;
+}
 
 class Factory : public itk::ObjectFactoryBase {
  public:
@@ -65,26 +33,33 @@ class Factory : public itk::ObjectFactoryBase {
   const char* GetITKSourceVersion() const override { return ITK_SOURCE_VERSION; }
   const char* GetDescription() const override { return "clvox's filters, in place of ITK's"; }
 
-  void add(const char* stock, const char* ours, Create create) {
-    if (covered_.insert(stock).second) {
-      RegisterOverride(stock, ours, "Runs on an OpenCL device", true, adopted(new Creator(create)));
-    }
-  }
+  Overrides overrides;
+  bool takes_offers{};
 
  protected:
   // Every New() of the process asks, so this is where the filters that clvox lacks can be seen.
   itk::LightObject::Pointer CreateObject(const char* name) override {
-    itk::LightObject::Pointer object = ObjectFactoryBase::CreateObject(name);
-    if (object.IsNull() && overrides_under_construction == 0 &&
-        std::string_view(name).find("Filter") != std::string_view::npos) {
-      const std::string readable = readable_name(name);
-      if (readable.substr(0, readable.find('<')).ends_with("Filter")) detail::record_not_covered(readable);
+    if (stock_only_depth > 0 || std::string_view(name).find("Filter") == std::string_view::npos) return nullptr;
+    const Create create = find(name);
+    if (create == nullptr) {
+      record_not_covered(name);
+      return nullptr;
     }
+    // The application's own factories come first, even those that were registered after this one.
+    const StockOnly stock_only;
+    itk::LightObject::Pointer object = CreateInstance(name);
+    if (object.IsNull()) object = create();
+    object->UnRegister();  // Either way it has come with a reference of its own.
     return object;
   }
 
  private:
-  std::unordered_set<std::string> covered_;
+  Create find(std::string_view name) const {
+    const std::scoped_lock lock(offers().mutex);
+    if (const auto found = overrides.find(name); found != overrides.end()) return found->second;
+    const auto offered = offers().all.find(name);
+    return takes_offers && offered != offers().all.end() ? offered->second : nullptr;
+  }
 };
 
 std::mutex registration_mutex;
@@ -97,35 +72,59 @@ Factory* registered_factory() {
   return nullptr;
 }
 
-// A project that finds ITK only through clvox lacks the code that ITK_USE_FILE generates, and so could open no file.
-void register_file_formats() {
-  if (!itk::ObjectFactoryBase::CreateAllInstance("itkImageIOBase").empty()) return;
-  itk::MetaImageIOFactory::RegisterOneFactory();
-  itk::NrrdImageIOFactory::RegisterOneFactory();
-  itk::NiftiImageIOFactory::RegisterOneFactory();
-  itk::TIFFImageIOFactory::RegisterOneFactory();
-  itk::PNGImageIOFactory::RegisterOneFactory();
-  itk::GDCMImageIOFactory::RegisterOneFactory();
+/// Calls `change` with the factory, which is first registered if need be.
+template <class Change>
+void change_factory(const Change& change) {
+  if (environment_says("off")) return;
+  const std::scoped_lock registering(registration_mutex);
+  itk::SmartPointer<Factory> factory = registered_factory();
+  if (factory.IsNull()) {
+    factory = new Factory;
+    factory->UnRegister();
+    itk::ObjectFactoryBase::RegisterFactory(factory);
+  }
+  const std::scoped_lock lock(offers().mutex);
+  change(*factory);
 }
 
 }  // namespace
 
-void detail::add_override(const std::type_info& stock, const std::type_info& ours, itk::LightObject* (*create)()) {
-  const std::scoped_lock lock(registration_mutex);
-  static std::once_flag once;
-  std::call_once(once, register_file_formats);
-  if (is_turned_off()) return;
-  itk::SmartPointer<Factory> factory = registered_factory();
-  if (factory.IsNull()) {
-    factory = adopted(new Factory);
-    itk::ObjectFactoryBase::RegisterFactory(factory);
-  }
-  factory->add(stock.name(), ours.name(), create);
+StockOnly::StockOnly() { ++stock_only_depth; }
+
+StockOnly::~StockOnly() { --stock_only_depth; }
+
+Offer::Offer(const std::type_info& stock, Create create) : name_(stock.name()), create_(create) {
+  const std::scoped_lock lock(offers().mutex);
+  offers().all.emplace(name_, create_);
 }
 
-void unregister_factories() {
-  const std::scoped_lock lock(registration_mutex);
-  if (Factory* factory = registered_factory()) itk::ObjectFactoryBase::UnRegisterFactory(factory);
+// Each shared library of a program may offer the class, and may be unloaded.
+Offer::~Offer() {
+  const std::scoped_lock lock(offers().mutex);
+  const auto [first, end] = offers().all.equal_range(name_);
+  const auto own = std::find_if(first, end, [this](const auto& offer) { return offer.second == create_; });
+  if (own != end) offers().all.erase(own);
 }
 
-}  // namespace clvox_itk
+itk::ObjectFactoryBase* new_factory(Overrides overrides) {
+  auto* const factory = new Factory;
+  if (!environment_says("off")) factory->overrides = std::move(overrides);
+  return factory;
+}
+
+void register_offers() {
+  change_factory([](Factory& factory) { factory.takes_offers = true; });
+}
+
+void add_override(const std::type_info& stock, Create create) {
+  change_factory([&](Factory& factory) {
+    if (!factory.overrides.contains(stock.name())) factory.overrides.emplace(stock.name(), create);
+  });
+}
+
+}  // namespace clvox_itk::detail
+
+void clvox_itk::unregister_factories() {
+  const std::scoped_lock lock(detail::registration_mutex);
+  if (auto* factory = detail::registered_factory()) itk::ObjectFactoryBase::UnRegisterFactory(factory);
+}

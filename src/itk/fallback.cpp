@@ -6,6 +6,7 @@
 #include "base/platform.hpp"
 #include "base/text.hpp"
 #include "clvox/itk/detail/job.hpp"
+#include "itk/rehearsal.hpp"
 #include "runtime/exit.hpp"
 #include "runtime/internal.hpp"
 
@@ -31,13 +32,15 @@ clvox::Queue queue_or_refusal(const DeviceFilter& filter) {
 
 }  // namespace
 
-bool is_turned_off() {
-  return clvox::detail::lower_case(clvox::detail::environment("CLVOX_ITK").value_or("")) == "off";
+bool environment_says(std::string_view word) {
+  const std::string words = clvox::detail::lower_case(clvox::detail::environment("CLVOX_ITK").value_or(""));
+  return words.find(word) != std::string::npos;
 }
 
 clvox::Queue usable_queue(const DeviceFilter& filter, const std::string& name) {
-  require(!is_turned_off(), "CLVOX_ITK is off");
-  require(!clvox::detail::lost_driver_by_fork(), "this process was forked from one that had used OpenCL");
+  require(!environment_says("off"), "CLVOX_ITK is off");
+  require(!clvox::detail::lost_driver_by_fork() && !lost_rehearsal_by_fork(),
+          "this process was forked from one that had used OpenCL");
   clvox::Queue queue = queue_or_refusal(filter);
   Failures& failures = failures_of(queue.context());
   const std::scoped_lock lock(failures.mutex);

@@ -4,13 +4,15 @@
 
 #include <exception>
 #include <string>
+#include <string_view>
 
 #include "clvox/itk/device_filter.hpp"
+#include "clvox/runtime/context.hpp"
 
 namespace clvox_itk::detail {
 
-/// Whether the environment has CLVOX_ITK=off.
-bool is_turned_off();
+/// Whether the word is among those of the variable CLVOX_ITK.
+bool environment_says(std::string_view word);
 
 /// The filter's queue, if it is worth trying. `name` is that of its class.
 /// @throws clvox::InvalidArgument with the reason for the report, if there is no device or it has failed before.

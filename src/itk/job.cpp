@@ -4,6 +4,8 @@
 
 #include "clvox/itk/detail/translations.hpp"
 #include "engines/common/pixel_range.hpp"
+#include "engines/common/reals.hpp"
+#include "engines/pointwise/pointwise.hpp"
 #include "engines/sampling/pixel_moves.hpp"
 #include "image/checks.hpp"
 #include "itk/job_state.hpp"
@@ -30,14 +32,12 @@ int to_int(double value) {
   return static_cast<int>(value);
 }
 
-Job::Job(const clvox::Queue& queue) : state_(std::make_shared<State>(State{queue})) {}
-
 Job& Job::input(const Pixels& image, const char* option) {
   const Operand& added = state_->inputs.emplace_back(Operand{image, info_of(image)});
   if (option != nullptr) {
     // An image takes memory only when it is used, so this one can stand in while there are no pixels.
     std::get<std::optional<clvox::AnyImage>*>(state_->option(option).value)
-        ->emplace(state_->queue.context(), added.info);
+        ->emplace(state_->queue().context(), added.info);
   }
   return *this;
 }
@@ -77,13 +77,14 @@ Job& Job::choose(const char* option, const char* enumerator) {
   return *this;
 }
 
-Job& Job::inspect(Inspection inspection) {
-  state_->inspection = std::move(inspection);
+Job& Job::then(std::function<void(const Numbers&)> publish) {
+  state_->publish = std::move(publish);
   return *this;
 }
 
 Job& Job::compute(Function function) {
   state_->function = std::move(function);
+  state_->borrows = true;
   return *this;
 }
 
@@ -106,6 +107,35 @@ Job& Job::reals() {
   return *this;
 }
 
+Job& Job::truncates() {
+  if (!state_->makes_integers()) return *this;
+  state_->differs();
+  state_->truncates = !rounding_allowed();
+  return *this;
+}
+
+Job& Job::sums() {
+  const clvox::PixelType from = state_->inputs.at(0).info.type;
+  if (state_->makes_integers() && size_of(from) > 2) state_->differs();
+  return *this;
+}
+
+const clvox::Queue& Job::State::queue() {
+  if (!known_queue) known_queue = find_queue();
+  return *known_queue;
+}
+
+bool Job::State::follows_itk(bool decides) {
+  if (rounding_allowed() || !(decides || is_override)) return false;
+  if (queue().context().device().has_doubles) return true;
+  if (decides) differs();
+  return false;
+}
+
+void Job::State::differs() const {
+  require(!is_override || rounding_allowed(), "its pixels could differ from ITK's, and allow_rounding() is off");
+}
+
 Job& Job::cropped() {
   state_->cropped = true;
   return *this;
@@ -119,20 +149,29 @@ const clvox::detail::Option& Job::State::option(std::string_view name) const {
 }
 
 void Job::State::complete() {
-  for (const std::vector<Operand>* side : {&inputs, &outputs}) {
-    for (const Operand& operand : *side) clvox::detail::require_support("clvox", queue.context(), operand.info.type);
-  }
   for (const Operand& input : inputs) require(vectors || input.info.components == 1, "its pixels are no scalars");
+  for (const std::vector<Operand>* side : {&inputs, &outputs}) {
+    for (const Operand& operand : *side) clvox::detail::require_support("clvox", queue().context(), operand.info.type);
+  }
   if (function) return;
 
   const Operand& output = outputs.at(0);
-  if (bound) plan = bound->plan(inputs.at(0).info, output.info.type);
+  if (bound && truncates) {
+    const clvox::ImageInfo& input = inputs.at(0).info;
+    plan = converted(bound->plan(input, clvox::detail::reals_for(input.type)), output.info.type);
+  } else if (bound) {
+    plan = bound->plan(inputs.at(0).info, output.info.type);
+  }
   plan->workload = {};  // A refusal would leave the work to ITK, which takes longer still.
   const auto has_size = [&] { return clvox::detail::whole(plan->outputs[0].grid) == output.whole(); };
   if (cropped && !has_size()) plan = cropped_to(*plan, output.info.grid);
-  const clvox::ImageInfo& made = plan->outputs[0];
-  require(has_size() && made.type == output.info.type && made.components == output.info.components,
+  const clvox::ImageInfo& result = plan->outputs[0];
+  require(has_size() && result.type == output.info.type && result.components == output.info.components,
           "its output has another shape than clvox's");
+}
+
+std::pair<clvox::ImageInfo, Region> Job::State::made(std::size_t output, const Region& out) const {
+  return function ? std::pair(outputs.at(output).info, outputs[output].whole()) : std::pair(plan->outputs[0], out);
 }
 
 Region Job::State::widened(const Region& requested) const {

@@ -3,6 +3,7 @@
 // What the report is made from.
 
 #include <chrono>
+#include <string_view>
 
 #include "clvox/itk/report.hpp"
 
@@ -10,7 +11,8 @@ namespace clvox_itk::detail {
 
 /// Adds the counts and times to the row of the same filter and device.
 void record(const ReportRow& row);
-void record_not_covered(const std::string& name);
+/// `name` is as typeid gives it. Those of classes that are no filters are dropped later.
+void record_not_covered(std::string_view name);
 
 class Stopwatch {
  public:

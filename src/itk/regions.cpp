@@ -122,6 +122,15 @@ void set_buffered_region(itk::DataObject& image, const Region& region) {
   as_image(image, [&](auto& base) { base.SetBufferedRegion(absolute(base, region)); });
 }
 
+PixelCounts pixel_counts(const itk::DataObject& object) {
+  PixelCounts counts{};
+  if_image(object, [&](const auto& base) {
+    counts = {static_cast<double>(base.GetLargestPossibleRegion().GetNumberOfPixels()),
+              static_cast<double>(base.GetRequestedRegion().GetNumberOfPixels())};
+  });
+  return counts;
+}
+
 bool can_take_over(const itk::DataObject& input, const itk::DataObject& output, bool buffered) {
   bool same = false;
   if_image(input, [&]<class Base>(const Base& from) {

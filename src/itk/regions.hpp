@@ -17,6 +17,13 @@ Region buffered_region(const itk::DataObject& image);
 void set_requested_region(itk::DataObject& image, const Region& region);
 void set_buffered_region(itk::DataObject& image, const Region& region);
 
+/// The pixels of an image's largest possible region, and of its requested one. 0 for what is no such image.
+struct PixelCounts {
+  double all;
+  double requested;
+};
+PixelCounts pixel_counts(const itk::DataObject& object);
+
 /// Whether both are images, and the requested region of `output` is the requested or the buffered one of `input`.
 bool can_take_over(const itk::DataObject& input, const itk::DataObject& output, bool buffered);
 

@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <memory>
 #include <mutex>
 #include <utility>
+
+#if __has_include(<cxxabi.h>)
+#include <cxxabi.h>
+#endif
 
 #include "itk/ledger.hpp"
 
@@ -29,6 +34,15 @@ Ledger& ledger() {
   return *one;
 }
 
+std::string readable_name(const std::string& mangled) {
+#if __has_include(<cxxabi.h>)
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
+  if (name) return name.get();
+#endif
+  return mangled;
+}
+
 }  // namespace
 
 void detail::record(const ReportRow& row) {
@@ -49,15 +63,19 @@ void detail::record(const ReportRow& row) {
   total->transfer_seconds += row.transfer_seconds;
 }
 
-void detail::record_not_covered(const std::string& name) {
+void detail::record_not_covered(std::string_view name) {
   const std::scoped_lock lock(ledger().mutex);
   std::vector<std::string>& names = ledger().report.not_covered;
-  if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+  if (std::find(names.begin(), names.end(), name) == names.end()) names.emplace_back(name);
 }
 
 Report take_report() {
   const std::scoped_lock lock(ledger().mutex);
-  return std::exchange(ledger().report, {});
+  Report report = std::exchange(ledger().report, {});
+  for (std::string& name : report.not_covered) name = readable_name(name);
+  std::erase_if(report.not_covered,
+                [](const std::string& name) { return !name.substr(0, name.find('<')).ends_with("Filter"); });
+  return report;
 }
 
 std::string Report::text() const {

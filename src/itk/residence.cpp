@@ -27,7 +27,7 @@ void download_into(const clvox::Buffer& source, void* target) {
 
 void Residence::keep(const clvox::Buffer& buffer, const char* maker) {
   const std::scoped_lock lock(mutex_);
-  buffer_ = buffer;
+  buffer_ = std::make_shared<clvox::Buffer>(buffer);
   maker_ = maker;
   on_device_ = true;
 }
@@ -38,7 +38,7 @@ void Residence::drop() {
   buffer_.reset();
 }
 
-std::optional<clvox::Buffer> Residence::device_pixels() const {
+std::shared_ptr<const clvox::Buffer> Residence::device_pixels() const {
   const std::scoped_lock lock(mutex_);
   return buffer_;
 }
@@ -74,7 +74,7 @@ clvox::AnyImage copy_to_clvox(const Pixels& image, const std::optional<clvox::Co
       object.UpdateOutputData();
     }
     const clvox::ImageInfo info = part_of(info_of(image), buffered_region(object));
-    const auto held = residence != nullptr ? residence->device_pixels() : std::nullopt;
+    const auto held = residence != nullptr ? residence->device_pixels() : nullptr;
     if (held && context.value_or(held->context()) == held->context()) {
       copy = clvox::AnyImage(*held, info).clone();
     } else {

@@ -2,13 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
+#include <list>
 #include <mutex>
+#include <optional>
 
 #include "clvox/error.hpp"
 #include "clvox/itk/detail/pixels.hpp"
 #include "clvox/itk/device_filter.hpp"
+#include "itk/cost.hpp"
+#include "itk/fallback.hpp"
 
 namespace clvox_itk {
 namespace {
@@ -17,7 +22,17 @@ struct Defaults {
   std::mutex mutex;
   std::optional<clvox::Context> context;
   std::exception_ptr failure;  ///< Why there is no context. Looking for a device again would only take time.
+  std::atomic<const clvox::DeviceInfo*> device;  ///< The context's. It is one of `devices`.
+  std::list<clvox::DeviceInfo> devices;
   std::atomic<bool> resident;
+  std::atomic<bool> always{detail::environment_says("always")};
+  std::atomic<bool> rounding{detail::environment_says("rounding")};
+
+  void set(const clvox::Context& chosen) {
+    context = chosen;
+    const auto known = std::ranges::find(devices, chosen.device().id, &clvox::DeviceInfo::id);
+    device = known != devices.end() ? &*known : &devices.emplace_back(chosen.device());
+  }
 };
 
 // Never destroyed: the driver may be gone by the time that statics are.
@@ -32,7 +47,7 @@ clvox::Context default_context() {
   const std::scoped_lock lock(defaults().mutex);
   if (!defaults().context && !defaults().failure) {
     try {
-      detail::with_itk_errors("clvox", [] { defaults().context = clvox::Context::shared(); });
+      detail::with_itk_errors("clvox", [] { defaults().set(clvox::Context::shared()); });
     } catch (const itk::ExceptionObject&) {
       defaults().failure = std::current_exception();
     }
@@ -43,16 +58,30 @@ clvox::Context default_context() {
 
 void set_default_context(const clvox::Context& context) {
   const std::scoped_lock lock(defaults().mutex);
-  defaults().context = context;
+  defaults().set(context);
 }
 
 void set_resident(bool resident) { defaults().resident = resident; }
 
 bool resident() { return defaults().resident; }
 
+void set_always_on_device(bool always) { defaults().always = always; }
+
+bool always_on_device() { return defaults().always; }
+
+void allow_rounding(bool allowed) { defaults().rounding = allowed; }
+
+bool rounding_allowed() { return defaults().rounding; }
+
+const clvox::DeviceInfo* detail::open_device() { return defaults().device; }
+
+void DeviceFilter::SetContext(const clvox::Context& context) { SetQueue(context.queue()); }
+
+clvox::Context DeviceFilter::GetContext() const { return GetQueue().context(); }
+
 void DeviceFilter::SetQueue(const clvox::Queue& queue) {
   if (queue_ && queue_->context() == queue.context() && queue_->native() == queue.native()) return;
-  queue_ = queue;
+  queue_ = std::make_shared<clvox::Queue>(queue);
   process_.Modified();
 }
 

@@ -71,6 +71,7 @@ Checks segmentation_checks();
 Checks fdk_checks();
 Checks projector_checks();
 Checks preprocessing_checks();
+Checks itk_checks();
 
 Checks all_checks();
 

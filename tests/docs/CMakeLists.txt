@@ -24,7 +24,7 @@ set_source_files_properties(${snippets} PROPERTIES COMPILE_OPTIONS
 
 add_executable(test_docs commands.cpp inputs.cpp option_tables_test.cpp pages_test.cpp ../cli/program.cpp ${snippets})
 target_compile_definitions(test_docs PRIVATE CLVOX_ROOT="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_docs PRIVATE clvox_commands clvox_itk_sample clvox_format::hdf5)
+target_link_libraries(test_docs PRIVATE clvox_commands clvox::itk clvox_format::hdf5)
 add_dependencies(test_docs clvox_cli)
 
 # Its kernels take the place of those that are embedded in the static library.

@@ -17,6 +17,7 @@ struct ItkNames : UsualNames {
   ItkNames() {
     itk::MetaImageIOFactory::RegisterOneFactory();
     reader->SetFileName("head.mha");
+    clvox_itk::set_always_on_device(true);  // The image is too small to pay.
     clvox_itk::take_report();
   }
   ~ItkNames() { clvox_itk::unregister_factories(); }

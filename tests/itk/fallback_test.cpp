@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "clvox/runtime/kernel_manager.hpp"
 #include "itk/few_filters.hpp"
 #include "support/layer.hpp"
 
@@ -27,7 +28,61 @@ std::vector<double> itk_cut_edges(const Volume::Pointer& image) {
   return cut_edges<Smooth::Superclass, Edges::Superclass, Cut::Superclass>(image);
 }
 
+/// ITK's threshold, with a kernel that does not compile.
+class Misspelt : public clvox_itk::detail::Filter<Misspelt, Cut::Superclass> {
+ public:
+  int attempts{};
+
+ private:
+  void Describe(clvox_itk::detail::Job& job) override {
+    job.compute([this](const auto& inputs, const auto&, const Call&) {
+      ++attempts;
+      KernelManager(inputs[0].context(), "kernel void cut(global float* a) { a[0] = undeclared; }").kernel("cut");
+    });
+  }
+};
+
 }  // namespace
+
+TEST_CASE("a kernel that the compiler refuses leaves its class to ITK, and the report has the compiler's words") {
+  const Session session(false, Context());
+  const auto image = sample<Volume>();
+  const auto stock = after<Cut::Superclass>(image);
+  const auto broken = after<Misspelt>(image);
+  for (const float limit : {100.F, 150.F}) {
+    stock->ThresholdAbove(limit);
+    broken->ThresholdAbove(limit);
+    CHECK(updated(broken) == updated(stock));
+    CHECK(clvox_itk::take_report().rows.at(0).reason.find("undeclared") != std::string::npos);
+  }
+  CHECK(broken->attempts == 1);
+  const auto other = after<Edges>(image);
+  other->Update();
+  CHECK(other->RanOnDevice());
+}
+
+TEST_CASE("a fault at any point leaves ITK the pixels of an image with no source that is filtered in place") {
+  std::vector<double> expected = values_of_itk(*sample<Volume>());
+  for (double& value : expected) value = static_cast<float>(value) + 1000.F;
+  for (const bool zero_copy : {true, false}) {
+    int faults = 0;
+    for (;; ++faults) {
+      const Session session(false, Context({.zero_copy = zero_copy}));
+      const auto image = sample<Volume>();
+      const float* const memory = image->GetBufferPointer();
+      const auto sum = after<Sum>(image);
+      sum->SetConstant2(1000);
+      sum->InPlaceOn();
+      layer_control().arm({layer::FaultKind::late, faults, CL_INVALID_OPERATION});
+      CHECK_NOTHROW(sum->Update());
+      const bool struck = !layer_control().disarm().empty();
+      CHECK(values_of_itk(*sum->GetOutput()) == expected);
+      CHECK(sum->GetOutput()->GetBufferPointer() == memory);
+      if (!struck) break;
+    }
+    CHECK(faults > 0);
+  }
+}
 
 TEST_CASE("ITK's code takes over when any call of the driver fails") {
   const auto image = sample<Volume>();

@@ -131,13 +131,15 @@ TEST_CASE("the factories give an unchanged program our classes, and the report s
   const auto is_ours = [](const auto& filter) {
     return dynamic_cast<clvox_itk::DeviceFilter*>(filter.GetPointer()) != nullptr;
   };
+  clvox_itk::unregister_factories();
   CHECK_FALSE(is_ours(Sum::Superclass::New()));
   clvox_itk::register_filters<Sum>();
   const auto sum = Sum::Superclass::New();
   CHECK(is_ours(sum));
   CHECK(sum->GetReferenceCount() == 1);
-  clvox_itk::unregister_factories();
   CHECK_FALSE(is_ours(Smooth::Superclass::New()));
+  clvox_itk::unregister_factories();
+  CHECK_FALSE(is_ours(Sum::Superclass::New()));
 }
 
 TEST_CASE("the Joseph class gives a box's chords, whole or streamed, onto its first input or a grid") {

@@ -98,7 +98,7 @@ TEST_CASE("the example gives ITK's result, with no device too, and in resident m
   write_volume(sample<Volume>(1, {40, 35, 30}), folder / "in.mha");
   const auto run = [&](const std::string& mode, const std::string& variable = "") {
     const std::string out = (folder / (mode + ".mha")).string();
-    const std::string command = variable + " CLVOX_ITK_REPORT=1 '" CLVOX_ITK_EXAMPLE "' '" +
+    const std::string command = "CLVOX_ITK=always " + variable + " CLVOX_ITK_REPORT=1 '" CLVOX_ITK_EXAMPLE "' '" +
                                 (folder / "in.mha").string() + "' '" + out + "' " + mode + " 2>'" +
                                 (folder / mode).string() + "'";
     REQUIRE(std::system(command.c_str()) == 0);
@@ -128,6 +128,8 @@ TEST_CASE("the example gives ITK's result, with no device too, and in resident m
 
   CHECK(run("default", "OCL_ICD_FILENAMES= OCL_ICD_VENDORS=absent.icd") == expected);
   CHECK(count("default", "because clvox: no OpenCL device") == 3);
+  CHECK(run("default", "CLVOX_ITK=") == expected);
+  CHECK(count("default", "by ITK on the CPU") == 3);
   CHECK(run("default", "CLVOX_ITK=off") == expected);
   CHECK(count("default", "ImageFilter") == 0);
 }

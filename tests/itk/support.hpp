@@ -85,11 +85,12 @@ typename Filter::Pointer after(const itk::SmartPointer<Input>& input) {
   return filter;
 }
 
-/// For one test: a mode and a default context of its own, an empty report, and afterwards no factories.
+/// For one test: a mode and a default context of its own, no cost model, an empty report, and afterwards no factories.
 class Session {
  public:
   explicit Session(bool resident = false, const Context& context = test_context()) : context_(context) {
     clvox_itk::set_resident(resident);
+    clvox_itk::set_always_on_device(true);
     clvox_itk::set_default_context(context);
     clvox_itk::take_report();
   }
@@ -97,6 +98,8 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session() {
     clvox_itk::set_resident(false);
+    clvox_itk::set_always_on_device(false);
+    clvox_itk::allow_rounding(false);
     clvox_itk::set_default_context(test_context());
     clvox_itk::unregister_factories();
   }

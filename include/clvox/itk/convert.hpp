@@ -2,7 +2,9 @@
 
 // Between ITK's images and clvox's. Neither way makes a copy on the host.
 
+#include "clvox/image/call.hpp"
 #include "clvox/itk/detail/filter.hpp"
+#include "clvox/itk/factories.hpp"
 
 namespace clvox_itk {
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "clvox/image/call.hpp"
 #include "clvox/itk/detail/filter.hpp"
+#include "clvox/itk/factories.hpp"
 #include "clvox/runtime/kernel_manager.hpp"
 
 namespace clvox_itk {

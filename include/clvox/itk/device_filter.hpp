@@ -2,9 +2,9 @@
 
 #include <itkProcessObject.h>
 
-#include <optional>
+#include <memory>
 
-#include "clvox/runtime/context.hpp"
+#include "clvox/itk/detail/declarations.hpp"
 
 namespace clvox_itk {
 
@@ -18,12 +18,13 @@ class CLVOX_ITK_API DeviceFilter {
   DeviceFilter(const DeviceFilter&) = delete;
   DeviceFilter& operator=(const DeviceFilter&) = delete;
 
-  /// Runs on the context's default queue. Between contexts an image passes through the host.
-  void SetContext(const clvox::Context& context) { SetQueue(context.queue()); }
+  /// Runs on the context's default queue. Between contexts an image passes through the host. A filter from a factory
+  /// that is given a context or a queue goes to the device whether or not that pays.
+  void SetContext(const clvox::Context& context);
   /// Runs on this queue, in its context.
   void SetQueue(const clvox::Queue& queue);
   /// Unless one was set, those of default_context().
-  clvox::Context GetContext() const { return GetQueue().context(); }
+  clvox::Context GetContext() const;
   clvox::Queue GetQueue() const;
 
   /// False before the first run, and if the last was left to ITK's own code.
@@ -38,7 +39,7 @@ class CLVOX_ITK_API DeviceFilter {
 
   itk::ProcessObject& process_;
   bool ran_on_device_{};
-  std::optional<clvox::Queue> queue_;
+  std::shared_ptr<const clvox::Queue> queue_;
 };
 
 }  // namespace clvox_itk

@@ -15,17 +15,18 @@ namespace clvox_itk {
 
 namespace detail {
 /// `create` gives a new object with one reference.
-CLVOX_ITK_API void add_override(const std::type_info& stock, const std::type_info& ours, itk::LightObject* (*create)());
+CLVOX_ITK_API void add_override(const std::type_info& stock, itk::LightObject* (*create)());
 }  // namespace detail
 
-/// Registers the classes that were built into clvox::itk: see docs/itk.md. Filters that exist already stay as they are.
-/// It opens no device, and where there is none ITK's own code runs. If ITK has no file formats yet, it gets the usual.
-void register_factories();
+/// Registers an override for each of ITK's filters that the sources which link clvox::itk use: see docs/itk.md. Filters
+/// that exist already stay as they are. It opens no device, and where there is none ITK's own code runs. If ITK has no
+/// file formats yet, it gets the usual.
+CLVOX_ITK_API void register_factories();
 
-/// Registers further classes, such as `clvox_itk::MedianImageFilter<itk::Image<int, 3>, itk::Image<int, 3>>`.
+/// Registers single classes, such as `clvox_itk::MedianImageFilter<itk::Image<int, 3>, itk::Image<int, 3>>`.
 template <class... Filters>
 void register_filters() {
-  (detail::add_override(typeid(typename Filters::Superclass), typeid(Filters), &Filters::CreateOverride), ...);
+  (detail::add_override(typeid(typename Filters::Superclass), &Filters::CreateOverride), ...);
 }
 
 /// Undoes every registration.

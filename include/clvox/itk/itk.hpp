@@ -10,6 +10,7 @@
 #include "clvox/itk/gaussian.hpp"
 #include "clvox/itk/geometry.hpp"
 #include "clvox/itk/intensity.hpp"
+#include "clvox/itk/maths.hpp"
 #include "clvox/itk/morphology.hpp"
 #include "clvox/itk/recursive.hpp"
 #include "clvox/itk/registration.hpp"
@@ -21,8 +22,9 @@
 
 namespace clvox_itk {
 
-/// What register_factories() does for its own image types, for another itk::Image of scalars. It instantiates about a
-/// hundred of ITK's classes, so give it a source file of its own, or name the few that you need to register_filters().
+/// Registers the usual classes for one itk::Image of scalars, for code that cannot be compiled with clvox::itk. It
+/// instantiates about a hundred of ITK's classes, so give it a source file of its own, or name the few that you need to
+/// register_filters().
 template <class Image>
 void register_factories_for() {
   detail::register_arithmetic<Image>();

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "clvox/error.hpp"
+#include "clvox/image/call.hpp"
 #include "clvox/itk/detail/filter.hpp"
+#include "clvox/itk/factories.hpp"
 #include "clvox/tomo/fdk.hpp"
 
 namespace clvox_itk {

@@ -48,6 +48,15 @@ struct Twins {
     stock->SetInput(input);
   }
 
+  /// Ours as a factory makes it. Call it first.
+  Twins& as_override() {
+    const auto* input = ours->GetInput();
+    ours = dynamic_cast<Ours*>(Ours::CreateOverride());
+    ours->UnRegister();
+    ours->SetInput(input);
+    return *this;
+  }
+
   /// Settings add up. They reach ours as they do from a factory: through a pointer to ITK's class.
   template <class Setup>
   Twins& with(const Setup& setup) {

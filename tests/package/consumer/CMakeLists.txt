@@ -29,3 +29,8 @@ foreach(part core ${COMPONENTS})
   target_compile_options(use_${part} PRIVATE -O0 -pedantic-errors -Wall -Werror)
   add_test(NAME ${part} COMMAND use_${part})
 endforeach()
+
+if(itk IN_LIST COMPONENTS)
+  add_executable(unmodified unmodified.cpp)
+  target_link_libraries(unmodified PRIVATE clvox_itk_modules)  # ITK alone.
+endif()

@@ -1,4 +1,4 @@
-// Puts ITK's own class on the device with clvox::itk, which is configured for the statistics of 2D float images.
+// Puts ITK's own class on the device with clvox::itk.
 
 #include <itkImageFileReader.h>
 #include <itkImageFileWriter.h>
@@ -18,6 +18,7 @@ int main() {
     for (int i = 0; i < 100; ++i) image->GetBufferPointer()[i] = static_cast<float>(i);
 
     clvox_itk::register_factories();
+    clvox_itk::set_always_on_device(true);
     itk::WriteImage(image, "ramp.mha");  // As in the README, the program has registered no file format.
     const auto statistics = itk::StatisticsImageFilter<Image>::New();
     statistics->SetInput(itk::ReadImage<Image>("ramp.mha"));

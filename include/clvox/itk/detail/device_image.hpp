@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -22,7 +23,8 @@ class CLVOX_ITK_API Residence {
   /// `maker` is the filter that the report charges with a download.
   void keep(const clvox::Buffer& buffer, const char* maker);
   void drop();
-  std::optional<clvox::Buffer> device_pixels() const;
+  /// Null if they are on the host.
+  std::shared_ptr<const clvox::Buffer> device_pixels() const;
 
   virtual std::uint64_t host_bytes() const = 0;  ///< What the buffered region takes.
   /// Makes the container hold the buffered region, with room for `growth` times as much.
@@ -42,7 +44,7 @@ class CLVOX_ITK_API Residence {
 
   std::atomic<bool> on_device_{};
   mutable std::mutex mutex_;
-  std::optional<clvox::Buffer> buffer_;
+  std::shared_ptr<const clvox::Buffer> buffer_;
   const char* maker_{};
 };
 

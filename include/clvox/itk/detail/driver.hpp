@@ -7,6 +7,19 @@
 
 namespace clvox_itk::detail {
 
+/// What a filter's settings make it do for each pixel. The cost model has each class's time for one tap.
+struct Effort {
+  double taps{1};     ///< Such as the pixels of a window. Another number may take other kernels.
+  double repeats{1};  ///< Such as iterations.
+};
+
+struct PixelBytes {
+  std::size_t input;
+  std::size_t output;
+};
+
+struct Advice;
+
 /// The steps of ITK's pipeline for a clvox filter, whatever its types.
 class CLVOX_ITK_API Driver : public DeviceFilter {
  protected:
@@ -21,10 +34,16 @@ class CLVOX_ITK_API Driver : public DeviceFilter {
   /// Says what the device should do, given the filter's settings. It may be called before the inputs have pixels.
   virtual void Describe(Job& job) = 0;
   virtual void AddImages(Job& job) = 0;
+  virtual Effort GetEffort() { return {}; }
+  virtual PixelBytes GetPixelBytes() const = 0;
   virtual bool MayRunInPlace() const { return false; }
   virtual void ItkRequest() {}
   virtual void ItkUpdate(itk::DataObject* output) = 0;
   virtual void ItkGenerate() = 0;
+
+  /// An override stands in for ITK's class, so it goes to the device only where that pays and gives ITK's numbers.
+  void MakeOverride() { is_override_ = true; }
+  bool IsOverride() const { return is_override_; }
 
   void request_regions();
   void update_outputs(itk::DataObject* output);
@@ -34,14 +53,18 @@ class CLVOX_ITK_API Driver : public DeviceFilter {
 
  private:
   Job described();
+  Advice advice();
+  void rehearse(const Advice& advice);
+  bool may_follow() const;
   bool wants_on_device(const itk::DataObject& input) const;
   void request_for_device(const Job& job);
   void update_inputs(bool propagate);
   void settle_inputs(bool failed);
-  void run_on_device(bool& spoilt_input);
-  void run_on_host(const std::string& reason);
+  void run_on_device(const Advice& advice, bool& spoilt_input);
+  void run_on_host(const Advice& advice, const std::string& reason);
 
   const Kind kind_;
+  bool is_override_{};
   bool updating_{};
   bool requested_for_device_{};
   bool ran_in_place_{};

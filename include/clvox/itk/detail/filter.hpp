@@ -2,11 +2,9 @@
 
 // The bases that put one of ITK's classes on the device. A class then only has to Describe() its settings.
 
-#include <itkInPlaceImageFilter.h>
-
 #include "clvox/itk/detail/device_image.hpp"
 #include "clvox/itk/detail/driver.hpp"
-#include "clvox/itk/factories.hpp"
+#include "clvox/itk/detail/stock_classes.hpp"
 
 namespace clvox_itk::detail {
 
@@ -24,8 +22,16 @@ class Process : public Stock, public Driver {
     filter->UnRegister();
     return filter;
   }
-  static itk::LightObject* CreateOverride() { return new Derived; }
-  itk::LightObject::Pointer CreateAnother() const override { return New().GetPointer(); }
+  static itk::LightObject* CreateOverride() {
+    auto* const filter = new Derived;
+    filter->MakeOverride();
+    return filter;
+  }
+  itk::LightObject::Pointer CreateAnother() const override {
+    const Pointer filter = New();
+    if (IsOverride()) filter->MakeOverride();
+    return filter.GetPointer();
+  }
 
   void UpdateOutputData(itk::DataObject* output) override { update_outputs(output); }
 
@@ -78,6 +84,11 @@ class Filter : public Process<Derived, Stock> {
     }
     for (unsigned i = 0; i < this->GetNumberOfIndexedOutputs(); ++i) job.output(pixels_of(this->GetOutput(i)));
   }
+  PixelBytes GetPixelBytes() const override {
+    PixelBytes bytes{0, sizeof(typename Output::InternalPixelType)};
+    if constexpr (has_input<Stock>) bytes.input = sizeof(typename Stock::InputImageType::InternalPixelType);
+    return bytes;
+  }
   bool MayRunInPlace() const override { return may_run_in_place(this); }
   void ItkRequest() override { Stock::GenerateInputRequestedRegion(); }
   // NOLINTNEXTLINE(bugprone-parent-virtual-call): the override in between leads here.
@@ -95,6 +106,7 @@ class Sink : public Process<Derived, Stock> {
     require(this->GetNumberOfStreamDivisions() <= 1, "it has several stream divisions");
     job.input(pixels_of(this->GetInput()));
   }
+  PixelBytes GetPixelBytes() const override { return {sizeof(typename Stock::InputImageType::InternalPixelType), 0}; }
 
   // ITK calls its own GenerateData(), not an override. So all is done before its loop, which then has no turns.
   void BeforeStreamedGenerateData() override {
@@ -119,31 +131,5 @@ class Sink : public Process<Derived, Stock> {
  private:
   bool by_itk_{};
 };
-
-/// The images that the factories pair with an input.
-template <class Image>
-using FloatImage = itk::Image<float, Image::ImageDimension>;
-template <class Image>
-using ByteImage = itk::Image<unsigned char, Image::ImageDimension>;
-template <class Image>
-constexpr bool is_real = std::is_floating_point_v<typename Image::PixelType>;
-
-template <class Image, template <class...> class... Filters>
-void register_to_same() {
-  register_filters<Filters<Image, Image>...>();
-}
-template <class Image, template <class...> class... Filters>
-void register_to_float() {
-  register_filters<Filters<Image, FloatImage<Image>>...>();
-}
-template <class Image, template <class...> class... Filters>
-void register_to_bytes() {
-  register_filters<Filters<Image, ByteImage<Image>>...>();
-}
-template <class Image, template <class...> class... Filters>
-void register_to_same_and_float() {
-  register_to_same<Image, Filters...>();
-  register_to_float<Image, Filters...>();
-}
 
 }  // namespace clvox_itk::detail

@@ -8,6 +8,7 @@ namespace clvox_itk::detail {
 template <class Derived, class Stock>
 class IterativeFilter : public Filter<Derived, Stock> {
  protected:
+  Effort GetEffort() override { return {1, static_cast<double>(this->GetNumberOfIterations())}; }
   void AddImages(Job& job) override {
     require(!this->HasObserver(itk::IterationEvent()), "its iterations are observed");
     require(!this->GetManualReinitialization(), "it is reinitialised by hand");
@@ -24,9 +25,7 @@ class IterativeFilter : public Filter<Derived, Stock> {
         .set("iterations", this->GetNumberOfIterations())
         .set("time_step", this->GetTimeStep())
         .set("use_spacing", this->GetUseImageSpacing());
-    job.inspect([this](const clvox::AnyImage&, const clvox::Call&) {
-      this->m_ElapsedIterations = this->GetNumberOfIterations();
-    });
+    job.then([this](const Numbers&) { this->m_ElapsedIterations = this->GetNumberOfIterations(); });
   }
 
  private:

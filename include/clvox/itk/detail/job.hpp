@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "clvox/error.hpp"
-#include "clvox/image/call.hpp"
 #include "clvox/itk/detail/pixels.hpp"
 
 namespace clvox_itk::detail {
@@ -51,9 +50,8 @@ class CLVOX_ITK_API Job {
  public:
   struct State;
   using Function = std::function<void(const Images& inputs, const Images& outputs, const clvox::Call& call)>;
-  using Inspection = std::function<void(const clvox::AnyImage& input, const clvox::Call& call)>;
 
-  explicit Job(const clvox::Queue& queue);
+  explicit Job(std::shared_ptr<State> state) : state_(std::move(state)) {}
   State& state() const { return *state_; }
 
   /// The filter's primary input, if it has one, and its outputs are there from the start. `option` is as for set().
@@ -68,11 +66,11 @@ class CLVOX_ITK_API Job {
     return set_numbers(option, numbers(value));
   }
   Job& choose(const char* option, const char* enumerator);
-  /// Shows `inspection` the part of the primary input that the run reads.
-  Job& inspect(Inspection inspection);
 
   /// Or the work is a function of the whole images. `call.out` is the first output.
   Job& compute(Function function);
+  /// Calls `publish` after a run, with the numbers that it has found beside the image.
+  Job& then(std::function<void(const Numbers& found)> publish);
 
   /// The inputs may have several components.
   Job& vectors();
@@ -80,6 +78,10 @@ class CLVOX_ITK_API Job {
   Job& copies();
   /// ITK computes in the output's type, so that must be real.
   Job& reals();
+  /// ITK truncates a real result to an integer output, and the device can only come within a level of that.
+  Job& truncates();
+  /// The same for a mean, which is exact if the pixels are integers of up to 16 bits.
+  Job& sums();
   /// The filter's output may be a part of the operation's.
   Job& cropped();
 

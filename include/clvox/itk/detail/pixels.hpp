@@ -9,7 +9,7 @@
 #include <optional>
 #include <type_traits>
 
-#include "clvox/image/image.hpp"
+#include "clvox/itk/detail/declarations.hpp"
 
 namespace clvox_itk::detail {
 

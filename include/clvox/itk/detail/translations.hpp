@@ -4,8 +4,8 @@
 
 #include <itkConfigure.h>
 
-#include "clvox/filters/demons.hpp"
-#include "clvox/filters/label_statistics.hpp"
+#include <cstdint>
+
 #include "clvox/itk/detail/job.hpp"
 
 namespace clvox_itk::detail {
@@ -14,21 +14,59 @@ constexpr bool itk_before(int major, int minor) {
   return ITK_VERSION_MAJOR * 100 + ITK_VERSION_MINOR < major * 100 + minor;
 }
 
-/// The options of a discrete Gaussian that filters the first `axes` axes.
-CLVOX_ITK_API void set_gaussian(Job& job, Numbers variance, const Numbers& max_error, double max_width,
-                                bool use_spacing, unsigned axes);
+struct Gaussian {
+  Numbers variance;
+  Numbers max_error;
+  double max_width;
+  bool use_spacing;
+  unsigned axes;  ///< So many are filtered.
+};
+CLVOX_ITK_API void set_gaussian(Job& job, const Gaussian& gaussian);
+CLVOX_ITK_API void describe_gaussian(Job& job, const Gaussian& gaussian);
+CLVOX_ITK_API void describe_gradient_magnitude(Job& job, bool use_spacing);
+
+/// One pass of a recursive Gaussian.
+struct Recursion {
+  unsigned axis;
+  double sigma;
+  int order{};
+  bool normalize_across_scale{};
+};
+CLVOX_ITK_API void describe_recursion(Job& job, const Recursion& pass);
+CLVOX_ITK_API void describe_recursive_smoothing(Job& job, const Numbers& sigma);
 /// The sigma of a recursive Gaussian along every axis, or along one.
 CLVOX_ITK_API void set_recursive_sigma(Job& job, const Numbers& sigma, std::optional<unsigned> axis = {});
 /// `inside` has a value for each pixel of the box.
 CLVOX_ITK_API void set_element(Job& job, const Numbers& radius, const Numbers& inside);
-/// An itk::Transform, and the output's grid.
-CLVOX_ITK_API void set_resampling(Job& job, const itk::Object* transform);
-/// Refuses a range that overflows in float.
-CLVOX_ITK_API void require_float_range(double lower, double upper);
+/// Gives the input's continuous index for an index of the output.
+using Mapping = std::function<void(const std::int64_t* pixel, double* place)>;
+/// `transform` is an itk::Transform. `mapping` may be unset.
+CLVOX_ITK_API void describe_resample(Job& job, const char* interpolation, double default_value,
+                                     const itk::Object* transform, Mapping mapping);
 /// Refuses the sizes that ITK 5.3 and later pad to another length than clvox does.
 CLVOX_ITK_API void require_same_padding(const Job& job, double greatest_prime_factor);
 
-enum class Arithmetic { add, subtract, multiply, divide, minimum, maximum };
+/// The taps of Effort: of a box, of all the passes of a Gaussian, and of an interpolator behind a transform.
+CLVOX_ITK_API double box_pixels(const Numbers& radius);
+CLVOX_ITK_API double gaussian_taps(const Gaussian& gaussian, const Numbers& spacing);
+CLVOX_ITK_API double resampling_taps(const itk::LightObject* interpolator, bool is_linear);
+
+/// From `power` on ITK computes them in double, and from `bit_and` on in bits.
+enum class Arithmetic {
+  add,
+  subtract,
+  multiply,
+  divide,
+  minimum,
+  maximum,
+  power,
+  angle,
+  absolute_difference,
+  squared_difference,
+  bit_and,
+  bit_or,
+  bit_xor
+};
 /// An operand that is no image.
 struct Constant {
   double value;
@@ -37,14 +75,66 @@ struct Constant {
 CLVOX_ITK_API void describe_arithmetic(Job& job, Arithmetic operation, std::optional<Constant> first,
                                        std::optional<Constant> second);
 CLVOX_ITK_API void describe_cast(Job& job);
+enum class Maths { abs, square, sqrt, exp, log, log10, sin, cos, tan, asin, acos, atan };
+CLVOX_ITK_API void describe_maths(Job& job, Maths function);
+CLVOX_ITK_API void describe_sigmoid(Job& job, double alpha, double beta, double lowest, double highest);
+CLVOX_ITK_API void describe_not(Job& job, double foreground, double background);
+CLVOX_ITK_API void describe_negated_mask(Job& job, double masking_value, double outside_value);
+
+/// An axis of size 0 is dropped.
+CLVOX_ITK_API void describe_extract(Job& job, const Numbers& index, const Numbers& size);
+CLVOX_ITK_API void describe_paste(Job& job, const Numbers& index, const Numbers& size, const Numbers& destination);
+CLVOX_ITK_API void describe_orient(Job& job, const Numbers& order, const Numbers& flips);
+CLVOX_ITK_API void describe_bin_shrink(Job& job, const Numbers& factors);
 CLVOX_ITK_API void describe_shrink(Job& job, const Numbers& factors, const Numbers& first_index);
 CLVOX_ITK_API void describe_pyramid(Job& job, const Numbers& schedule, double max_error);
 CLVOX_ITK_API void describe_eigenvalues(Job& job, bool by_magnitude);
 CLVOX_ITK_API void describe_objectness(Job& job, unsigned dimension, bool bright, const Numbers& alpha_beta_gamma,
                                        bool scale_by_eigenvalue);
 
-/// How many values fall below and above the output's type.
-CLVOX_ITK_API void count_overflows(Job& job, double shift, double scale, std::pair<double, double>& counts);
+struct IntensityWindow {
+  double from;
+  double to;
+  double lowest;  ///< Of the output.
+  double highest;
+};
+CLVOX_ITK_API void describe_window(Job& job, const IntensityWindow& window);
+
+// The comments on the following say what Job::then() receives.
+
+/// How many values fall below the output's type, and above it.
+CLVOX_ITK_API void describe_shift_scale(Job& job, double shift, double scale);
+/// The input's minimum and maximum, the scale and the shift.
+CLVOX_ITK_API void describe_rescale(Job& job, double lowest, double highest);
+/// The number of objects.
+CLVOX_ITK_API void describe_components(Job& job, bool fully_connected);
+/// The threshold.
+CLVOX_ITK_API void describe_otsu(Job& job, int bins, double inside_value, double outside_value);
+/// The minimum, the maximum, the sum, the mean, the variance and the sum of squares.
+CLVOX_ITK_API void describe_statistics(Job& job);
+
+struct Binning {
+  int count{256};
+  double lower{};
+  double upper{};
+  std::optional<double> marginal_scale{};  ///< Set: the range is the image's.
+};
+/// The lower end, the upper end and the count of each bin.
+CLVOX_ITK_API void describe_histogram(Job& job, const Binning& bins);
+
+struct Demons {
+  int iterations{};
+  Numbers sigma{0};
+  Numbers update_sigma{0};
+  double max_error{};
+  int max_radius{};
+  double intensity_threshold{};
+  double max_rms_error{};
+  bool use_moving_gradient{};
+};
+/// The iterations, and the last one's metric and RMS change. The inputs are the initial field if there is one, the
+/// fixed image and the moving image.
+CLVOX_ITK_API void describe_demons(Job& job, const Demons& settings);
 
 struct ShapeOpening {
   bool by_size;    ///< The attribute is the number of pixels,
@@ -63,27 +153,6 @@ struct Relabelling {
 };
 CLVOX_ITK_API Relabelling relabel(const clvox::AnyImage& labels, double minimum_size, bool sort_by_size,
                                   const clvox::Call& call);
-/// With a row for the background too.
-CLVOX_ITK_API std::vector<clvox::LabelRow> measure_labels(const clvox::AnyImage& intensity,
-                                                          const clvox::AnyImage& labels, const clvox::Call& call);
-
-/// What ITK reports of the last iteration.
-struct DemonsMeasures {
-  int iterations{};
-  double metric{std::numeric_limits<double>::max()};
-  double rms_change{};
-};
-/// The inputs are the initial field if there is one, the fixed image and the moving image.
-CLVOX_ITK_API DemonsMeasures register_by_demons(const Images& inputs, clvox::DemonsOptions options,
-                                                const clvox::Call& call);
-
-/// For the steps beside the one that writes the output and reports the progress.
-inline clvox::Call beside(const clvox::Call& call) {
-  clvox::Call side;
-  side.queue = call.queue;
-  side.notify = call.notify;
-  return side;
-}
 
 /// @throws as require() does, unless the value fits.
 CLVOX_ITK_API int to_int(double value);

@@ -2,19 +2,31 @@
 
 #include <itkMath.h>
 
+#include <cmath>
+#include <functional>
+#include <numeric>
+
 #include "clvox/itk/detail/translations.hpp"
 #include "itk/job_state.hpp"
 
 namespace clvox_itk::detail {
 
-void set_gaussian(Job& job, Numbers variance, const Numbers& max_error, double max_width, bool use_spacing,
-                  unsigned axes) {
-  for (unsigned axis = 0; axis < variance.size(); ++axis) {
-    require(axis >= axes || max_error[axis] == max_error[0], "its maximum error differs between the axes");
-    variance[axis] = axis < axes ? std::sqrt(variance[axis]) : 0;
+void set_gaussian(Job& job, const Gaussian& gaussian) {
+  Numbers sigma(gaussian.variance.size());
+  for (unsigned axis = 0; axis < sigma.size() && axis < gaussian.axes; ++axis) {
+    require(gaussian.max_error[axis] == gaussian.max_error[0], "its maximum error differs between the axes");
+    sigma[axis] = std::sqrt(gaussian.variance[axis]);
   }
-  job.set("sigma", variance).set("max_error", max_error[0]).set("use_spacing", use_spacing);
-  job.set("max_radius", max_width);  // That is what ITK's width limits.
+  job.set("sigma", sigma).set("max_error", gaussian.max_error[0]).set("use_spacing", gaussian.use_spacing);
+  job.set("max_radius", gaussian.max_width);  // That is what ITK's width limits.
+}
+
+// ITK multiplies by the reciprocal of the count. Unless that is nearly exact, a half may come out just below.
+void describe_bin_shrink(Job& job, const Numbers& factors) {
+  job.run("bin-shrink").sums().set("factor", factors).set("halves_up", true);
+  const double count = std::accumulate(factors.begin(), factors.end(), 1.0, std::multiplies());
+  const bool has_halves = job.state().makes_integers() && std::fmod(count, 2) == 0;
+  if (has_halves && std::abs(std::fma(count, 1 / count, -1)) > 0x1p-54) job.state().differs();
 }
 
 void set_recursive_sigma(Job& job, const Numbers& sigma, std::optional<unsigned> axis) {
@@ -48,10 +60,6 @@ void set_element(Job& job, const Numbers& radius, const Numbers& inside) {
   }
   require(!inside.empty() && (box || ball || cross), "its structuring element is no box, ball or cross");
   job.set("radius", radius).choose("element", box ? "box" : ball ? "ball" : "cross");
-}
-
-void require_float_range(double lower, double upper) {
-  require(std::abs(lower) < 1e37 && std::abs(upper) < 1e37, "a range reaches the limits of float");
 }
 
 // From 5.3 on the padding begins as the kernel's size rounded down to even, and a second padding rounds it up.

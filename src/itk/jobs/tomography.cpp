@@ -45,7 +45,7 @@ void describe_fdk(Job& job, const clvox::Geometry& geometry, const clvox::FdkOpt
   clvox::FdkOptions plain = options;
   plain.plain = true;
   set_projection_plan(state, clvox::detail::fdk_plan(state.inputs.back().info, geometry, state.outputs[0].info.grid,
-                                                     plain, clvox::detail::fdk_tuning_for(state.queue.context())));
+                                                     plain, clvox::detail::fdk_tuning_for(state.queue().context())));
 }
 
 void describe_joseph(Job& job, const clvox::Geometry& geometry) {

@@ -4,15 +4,16 @@
 
 #include "clvox/expr/evaluate.hpp"
 #include "clvox/expr/functions.hpp"
+#include "clvox/filters/demons.hpp"
 #include "clvox/filters/gaussian.hpp"
 #include "clvox/filters/labels.hpp"
 #include "clvox/filters/objects.hpp"
 #include "clvox/filters/resample.hpp"
 #include "clvox/filters/shrink.hpp"
 #include "clvox/itk/detail/translations.hpp"
-#include "engines/common/pixel_range.hpp"
+#include "clvox/itk/label_statistics.hpp"
 #include "engines/common/pixel_values.hpp"
-#include "itk/job_state.hpp"
+#include "itk/jobs/formulas.hpp"
 
 namespace clvox_itk::detail {
 
@@ -21,9 +22,12 @@ using clvox::Call;
 
 namespace {
 
-double sum_of(const clvox::Expr& values, const Call& call) {
-  return statistics(evaluate(values, beside(call)), {.skip_nan = false}, beside(call)).sum;
-}
+/// What ITK reports of the last iteration.
+struct DemonsMeasures {
+  int iterations{};
+  double metric{std::numeric_limits<double>::max()};
+  double rms_change{};
+};
 
 /// The same call, whose progress makes up this part of the caller's.
 Call share_of(Call call, double from, double to) {
@@ -65,8 +69,6 @@ void measured_iteration(const AnyImage& fixed, const AnyImage& moving, clvox::De
   measures.rms_change = std::sqrt(sum_of((after - before) * (after - before), call) / inside);
 }
 
-}  // namespace
-
 DemonsMeasures register_by_demons(const Images& inputs, clvox::DemonsOptions options, const Call& call) {
   const AnyImage& fixed = inputs.at(inputs.size() - 2);
   const AnyImage& moving = inputs.back();
@@ -86,7 +88,27 @@ DemonsMeasures register_by_demons(const Images& inputs, clvox::DemonsOptions opt
   return measures;
 }
 
+}  // namespace
+
+void describe_demons(Job& job, const Demons& settings) {
+  clvox::DemonsOptions options;
+  options.iterations = settings.iterations;
+  options.sigma = settings.sigma;
+  options.update_sigma = settings.update_sigma;
+  options.max_error = settings.max_error;
+  options.max_radius = settings.max_radius;
+  options.intensity_threshold = settings.intensity_threshold;
+  options.max_rms_error = settings.max_rms_error;
+  options.use_moving_gradient = settings.use_moving_gradient;
+  options.plain = true;
+  job.state().function = [options, &found = job.state().found](const Images& inputs, const Images&, const Call& call) {
+    const DemonsMeasures measures = register_by_demons(inputs, options, call);
+    found = {static_cast<double>(measures.iterations), measures.metric, measures.rms_change};
+  };
+}
+
 void describe_pyramid(Job& job, const Numbers& schedule, double max_error) {
+  if (job.state().makes_integers()) job.state().differs();
   const clvox::Grid& grid = job.copies().state().inputs.at(0).info.grid;
   const std::vector<Operand>& levels = job.state().outputs;
   require(is_floating(levels.at(0).info.type) || !is_floating(job.state().inputs[0].info.type),
@@ -102,40 +124,14 @@ void describe_pyramid(Job& job, const Numbers& schedule, double max_error) {
       require(2 * beyond < factor, "the centre of a level's last pixel is outside the image");
     }
   }
-  job.compute([factors, max_error](const Images& inputs, const Images& outputs, const Call& call) {
+  job.state().function = [factors, max_error](const Images& inputs, const Images& outputs, const Call& call) {
     const double share = 1 / static_cast<double>(outputs.size());
     for (std::size_t level = 0; level < outputs.size(); ++level) {
       Call into = share_of(call, static_cast<double>(level) * share, static_cast<double>(level + 1) * share);
       into.out = outputs[level];
       pyramid_level(inputs[0], {factors[level], max_error}, into);
     }
-  });
-}
-
-void count_overflows(Job& job, double shift, double scale, std::pair<double, double>& counts) {
-  const auto [lowest, highest] = clvox::detail::range_of(job.state().outputs.at(0).info.type);
-  const auto [least, most] = clvox::detail::range_of(job.state().inputs.at(0).info.type);
-  const auto holds = [=, low = lowest, high = highest](double from, double to) {
-    const auto [first, last] = std::minmax({(from + shift) * scale, (to + shift) * scale});
-    return low <= first && last <= high;
   };
-  const bool never = holds(least, most);
-  job.inspect([=, low = lowest, high = highest, &counts](const AnyImage& input, const Call& call) {
-    counts = {};
-    if (never) return;
-    const clvox::Statistics found = statistics(input, {.skip_nan = false}, call);
-    if (holds(found.minimum, found.maximum)) return;
-    // The limits are taken back to the input, where they can be compared exactly.
-    const auto count = [&](bool below, double limit) {
-      return clvox::detail::visit_type(input.type(), [&]<class T>(T) {
-        const auto last = below ? clvox::detail::at_least<T>(limit) : clvox::detail::at_most<T>(limit);
-        if (!last) return static_cast<double>(found.count);
-        const clvox::Expr bound = cast(clvox::Expr(*last), input.type());
-        return sum_of(below ? input < bound : input > bound, call);
-      });
-    };
-    counts = {count(scale > 0, low / scale - shift), count(scale < 0, high / scale - shift)};
-  });
 }
 
 void describe_shape_opening(Job& job, const ShapeOpening& opening) {
@@ -145,7 +141,7 @@ void describe_shape_opening(Job& job, const ShapeOpening& opening) {
           "it removes neither the small objects nor those on the border");
   require(opening.foreground || opening.background == 0, "its background value is not 0");
   const int minimum_size = to_int(std::ceil(std::max(opening.lambda, 0.0)));
-  job.compute([=](const Images& inputs, const Images&, const Call& call) {
+  job.state().function = [=](const Images& inputs, const Images&, const Call& call) {
     const auto removal = [&](const AnyImage& image, const Call& how) {
       const bool labeled = !opening.foreground;
       return small ? remove_small_objects(image, {minimum_size, opening.fully_connected, labeled}, how)
@@ -159,7 +155,7 @@ void describe_shape_opening(Job& job, const ShapeOpening& opening) {
     const auto value = [&](double pixel) { return clvox::detail::pixel_value("a value", pixel, image.type()); };
     const AnyImage objects = evaluate(image == value(*opening.foreground), beside(call));
     evaluate(where(objects && !removal(objects, beside(call)), value(opening.background), image), call);
-  });
+  };
 }
 
 Relabelling relabel(const AnyImage& labels, double minimum_size, bool sort_by_size, const Call& call) {

@@ -5,7 +5,7 @@
 #include "clvox/filters/transform.hpp"
 #include "clvox/itk/detail/boundary.hpp"
 #include "clvox/itk/detail/translations.hpp"
-#include "itk/job_state.hpp"
+#include "itk/jobs/exact.hpp"
 
 namespace clvox_itk::detail {
 namespace {
@@ -81,9 +81,21 @@ std::optional<Transform> transform_of(const clvox::Context& context, const itk::
 
 }  // namespace
 
-void set_resampling(Job& job, const itk::Object* transform) {
-  const Job::State& state = job.state();
-  const clvox::Context context = state.queue.context();
+void describe_resample(Job& job, const char* interpolation, double default_value, const itk::Object* transform,
+                       Mapping mapping) {
+  Job::State& state = job.state();
+  const std::string_view kind = interpolation;
+  const bool decides = kind == "nearest" || state.makes_integers();
+  const bool can_follow = mapping && kind != "cubic";
+  if (decides && !can_follow) state.differs();
+  // A spline meets a flat area of integers only to within rounding, so truncating it gives noise, as in ITK.
+  job.run("resample")
+      .choose("interpolation", interpolation)
+      .choose("rounding", kind == "cubic" && rounding_allowed() ? "nearest" : "toward-zero")
+      .set("antialias", false)
+      .set("require_overlap", false)
+      .set("default_value", default_value);
+  const clvox::Context context = state.queue().context();
   auto found = transform_of<double, 3>(context, transform);
   if (!found) found = transform_of<double, 2>(context, transform);
   if (!found) found = transform_of<float, 3>(context, transform);
@@ -91,6 +103,9 @@ void set_resampling(Job& job, const itk::Object* transform) {
   require(found.has_value(), "its transform is not linear, a cubic B-spline, a displacement field or a chain of those");
   *std::get<Transform*>(state.option("transform").value) = *found;
   *std::get<std::optional<clvox::Grid>*>(state.option("like").value) = state.outputs.at(0).info.grid;
+  state.borrows = !mapping;  // A displacement field stays in ITK's memory.
+  if (can_follow && state.follows_itk(decides))
+    sample_as_itk(state, kind == "linear", default_value, std::move(mapping));
 }
 
 }  // namespace clvox_itk::detail

@@ -1,0 +1,126 @@
+#include "itk/rehearsal.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <system_error>
+#include <thread>
+
+#include "base/platform.hpp"
+#include "clvox/itk/settings.hpp"
+#include "itk/execution.hpp"
+#include "itk/fallback.hpp"
+
+namespace clvox_itk::detail {
+namespace {
+
+struct Stage {
+  std::mutex mutex;
+  std::thread thread;
+  std::atomic<bool> busy;
+  std::atomic<bool> exiting;
+  std::atomic<std::int64_t> process;  ///< The one that first started the thread, or 0.
+};
+
+Stage& stage() {
+  static auto* const one = new Stage();  // Never destroyed: a forked child has the thread's handle, but no thread.
+  return *one;
+}
+
+// A driver's compiler crashes if its statics are destroyed while it runs. A thread_local is destroyed before any
+// static.
+struct WaitAtThreadExit {
+  bool ends_process;
+  ~WaitAtThreadExit() {
+    if (ends_process) stage().exiting = true;
+    wait_for_rehearsal();
+  }
+};
+
+// The thread that loads the library is nearly always the one that calls exit().
+[[maybe_unused]] const bool waits_at_exit = [] {
+  thread_local const WaitAtThreadExit waiting{true};
+  return true;
+}();
+
+void start(std::function<void()> work) {
+  if (lost_rehearsal_by_fork()) return;
+  const std::unique_lock lock(stage().mutex, std::try_to_lock);
+  if (!lock || stage().busy) return;
+  thread_local const WaitAtThreadExit waiting{false};
+  if (stage().thread.joinable()) stage().thread.join();
+  stage().exiting = false;
+  stage().process = clvox::detail::process_id();
+  stage().busy = true;
+  try {
+    stage().thread = std::thread([work = std::move(work)]() mutable {
+      try {
+        std::exchange(work, {})();
+      } catch (const std::exception&) {
+        // The failure has been remembered, or a run in the foreground will meet it and say so.
+      }
+      stage().busy = false;
+    });
+  } catch (const std::system_error&) {
+    stage().busy = false;  // There is no room for a thread, so ITK goes on doing the work.
+  }
+}
+
+Piece copy_of(const Operand& input, const clvox::Context& context) {
+  const Region held = buffered_region(input.image());
+  const std::uint64_t bytes = clvox::detail::bytes_of(input.info, held);
+  const void* const pixels = input.pixels.data(input.image());
+  require(pixels != nullptr, "an input is not allocated");
+  const clvox::Buffer copy = context.buffers().allocate(bytes);
+  std::memcpy(copy.overwrite().data(), pixels, bytes);
+  return {copy, input.info, held};
+}
+
+}  // namespace
+
+void open_in_background() {
+  start([] { default_context(); });
+}
+
+void rehearse_in_background(const Job& job, const Region& out, const std::string& name, History& history) {
+  Job::State& state = job.state();
+  const clvox::Queue queue = state.queue();
+  std::vector<Piece> inputs;
+  for (const Operand& input : state.inputs) {
+    require(buffered_region(input.image()).contains(state.needs(inputs.size(), out)), "an input is too small");
+    inputs.push_back(copy_of(input, queue.context()));
+  }
+  if (state.prepare) state.prepare(out);
+
+  // From here on nothing of ITK's is touched, since the filter and its images may be gone.
+  start([=, &history] {
+    const clvox::Context context = queue.context();
+    std::vector<Piece> outputs;
+    for (std::size_t i = 0; i < job.state().outputs.size(); ++i) {
+      const auto [info, region] = job.state().made(i, out);
+      outputs.emplace_back(context.buffers().allocate(clvox::detail::bytes_of(info, region)), info, region);
+    }
+    const auto goes_on = [](double) { return !stage().exiting; };
+    try {
+      compute(job.state(), inputs, outputs, out, {.queue = queue, .progress = goes_on, .notify = [](const auto&) {}});
+      for (const Piece& output : outputs) output.buffer().ready().wait();
+      note_compiled(history, context);
+    } catch (const clvox::Error& failure) {
+      remember_failure(context, name, failure);
+      note_due(history);
+    }
+  });
+}
+
+bool is_rehearsing() { return stage().busy; }
+
+void wait_for_rehearsal() {
+  if (lost_rehearsal_by_fork()) return;
+  const std::scoped_lock lock(stage().mutex);
+  if (stage().thread.joinable()) stage().thread.join();
+}
+
+bool lost_rehearsal_by_fork() { return stage().process != 0 && stage().process != clvox::detail::process_id(); }
+
+}  // namespace clvox_itk::detail
