@@ -26,11 +26,20 @@ double faster_of_two_ms(const Context& context, const std::function<void()>& wor
   return std::min(once(), once());
 }
 
-struct Scan : cli::TimedScan {
+/// tomo_peers.py has the same scans.
+struct Scan {
   Scan(const Context& context, int side, double tilt)
-      : TimedScan(context, side, tilt),
+      : geometry(Geometry::circle(side * 720 / 512, {.source_to_isocenter = side * 1500.0 / 512,
+                                                     .source_to_detector = side * 3000.0 / 512,
+                                                     .in_plane_angle = tilt})),
+        projections(project_phantom(context, shepp_logan(side / 2.0), geometry,
+                                    Grid::centered({side * 3 / 2, side * 3 / 2}, 2.0))),
+        volume(context, {Grid::centered({side, side, side})}),
         label(std::string(side == 1024 ? ", large" : "") + (tilt == 0 ? ", upright" : ", tilted")) {}
 
+  Geometry geometry;
+  AnyImage projections;
+  AnyImage volume;
   std::string label;
 };
 
@@ -119,6 +128,41 @@ void drr_rows(const Context& context, int side) {
   }
 }
 
+/// A scan of some field of work. tomo_peers.py has the same ones.
+struct FieldScan {
+  std::string name;
+  std::vector<std::int64_t> voxels;
+  double voxel;
+  int views;
+  std::vector<std::int64_t> pixels;
+  double pixel;
+  CircularView like;
+  bool projected{};  ///< Whether the projector and its adjoint are timed too.
+};
+
+void field_rows(const Context& context, const FieldScan& scan) {
+  const bool parallel = scan.like.source_to_detector == 0;
+  const Geometry geometry = Geometry::circle(scan.views, scan.like, parallel ? 180 : 360);
+  const AnyImage views = project_phantom(context, shepp_logan(scan.voxel * static_cast<double>(scan.voxels[0]) / 2),
+                                         geometry, Grid::centered(scan.pixels, scan.pixel));
+  const AnyImage volume(context, {Grid::centered(scan.voxels, scan.voxel)});
+  for (const bool plain : {true, false}) {
+    report((plain ? "FDK, " : "FDK with its defaults, ") + scan.name, "clvox",
+           median_ms(context, [&] { fdk(views, geometry, volume.grid(), {.plain = plain}, {.out = volume}); }));
+  }
+  if (scan.projected) projector_rows(", " + scan.name, Projector(geometry, views.grid(), volume.grid()), views, volume);
+}
+
+std::vector<FieldScan> field_scans(bool on_cpu) {
+  if (on_cpu) return {{"parallel", {1024, 8, 1024}, 1, 900, {1024, 8}, 1, {}}};
+  return {{"half fan", {512, 96, 512}, 0.9, 895, {1024, 768}, 0.388, {1000, 1500, 0, 160}, true},
+          {"full fan", {256, 192, 256}, 1, 500, {1024, 768}, 0.388, {1000, 1500}, true},
+          {"preview", {256, 256, 256}, 0.16, 1000, {1536, 1536}, 0.2, {150, 1100}},
+          {"wide angle", {512, 512, 512}, 0.05, 720, {768, 768}, 0.5, {40, 400}},
+          {"parallel", {2048, 64, 2048}, 1, 1800, {2048, 64}, 1, {}},
+          {"one parallel slice", {2048, 1, 2048}, 1, 1800, {2048, 64}, 1, {}}};
+}
+
 void large_rows(const Context& context) {
   backprojection_row(Scan(context, 1024, 1), faster_of_two_ms);
   const Scan scan(context, 1024, 0);
@@ -155,6 +199,10 @@ void tomo_rows(const Context& context) {
       const auto tenth = projector.subset(0, 10);
       projector_rows(", 36 views", *tenth, resident_noise(context, {tenth->range()}), scan.volume);
     }
+  }
+  for (const FieldScan& scan : field_scans(on_cpu)) {
+    const auto bytes = static_cast<std::uint64_t>(4 * scan.pixels[0] * scan.pixels[1] * scan.views);
+    if (bytes <= context.device().largest_buffer) field_rows(context, scan);
   }
   drr_rows(context, side);
   if (!on_cpu && context.device().memory >= memory_for_large) large_rows(context);

@@ -8,7 +8,11 @@
 
 #include "engines/fft/fft_registers.cl"
 
+#if CLVOX_REGISTERS
+#define FFT_KERNEL kernel void
+#else
 #define FFT_KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+#endif
 #define FFT_GROUP ((long)(get_global_id(0) / ITEMS))
 
 // How far apart the values of a stage's butterflies are.
@@ -48,19 +52,14 @@ INLINE void leave(const Complex* x, local Complex* first, int radix, int pitch) 
 }
 
 // One butterfly of any stage but the last, at place j of its span. The table has each stage's roots, by q and then j.
-INLINE void butterfly(Complex* x, global const Complex* restrict roots, int radix, int span, uint j, bool back) {
+INLINE void butterfly(Complex* x, global const Complex* roots, int radix, int span, uint j, bool back) {
   roots += LENGTH - radix * span + j;
-  Complex w[MOST_RADIX];
   if (!back) dft(x, radix);
-  UNROLL for (int q = 1; q < radix; ++q) {
-    // A product is cheaper than a load.
-    w[q] = ALL_ROOTS || q < 4 || q % 4 == 0 ? roots[(q - 1) * span] : times(w[q % 4], w[q / 4 * 4]);
-    x[q] = times(x[q], back ? conjugate(w[q]) : w[q]);
-  }
+  UNROLL for (int q = 1; q < radix; ++q) x[q] = times(x[q], back ? conjugate(roots[(q - 1) * span]) : roots[(q - 1) * span]);
   if (back) inverse_dft(x, radix);
 }
 
-INLINE void stage(local Complex* lines, global const Complex* restrict roots, int radix, uint span, int pitch, bool back) {
+INLINE void stage(local Complex* lines, global const Complex* roots, int radix, uint span, int pitch, bool back) {
   if (radix == 1) return;
   EACH_TASK(task, radix) {
     const uint i = index_of(task, radix), j = i % span;
@@ -76,37 +75,37 @@ INLINE void stage(local Complex* lines, global const Complex* restrict roots, in
 // These four wait for the group before they begin and when they end. The last stage is left to the caller: task i of
 // it makes the bins i + q * (LENGTH / RADIX_3) from the values from place_of_bin(line, i) on.
 
-INLINE void split_after_first(local Complex* lines, global const Complex* restrict roots) {
-  barrier(CLK_LOCAL_MEM_FENCE);
+INLINE void split_after_first(local Complex* lines, global const Complex* roots) {
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);  // What has been loaded may be overwritten after this.
   stage(lines, roots, RADIX_1, SPAN_1, SPAN_1, false);
   stage(lines, roots, RADIX_2, SPAN_2, SPAN_2, false);
 }
 
-INLINE void merge_before_first(local Complex* lines, global const Complex* restrict roots) {
+INLINE void merge_before_first(local Complex* lines, global const Complex* roots) {
   barrier(CLK_LOCAL_MEM_FENCE);
   stage(lines, roots, RADIX_2, SPAN_2, SPAN_2, true);
   stage(lines, roots, RADIX_1, SPAN_1, SPAN_1, true);
 }
 
-INLINE void split(local Complex* lines, global const Complex* restrict roots) {
+INLINE void split(local Complex* lines, global const Complex* roots) {
   barrier(CLK_LOCAL_MEM_FENCE);
   stage(lines, roots, RADIX_0, SPAN_0, PART_PITCH, false);
   stage(lines, roots, RADIX_1, SPAN_1, SPAN_1, false);
   stage(lines, roots, RADIX_2, SPAN_2, SPAN_2, false);
 }
 
-INLINE void merge(local Complex* lines, global const Complex* restrict roots) {
+INLINE void merge(local Complex* lines, global const Complex* roots) {
   merge_before_first(lines, roots);
   stage(lines, roots, RADIX_0, SPAN_0, PART_PITCH, true);
 }
 
 // Butterfly j of the first stage, which has the line's values j + q * SPAN_0 in x[q].
-INLINE void split_first(Complex* x, local Complex* lines, global const Complex* restrict roots, uint line, uint j) {
+INLINE void split_first(Complex* x, local Complex* lines, global const Complex* roots, uint line, uint j) {
   butterfly(x, roots, RADIX_0, SPAN_0, j, false);
   leave(x, lines + line_start(line) + j * NEXT, RADIX_0, PART_PITCH);
 }
 
-INLINE void merge_first(Complex* x, local const Complex* lines, global const Complex* restrict roots, uint line, uint j) {
+INLINE void merge_first(Complex* x, local const Complex* lines, global const Complex* roots, uint line, uint j) {
   take(x, lines + line_start(line) + j * NEXT, RADIX_0, PART_PITCH);
   butterfly(x, roots, RADIX_0, SPAN_0, j, true);
 }
@@ -131,7 +130,7 @@ INLINE void last_stage(local Complex* lines, bool back) {
 // the group's others repeat the last.
 
 // All stages but the last, on lines of which only the first `held` values are not zero.
-INLINE void load_and_split(local Complex* lines, global const Complex* restrict roots, global const Complex* values,
+INLINE void load_and_split(local Complex* lines, global const Complex* roots, global const Complex* values,
                            uint apart, long stride, uint count, uint held, bool swapped) {
   EACH_TASK(task, RADIX_0) {
     const uint line = line_of(task, RADIX_0), j = index_of(task, RADIX_0) % SPAN_0;
@@ -147,7 +146,7 @@ INLINE void load_and_split(local Complex* lines, global const Complex* restrict 
 }
 
 // Transforms lines in global memory. Swapping the real and imaginary parts before and after makes it the inverse.
-INLINE void transform(local Complex* lines, global const Complex* restrict roots, global Complex* values, uint apart,
+INLINE void transform(local Complex* lines, global const Complex* roots, global Complex* values, uint apart,
                       long stride, uint count, bool inverse) {
   load_and_split(lines, roots, values, apart, stride, count, LENGTH, inverse);
   EACH_TASK(task, RADIX_3) {

@@ -33,7 +33,7 @@ INLINE void store_spectra(local Complex* lines, global Complex* strips, int heig
 
 // The reverse, up to but without the first stage. Rows that are not there repeat the last. A work-item loads for four
 // tasks before it looks at any, so that they wait for memory together.
-INLINE void load_spectra(local Complex* lines, global const Complex* restrict roots, global const Complex* strips,
+INLINE void load_spectra(local Complex* lines, global const Complex* roots, global const Complex* strips,
                          int height, int left) {
   for (uint first = get_local_id(0); first < STRIP_TASKS; first += 4 * ITEMS) {
     Complex a[4], b[4];

@@ -80,10 +80,11 @@ INLINE int direction_bin(float2 along, int bins) {
 #define SQUARE_REACH (GRIDDING_RADIUS + 0.5f)
 
 // Adds the samples near a square of four cells. The views' spokes are sorted by their directions, and `first_spokes`
-// has the first of each bin.
+// has the first of each bin. Of `sharers` work-items that share the spokes, this is number `own`.
 INLINE void gather_square(float8* sums, float2 centre, global const float8* samples, int reach,
-                          global const Spoke* spokes, int views, global const int* first_spokes, int bins) {
-  const float radius = 1.42f * SQUARE_REACH, squared = dot(centre, centre);
+                          global const Spoke* spokes, int views, global const int* first_spokes, int bins, int own,
+                          int sharers) {
+  const float radius = 1.42f * SQUARE_REACH, squared = centre.x * centre.x + centre.y * centre.y;
   int first = 0, count = views;
   if (squared > 2 * radius * radius) {
     const float2 along = centre * sqrt(squared - radius * radius), across = (float2)(-centre.y, centre.x) * radius;
@@ -91,7 +92,7 @@ INLINE void gather_square(float8* sums, float2 centre, global const float8* samp
     first = first_spokes[from];
     count = min(first_spokes[to + 1] - first + (to < from ? views : 0), views);
   }
-  for (int i = first; i < first + count; ++i) {
+  for (int i = first + own; i < first + count; i += sharers) {
     global const Spoke* spoke = spokes + (i < views ? i : i - views);
     const float2 step = (float2)(spoke->step_z, spoke->step_x), per_step = (float2)(spoke->per_step_z, spoke->per_step_x);
     const float2 low = centre * per_step - SQUARE_REACH * fabs(per_step), high = centre * per_step + SQUARE_REACH * fabs(per_step);
@@ -108,27 +109,34 @@ INLINE void gather_square(float8* sums, float2 centre, global const float8* samp
   }
 }
 
-// Fills the grids, by pair, x and z. A work-item takes a square of cells. A grid is periodic, so samples beyond it come
-// round again. `farthest` is how far they reach along z, along x, and in any direction.
-kernel void gather_cells(global const float8* restrict samples, global const Spoke* restrict spokes,
-                         global const int* restrict first_spokes, int bins, float4 farthest, SliceSlab slab,
-                         global float4* restrict grids) {
-  // The squares about the origin have by far the most to do, so they begin first.
-  const int turn = get_global_id(1) / 4, row = turn / 2 * 4 + get_global_id(1) % 4, bundle = get_global_id(2);
-  const int2 cells = (int2)(slab.cells_z, slab.cells_x);
-  const int2 cell = (int2)(2 * get_global_id(0), turn % 2 == 0 ? 2 * row : cells.y - 2 - 2 * row);
-  if (cell.x >= cells.x || 4 * row >= cells.y) return;
+// The first parameters of the kernels that fill the grids, which go by pair, x and z. `farthest` is how far the samples
+// reach along z, along x, and in any direction. The core is the cells within `core` of the origin along both axes.
+#define GRIDDING(only)                                                                                              \
+  global const float8 *only samples, global const Spoke *only spokes, global const int *only first_spokes, int bins, \
+      float4 farthest, SliceSlab slab, int2 core
+
+// A grid is periodic, so samples beyond it come round again.
+INLINE void gather_aliases(GRIDDING(), float8* sums, int2 cell, int bundle, int own, int sharers) {
   samples += (long)bundle * slab.views * (2 * slab.reach + 1);
-  float8 sums[4];
   UNROLL for (int i = 0; i < 4; ++i) sums[i] = 0;
-  const int2 limit = convert_int2(farthest.xy), start = cell - (cell + limit) / cells * cells;
+  const int2 cells = (int2)(slab.cells_z, slab.cells_x), limit = convert_int2(farthest.xy);
+  const int2 start = cell - (cell + limit) / cells * cells;
   for (int x = start.y; x <= limit.y; x += cells.y) {
     for (int z = start.x; z <= limit.x; z += cells.x) {
       const float2 centre = (float2)(z, x) + 0.5f;
-      if (dot(centre, centre) <= farthest.z * farthest.z)
-        gather_square(sums, centre, samples, slab.reach, spokes, slab.views, first_spokes, bins);
+      if (centre.x * centre.x + centre.y * centre.y <= farthest.z * farthest.z)
+        gather_square(sums, centre, samples, slab.reach, spokes, slab.views, first_spokes, bins, own, sharers);
     }
   }
+}
+
+// A work-item takes a square of cells outside the core.
+kernel void gather_cells(GRIDDING(restrict), global float4* restrict grids) {
+  const int2 cells = (int2)(slab.cells_z, slab.cells_x), cell = 2 * (int2)(get_global_id(0), get_global_id(1));
+  const int bundle = get_global_id(2);
+  if (any(cell >= cells) || all(cell < core || cell >= cells - core)) return;
+  float8 sums[4];
+  gather_aliases(samples, spokes, first_spokes, bins, farthest, slab, core, sums, cell, bundle, 0, 1);
   const long each = (long)cells.x * cells.y / 2;
   UNROLL for (int x = 0; x < 2; ++x) {
     global float4* pair = grids + 4 * bundle * each + ((long)(cell.y + x) * cells.x + cell.x) / 2;
@@ -138,6 +146,22 @@ kernel void gather_cells(global const float8* restrict samples, global const Spo
     if (4 * bundle + 2 < slab.pairs) pair[2 * each] = (float4)(a.s45, b.s45);
     if (4 * bundle + 3 < slab.pairs) pair[3 * each] = (float4)(a.s67, b.s67);
   }
+}
+
+// All spokes meet in the core, so there a whole group takes a square. Then a work-item adds up each of its 32 values.
+kernel __attribute__((reqd_work_group_size(32, 1, 1))) void gather_core(GRIDDING(restrict), global float* restrict grids) {
+  local float8 parts[32][4];
+  const int2 cells = (int2)(slab.cells_z, slab.cells_x), square = (int2)(get_group_id(0), get_group_id(1));
+  const int2 cell = (2 * square - core + cells) % cells;
+  const int own = get_local_id(0), bundle = get_group_id(2);
+  float8 sums[4];
+  gather_aliases(samples, spokes, first_spokes, bins, farthest, slab, core, sums, cell, bundle, own, 32);
+  UNROLL for (int i = 0; i < 4; ++i) parts[own][i] = sums[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  float sum = 0;
+  for (int i = 0; i < 32; ++i) sum += ((local const float*)parts[i])[own];
+  const long pair = 4 * bundle + own % 8 / 2;
+  if (pair < slab.pairs) grids[((pair * cells.y + cell.y + own / 16) * cells.x + cell.x + own / 8 % 2) * 2 + own % 2] = sum;
 }
 
 // A voxel's cell after the inverse transform.

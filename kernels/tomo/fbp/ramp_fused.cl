@@ -10,7 +10,7 @@ INLINE void fill_line(LINE_SOURCE, int line, local Complex* values) {
   const RowPair rows = rows_of(part, line);
   const int width = from.width, view = part.first_view + rows.view;
   for (int first = get_local_id(0); first < width; first += 4 * ITEMS) {
-    const int4 four = min(first + ITEMS * (int4)(0, 1, 2, 3), width - 1);
+    const int4 four = min(first + ITEMS * (int4)(0, 1, 2, 3), (int4)(width - 1));
     const float4 upper = unmended_rays_at(in, from, means, four, rows.row, view);
     const float4 lower = unmended_rays_at(in, from, means, four, rows.row + rows.both, view);
     const float2 loaded[4] = {(float2)(upper.x, lower.x), (float2)(upper.y, lower.y), (float2)(upper.z, lower.z), (float2)(upper.w, lower.w)};
@@ -30,7 +30,7 @@ INLINE void fill_line(LINE_SOURCE, int line, local Complex* values) {
 }
 
 // With `per_view` each view of the batch has its own response. Lines beyond the last repeat it.
-FFT_KERNEL filter_rows(LINE_SOURCE, global const float* restrict response, int per_view, global float* restrict views,
+FFT_KERNEL filter_rows(KERNEL_SOURCE, global const float* restrict response, int per_view, global float* restrict views,
                        int width, int pitch, global const Complex* restrict roots) {
   local Complex lines[FFT_ROOM];
   const int first = FFT_GROUP * LINES;

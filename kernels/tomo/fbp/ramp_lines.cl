@@ -47,10 +47,12 @@ inline float cosine_weight(ViewWeights w, float column, float row) {
 
 // The first parameters of a kernel that makes lines. `ends` is read only with CONTINUED, and the last three only with
 // REDUNDANT.
-#define LINE_SOURCE                                                                                              \
-  global const IN_T *restrict in, Window from, RowMeans means, global const ViewWeights *restrict weights,       \
-      RampLines part, Columns columns, global const float4 *restrict ends,                                       \
-      global const ViewCoverage *restrict coverages, int reach, global const float *restrict redundancy
+#define SOURCE_PARAMETERS(only)                                                                                      \
+  global const IN_T *only in, Window from, RowMeans means, global const ViewWeights *only weights, RampLines part,   \
+      Columns columns, global const float4 *only ends, global const ViewCoverage *only coverages, int reach,         \
+      global const float *only redundancy
+#define KERNEL_SOURCE SOURCE_PARAMETERS(restrict)
+#define LINE_SOURCE SOURCE_PARAMETERS()  // For other functions, where Oclgrind cannot take `restrict`.
 #define SAME_SOURCE in, from, means, weights, part, columns, ends, coverages, reach, redundancy
 
 INLINE float2 rays_of(LINE_SOURCE, RowPair rows, int column) {

@@ -4,7 +4,7 @@
 #include "tomo/fbp/ramp_lines.cl"
 
 // Fills `capacity` lines.
-kernel void weigh_rows(LINE_SOURCE, global float2* restrict lines, int capacity) {
+kernel void weigh_rows(KERNEL_SOURCE, global float2* restrict lines, int capacity) {
   const int i = get_global_id(0), line = get_global_id(1), column = i - columns.zeros_before;
   if (i >= part.length || line >= capacity) return;
   const RowPair rows = rows_of(part, line);

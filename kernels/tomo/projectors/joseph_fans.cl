@@ -66,17 +66,14 @@ INLINE void add_end_rays(float* column, int first, int end, global const float* 
   }
 }
 
-// What a fan gives to a column of voxels. `held` has the first recorded ray and their end, and `faces` the y of the
-// volume's outer voxels.
-INLINE void sum_fan(float* column, global const float* values, global const float2* spans, float2 held, float k,
-                    float start, float step, float2 faces, float share) {
-  const float per_step = RECIPROCAL(step), ray_at_zero = 0.5f - start * per_step;
-  const float low = within(RAY_FROM(faces.x + 0.5f), held.x, held.y), high = within(RAY_FROM(faces.y - 0.5f), low, held.y);
-  float first = within(RAY_FROM(0), low, high);
+// Fills `column` from the rays between each of its voxels and the next. If `clipped`, only those from `low` up to `high`.
+INLINE void sum_inner_rays(float* column, global const float* values, float start, float step, float per_step,
+                           float ray_at_zero, float low, float high, bool clipped) {
+  values -= (long)as_int(ROUNDER) * BAND;
+  float first = clipped ? within(RAY_FROM(0), low, high) : RAY_FROM(0);
   UNROLL for (int j = 0; j <= HIGH; ++j) {
-    const float end = within(RAY_FROM(j + 1), low, high);
-    const int count = as_int(end) - as_int(first);
-    global const float* rays = values + NUMBER(first) * BAND;
+    const float end = clipped ? within(RAY_FROM(j + 1), low, high) : RAY_FROM(j + 1), count = end - first;
+    global const float* rays = values + (long)as_int(first) * BAND;
     float sum = 0, moment = 0;
 #if TAPS
     UNROLL for (int i = 0; i < TAPS; ++i) {
@@ -91,6 +88,19 @@ INLINE void sum_fan(float* column, global const float* values, global const floa
     if (j < HIGH) column[j] = above;
     first = end;
   }
+}
+
+// What a fan gives to a column of voxels. `held` has the first recorded ray and their end, and `faces` the y of the
+// volume's outer voxels.
+INLINE void sum_fan(float* column, global const float* values, global const float2* spans, float2 held, float k,
+                    float start, float step, float2 faces, float share) {
+  const float per_step = RECIPROCAL(step), ray_at_zero = 0.5f - start * per_step;
+  if (FAST && faces.x <= -0.5f && faces.y >= HIGH + 1.5f && RAY_FROM(0) >= held.x && RAY_FROM(HIGH + 1) <= held.y) {
+    sum_inner_rays(column, values, start, step, per_step, ray_at_zero, 0, 0, false);
+    return;
+  }
+  const float low = within(RAY_FROM(faces.x + 0.5f), held.x, held.y), high = within(RAY_FROM(faces.y - 0.5f), low, held.y);
+  sum_inner_rays(column, values, start, step, per_step, ray_at_zero, low, high, true);
   if (faces.x > -0.5f) {
     add_end_rays(column, NUMBER(within(RAY_FROM(faces.x - 0.625f), held.x, low)), NUMBER(low), values, spans, k, start, step,
                  faces, RECIPROCAL(share));

@@ -71,13 +71,14 @@ Defines GroupFft::defines() const {
           {"RADIX_2", radices[2]},
           {"RADIX_3", radices[3]},
           {"INTERLEAVED", order == LineOrder::interleaved},
-          {"ALL_ROOTS", trial("T_ROOTS", 0)}};
+          {"CLVOX_REGISTERS", order == LineOrder::consecutive ? trial("T_FREG", 0) : 0}};
 }
 
 void GroupFft::launch(Step& step, const Kernel& kernel, std::int64_t groups, const Arguments& list) const {
   const std::int64_t each = divide_up(work_per_launch(step.device(), values_per_unit_and_launch), lines * length);
   const auto part = [&](std::int64_t first, std::int64_t end) {
-    step.launch(kernel, {.size = {(end - first) * items}, .offset = {first * items}}, list, reads(roots));
+    step.launch(kernel, {.size = {(end - first) * items}, .group = {items}, .offset = {first * items}}, list,
+                reads(roots));
   };
   step.for_each_range(groups, each, part, no_share);
 }
@@ -101,7 +102,7 @@ std::optional<GroupFft> group_fft(Step& step, std::int64_t length, PixelType rea
   // A work-item for each butterfly of the last stage, or else for an equal number of them.
   const std::int64_t tasks = lines * length / std::max(radices->back(), 8);
   const std::int64_t most =
-      std::min<std::int64_t>(static_cast<std::int64_t>(device.largest_group), trial("T_ITEMS", 256));
+      std::min<std::int64_t>(static_cast<std::int64_t>(device.largest_group), trial("T_ITEMS", 512));
   const std::int64_t items =
       std::clamp<std::int64_t>(round_up(divide_up(tasks, divide_up(tasks + 1, most + 1)), 32), 1, most);
   return GroupFft{length,

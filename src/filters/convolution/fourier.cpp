@@ -1,5 +1,6 @@
 #include "filters/convolution/fourier.hpp"
 
+#include "clvox/filters/statistics.hpp"
 #include "engines/common/data_scales.hpp"
 #include "engines/common/iteration_workload.hpp"
 #include "engines/common/margins.hpp"
@@ -81,7 +82,7 @@ Plan weighted_fft_plan(const Weighted<FftConvolveOptions>& given, const ImageInf
 
 // The method takes no negative values. Those that noise around 0 explains become 0, and for others the image is raised.
 double lift_for(const AnyImage& image, const Call& call) {
-  if (range_of(image.type()).first == 0) return 0;
+  if (range_of(image.type()).first == 0 || statistics(image, call).minimum >= 0) return 0;
   const Contrast contrast = measure_contrast("richardson_lucy", image, call);
   return contrast.low < -5 * contrast.noise ? -contrast.low : 0;
 }

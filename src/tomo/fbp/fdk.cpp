@@ -5,6 +5,7 @@
 
 #include "engines/fft/trial.hpp"
 #include "image/checks.hpp"
+#include "image/doubles.hpp"
 #include "tomo/family.hpp"
 #include "tomo/fbp/field_of_view.hpp"
 #include "tomo/fbp/fourier_slices.hpp"
@@ -309,9 +310,10 @@ AnyImage fdk(const AnyImage& projections, const Geometry& geometry, const Grid& 
              const Call& call) {
   require_float_result("fdk", call);
   const Context context = projections.context();
-  const Plan plan = fdk_plan(projections.info(), geometry, volume, options, fdk_tuning_for(context));
-  if (!options.line_integrals && !options.plain) require_line_integrals("fdk", projections);
-  return execute(plan, context, {projections}, call);
+  const AnyImage views = computable(projections, call);
+  const Plan plan = fdk_plan(views.info(), geometry, volume, options, fdk_tuning_for(context));
+  if (!options.line_integrals && !options.plain) require_line_integrals("fdk", views);
+  return execute(plan, context, {views}, call);
 }
 
 }  // namespace clvox

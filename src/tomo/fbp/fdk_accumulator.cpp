@@ -2,6 +2,7 @@
 
 #include "clvox/expr/evaluate.hpp"
 #include "image/checks.hpp"
+#include "image/doubles.hpp"
 #include "tomo/fbp/fdk.hpp"
 #include "tomo/geometry/view_frame.hpp"
 #include "tomo/preprocess/line_integrals.hpp"
@@ -43,7 +44,8 @@ void FdkAccumulator::add(const AnyImage& views, std::int64_t first_view, const C
   if (const auto twice = std::find(first, first + batch.size[2], true); twice != first + batch.size[2]) {
     throw InvalidArgument(fmt::format("fdk: view {} has been added before", twice - added.begin()));
   }
-  if (checks_views) require_line_integrals("fdk", views);
+  const AnyImage rays = computable(views, call);
+  if (checks_views) require_line_integrals("fdk", rays);
 
   Plan plan = all;
   plan.needs = [needs = all.needs, batch](int input, const Region& out) {
@@ -57,7 +59,7 @@ void FdkAccumulator::add(const AnyImage& views, std::int64_t first_view, const C
     step.set_adds(true);
     enqueue(step);
   };
-  execute_pieces(plan, {Piece(views.buffer(), {stack, views.type()}, batch), Piece(volume)}, {Piece(volume)}, call);
+  execute_pieces(plan, {Piece(rays.buffer(), {stack, rays.type()}, batch), Piece(volume)}, {Piece(volume)}, call);
   all.notices.clear();
   std::fill_n(first, batch.size[2], true);
 }

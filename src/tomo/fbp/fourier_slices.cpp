@@ -167,24 +167,29 @@ void FourierSlices::take(const FilteredViews& views, const Region& slab) const {
                first == 0 ? overwrites(first_) : updates(first_));
 }
 
-// Neighbouring squares share most of their samples, so a group takes a block of them.
 void FourierSlices::gather(const SliceSlab& slab, Share share) const {
-  const Kernel kernel = kernel_named("gather_cells");
-  const std::size_t most = kernel.largest_group();
-  const std::vector<std::int64_t> group =
-      most >= 128 ? std::vector<std::int64_t>{trial("T_GX", 8), trial("T_GY", 16)} : std::vector<std::int64_t>{1, 1};
-  const std::int64_t rows = 2 * round_up(sizes_.cells_x / 4, 4);
+  const DeviceInfo& device = step_.device();
+  const int most = device.type == DeviceType::cpu || device.largest_group < 32 ? 0 : trial("T_CORE", 64);
+  const cl_int2 core{{std::min(most, slab.cells_z / 4 * 2), std::min(most, slab.cells_x / 4 * 2)}};
+  const Arguments source = arguments(reads(second_), reads(spokes_.sorted), reads(spokes_.firsts), spokes_.bins,
+                                     spokes_.farthest, slab, core);
   const std::int64_t bundles = divide_up(pairs_, 4);
+  const Kernel kernel = kernel_named("gather_cells");
+  // Neighbouring squares share most of their samples, so a group takes a block of them.
+  const Index group = kernel.largest_group() >= 128 ? Index{trial("T_GX", 8), trial("T_GY", 16), 1} : Index{1, 1, 1};
+  const std::int64_t rows = sizes_.cells_x / 2;
   const std::int64_t parts =
-      divide_up(2 * sizes_.reach * views_, work_per_launch(step_.device(), samples_per_unit_and_gather));
+      divide_up(2 * sizes_.reach * views_ * bundles, work_per_launch(device, samples_per_unit_and_gather));
   const auto launch = [&](std::int64_t first, std::int64_t end) {
-    step_.launch(
-        kernel,
-        {.size = {sizes_.cells_z / 2, end - first, bundles}, .group = {group[0], group[1], 1}, .offset = {0, first}},
-        reads(second_), reads(spokes_.sorted), reads(spokes_.firsts), spokes_.bins, spokes_.farthest, slab,
-        overwrites(first_));
+    step_.launch(kernel,
+                 {.size = {sizes_.cells_z / 2, end - first, bundles},
+                  .group = {group.begin(), group.end()},
+                  .offset = {0, first}},
+                 source, overwrites(first_));
   };
-  step_.for_each_range(rows, round_up(divide_up(rows, parts * bundles), group[1]), launch, share);
+  step_.for_each_range(rows, round_up(divide_up(rows, parts), group[1]), launch, share);
+  if (most > 0)
+    step_.launch(kernel_named("gather_core"), {.size = {32 * core.s[0], core.s[1], bundles}}, source, updates(first_));
 }
 
 void FourierSlices::finish(const Region& slab, Share share) const {
@@ -193,7 +198,7 @@ void FourierSlices::finish(const Region& slab, Share share) const {
   transform_lines(step_, first_, sizes_.length, std::int64_t{pairs_} * views_, FftDirection::forward);
   step_.launch(kernel_named("arrange_samples"), {.size = {sizes_.reach + 1, views_, divide_up(pairs_, 4)}},
                reads(first_), reads(geometry_), reads(gains_), all, overwrites(second_));
-  if (trial("T_NOGATHER", 0) == 0) gather(all, {share.from, share.at(0.7)});
+  gather(all, {share.from, share.at(0.7)});
   transform_lines(step_, first_, sizes_.cells_z, pairs_ * sizes_.cells_x, FftDirection::inverse);
   step_.launch(kernel_named("turn_grids"), {.size = {sizes_.cells_x, divide_up(slab.size[2], 4), pairs_}},
                reads(first_), all, out.window(), overwrites(second_));

@@ -8,6 +8,7 @@
 #include "engines/sampling/pixel_moves.hpp"
 #include "geometry/vectors.hpp"
 #include "image/checks.hpp"
+#include "image/doubles.hpp"
 
 namespace clvox {
 
@@ -89,8 +90,10 @@ Graph detail::presented(Graph volume, const PresentOptions& options, PixelType t
 }
 
 AnyImage present(const AnyImage& volume, const PresentOptions& options, const Call& call) {
-  const Graph graph = presented(volume, options, result_type(call, PixelType::float32));
-  return execute(graph.plan() != nullptr ? graph : Graph(copy_plan(volume.info()), {volume}), volume.context(), call);
+  const PixelType type = result_type(call, PixelType::float32);
+  const AnyImage values = type == PixelType::float64 ? volume : computable(volume, call);
+  const Graph graph = presented(values, options, type);
+  return execute(graph.plan() != nullptr ? graph : Graph(copy_plan(values.info()), {values}), volume.context(), call);
 }
 
 }  // namespace clvox

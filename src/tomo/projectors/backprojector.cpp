@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engines/fft/trial.hpp"
 #include "image/checks.hpp"
 #include "plan/launches.hpp"
 #include "plan/tuning.hpp"
@@ -17,38 +16,20 @@ using Kind = BackprojectorVariant::Kind;
 constexpr int most_cpu_views = 64;  // The rows under a layer of blocks then stay in the shared cache.
 constexpr std::int64_t updates_per_unit_and_launch = 1 << 28;
 
-// A work-item of the direct kernel takes some eight voxels, or more along z if the block has few along y.
-int direct_columns(const Index& block) {
-  return static_cast<int>(std::min<std::int64_t>(trial("T_COLS", block[1] == 1 ? 4 : 1), block[2]));
-}
-
 std::int64_t items_of(const BackprojectorVariant& variant) {
   if (variant.kind == Kind::vectors) return 1;
-  return variant.block[0] * variant.block[2] / (variant.kind == Kind::direct ? direct_columns(variant.block) : 1);
+  return variant.kind == Kind::level ? level_group_items : variant.block[0] * variant.block[2];
 }
 
-Kernel kernel_for(const Context& context, const BackprojectorVariant& variant, const VoxelProjection& projection) {
-  Defines defines{{"BLOCK_X", variant.block[0]},
-                  {"BLOCK_Y", variant.block[1]},
-                  {"BLOCK_Z", variant.block[2]},
-                  {"TILT", static_cast<int>(projection.tilt())}};
-  if (variant.kind == Kind::direct) {
-    defines.insert(defines.end(), {{"LEVEL", projection.level()},
-                                   {"COLUMNS", direct_columns(variant.block)},
-                                   {"RUN_X", trial("T_RUN", 8)},
-                                   {"IN_STEP", trial("T_STEP", 0)}});
-    return kernel_in_registers(context, "tomo/projectors/backproject_direct.cl", "backproject_direct", defines,
-                               variant.registers, items_of(variant));
-  }
-  if (variant.kind == Kind::vectors)
-    return library_kernel(context, "tomo/projectors/backproject_vectors.cl", "backproject_vectors", defines);
-  defines.insert(defines.end(), {{"PATCH_WIDTH", variant.patch_width},
-                                 {"PATCH_HEIGHT", variant.patch_height},
-                                 {"PITCH", variant.patch_pitch},
-                                 {"PATCHES", variant.patches},
-                                 {"MOST_VIEWS", most_tiled_views}});
-  return kernel_in_registers(context, "tomo/projectors/backproject_tiled.cl", "backproject_tiled", defines,
-                             variant.registers, items_of(variant));
+Kernel kernel_for(const Context& context, const BackprojectorVariant& variant, Tilt tilt) {
+  constexpr std::array kinds{"tiled", "vectors", "direct", "level"};
+  const std::string name = std::string("backproject_") + kinds.at(static_cast<std::size_t>(variant.kind));
+  const Defines defines{
+      {"BLOCK_X", variant.block[0]},    {"BLOCK_Y", variant.block[1]},        {"BLOCK_Z", variant.block[2]},
+      {"TILT", static_cast<int>(tilt)}, {"PATCH_WIDTH", variant.patch_width}, {"PATCH_HEIGHT", variant.patch_height},
+      {"PITCH", variant.patch_pitch},   {"PATCHES", variant.patches},         {"MOST_VIEWS", most_tiled_views}};
+  return kernel_in_registers(context, "tomo/projectors/" + name + ".cl", name, defines, variant.registers,
+                             items_of(variant));
 }
 
 Launch launch_of(const BackprojectorVariant& variant, const Index& voxels) {
@@ -90,7 +71,7 @@ Workload backprojection_workload(const Grid& volume, std::size_t views) {
 Backprojector::Backprojector(Step& step, const VoxelProjection& projection, const std::vector<HalfSpace>& field)
     : step_(step),
       variant_(chosen_variant(step, projection)),
-      kernel_(kernel_for(step.context(), variant_, projection)),
+      kernel_(kernel_for(step.context(), variant_, projection.tilt())),
       geometry_(step.table(projection.table())),
       limits_(static_cast<int>(field.size())),
       field_(field.empty() ? geometry_ : step.table(floats_of(field))) {}

@@ -45,22 +45,37 @@ std::optional<BackprojectorVariant> tiled_variant(const KernelChoice& choice, co
                               choice[4]};
 }
 
+std::optional<BackprojectorVariant> level_variant(const VoxelProjection& projection, const DeviceInfo& device) {
+  constexpr int patch_lines = 1536;
+  if (!projection.level() || device.largest_group < level_group_items) return std::nullopt;
+  const Index block{trial("T_LX", 64), 1, trial("T_LZ", 64)};
+  const double footprint = projection.largest_footprint(block).value()[0];
+  if (footprint > 380) return std::nullopt;
+  const auto width = static_cast<int>(round_up(static_cast<std::int64_t>(footprint) + 3, 32));
+  return BackprojectorVariant{BackprojectorVariant::Kind::level, block, width, patch_lines / width};
+}
+
+// Copying a patch pays only if its pixels are read more than once.
+bool is_worth_copying(const BackprojectorVariant& variant) {
+  return std::int64_t{variant.patch_height} * variant.patch_pitch <= Region{.size = variant.block}.count();
+}
+
 }  // namespace
 
 std::optional<BackprojectorVariant> backprojector_variant(BackprojectorVariant::Kind kind,
                                                           const VoxelProjection& projection, const DeviceInfo& device) {
   if (kind == BackprojectorVariant::Kind::vectors) return BackprojectorVariant{kind, {64, 16, 8}};
+  if (kind == BackprojectorVariant::Kind::level) return level_variant(projection, device);
   if (kind == BackprojectorVariant::Kind::direct) {
-    const std::int64_t side = device.largest_group >= 256 ? 16 : device.largest_group >= 64 ? 8 : 1;
-    const bool thin = projection.volume_size()[1] < 4;
+    const int side = device.largest_group >= 256 ? 16 : device.largest_group >= 64 ? 8 : 1;
+    const std::int64_t slices = projection.volume_size()[1];
     return BackprojectorVariant{.kind = kind,
-                                .block = {trial("T_BX", static_cast<int>(side)), trial("T_BY", thin ? 1 : 8),
-                                          trial("T_BZ", static_cast<int>(thin ? 2 * side : side))},
-                                .registers = trial("T_REG", 0)};
-  }
-  if (trial("T_TX", 0) != 0) {
-    return tiled_variant({trial("T_TX", 0), trial("T_TY", 0), trial("T_TZ", 0), trial("T_TP", 0), trial("T_REG", 0)},
-                         projection, device);
+                                .block = {trial("T_BX", side),
+                                          trial("T_BY", slices == 1   ? 1
+                                                        : slices <= 4 ? 4
+                                                                      : 8),
+                                          trial("T_BZ", side)},
+                                .registers = limits_registers(device) ? trial("T_REG", 64) : 0};
   }
   // Groups wait at their barriers, so it takes four at once to keep local memory busy.
   const int registers = !limits_registers(device) ? 0 : projection.tilt() == Tilt::perspective ? 80 : 64;
@@ -103,9 +118,14 @@ BackprojectorVariant best_backprojector_variant(const Context& context, const Vo
                                                 const DeviceInfo& device) {
   const auto choice =
       Tuning::of(context).find(backprojection_choice(device, projection.tilt()), backprojection_candidates(device));
-  auto variant = choice ? backprojector_variant(*choice, projection, device) : std::nullopt;
-  if (!variant && trial("T_DIRECT", 0) == 0) variant = backprojector_variant(kind_for(device), projection, device);
-  return variant ? *variant : *backprojector_variant(BackprojectorVariant::Kind::direct, projection, device);
+  using Kind = BackprojectorVariant::Kind;
+  auto variant = device.type == DeviceType::cpu ? std::nullopt : level_variant(projection, device);
+  if (!variant && choice) variant = backprojector_variant(*choice, projection, device);
+  if (variant) return *variant;
+  variant = backprojector_variant(kind_for(device), projection, device);
+  return variant && is_worth_copying(*variant) && trial("T_DIRECT", 0) == 0
+             ? *variant
+             : *backprojector_variant(Kind::direct, projection, device);
 }
 
 }  // namespace clvox::detail

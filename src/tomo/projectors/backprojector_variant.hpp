@@ -9,18 +9,21 @@
 
 namespace clvox::detail {
 
-/// The most views of one launch of the tiled kernel.
+/// The most views of one launch of a kernel that copies patches.
 constexpr int most_tiled_views = 256;
+/// ITEMS in kernels/tomo/projectors/backproject_level.cl.
+constexpr int level_group_items = 256;
 
 struct BackprojectorVariant {
   enum class Kind {
     tiled,    ///< For GPUs, if the detector under a block fits in local memory.
     vectors,  ///< For CPUs.
     direct,   ///< For anything.
+    level,    ///< For GPUs, if the projection is level().
   };
   Kind kind{};
   Index block{};  ///< The voxels of one work-group.
-  // For the tiled kernel only.
+  // For the kernels that copy patches.
   int patch_width{};
   int patch_height{};
   int patch_pitch{};

@@ -132,6 +132,7 @@ struct AdjointProjection {
                              {"SIDE", 2},
                              {"ACROSS", across},
                              {"HIGH", high},
+                             {"FAST", trial("T_FAST", 1)},
                              {"CLVOX_REGISTERS", trial("T_REG", 0)},
                              {"TAPS", taps > trial("T_TAPS", most_fan_taps) ? 0 : static_cast<int>(taps)}});
     };

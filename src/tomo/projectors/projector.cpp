@@ -1,6 +1,7 @@
 #include "clvox/tomo/projector.hpp"
 
 #include "image/checks.hpp"
+#include "image/doubles.hpp"
 #include "tomo/projectors/joseph.hpp"
 
 namespace clvox {
@@ -24,7 +25,8 @@ AnyImage forward_project(const AnyImage& volume, const Geometry& geometry, const
   require_scalar(name, volume.info());
   const auto scan = std::make_shared<JosephScan>(name, geometry, stack_of(name, detector, geometry), volume.grid());
   scan->require_crossed();
-  return execute(forward_plan(scan, volume.type()), volume.context(), {volume}, call);
+  const AnyImage voxels = computable(volume, call);
+  return execute(forward_plan(scan, voxels.type()), volume.context(), {voxels}, call);
 }
 
 AnyImage back_project(const AnyImage& projections, const Geometry& geometry, const Grid& volume, const Call& call) {
@@ -33,9 +35,10 @@ AnyImage back_project(const AnyImage& projections, const Geometry& geometry, con
   require_scalar(name, projections.info());
   const auto scan = std::make_shared<JosephScan>(name, geometry, projections.grid(), volume);
   scan->require_crossed();
-  Plan plan = adjoint_plan(scan, projections.type());
+  const AnyImage views = computable(projections, call);
+  Plan plan = adjoint_plan(scan, views.type());
   plan.notices = scan->notices();
-  return execute(plan, projections.context(), {projections}, call);
+  return execute(plan, projections.context(), {views}, call);
 }
 
 struct Projector::Plans {

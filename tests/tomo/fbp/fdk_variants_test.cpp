@@ -79,6 +79,17 @@ TEST_CASE("every variant is right on an oblique volume, from a flipped integer d
   check_all_variants(noisy_scan(Geometry::circle(24, upright), flipped, PixelType::int16), oblique);
 }
 
+TEST_CASE("parallel rays on a GPU give the sums of the CPU's kernel, also where the volume is beyond the detector") {
+  const Scan scan = noisy_scan(Geometry::circle(37, {.gantry_angle = 3}, 180), centred);
+  for (const Grid& grid : {Grid::centered({130, 3, 70}, {0.83, 38.0, 0.71}), Grid::centered({40, 1, 41}, 3.3)}) {
+    const auto plan = detail::fdk_plan(scan.projections.info(), scan.geometry, grid, plain_fdk);
+    const auto as_on = [&](DeviceType type) {
+      return values_of(execute_as_on(with_type(test_context().device(), type), plan, {scan.projections}));
+    };
+    CHECK(relative_difference(as_on(DeviceType::gpu), as_on(DeviceType::cpu)) < 3e-5);
+  }
+}
+
 TEST_CASE("small batches and chunks add up to the same volume") {
   const Scan scan = noisy_scan(wobbling(29, 1.5), centred);
   const auto plan = detail::fdk_plan(scan.projections.info(), scan.geometry, volume, plain_fdk,
