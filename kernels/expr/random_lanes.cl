@@ -3,17 +3,15 @@
 #include "clvox/random.cl"
 #include "expr/walk.cl"
 
-#define RETURN_LANES(value_at_k)                         \
-  float values[LANES];                                   \
-  for (int k = 0; k < LANES; ++k) values[k] = value_at_k; \
-  return WIDE(vload)(0, values)
+#define RETURN_LANES(value_at_k)                                          \
+  WIDE(float) values = 0;                                                 \
+  for (int k = 0; k < LANES; ++k) LANE_OF(float, values, k) = value_at_k; \
+  return values
 
 static inline WIDE(float) uniform_lanes(ulong seed, long first) { RETURN_LANES(clvox_uniform(seed, first + k)); }
 
 static inline WIDE(float) normal_lanes(ulong seed, long first) { RETURN_LANES(clvox_normal(seed, first + k)); }
 
 static inline WIDE(float) poisson_lanes(ulong seed, long first, WIDE(float) mean) {
-  float means[LANES];
-  WIDE(vstore)(mean, 0, means);
-  RETURN_LANES(clvox_poisson(seed, first + k, means[k]));
+  RETURN_LANES(clvox_poisson(seed, first + k, LANE_OF(float, mean, k)));
 }

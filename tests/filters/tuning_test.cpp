@@ -107,11 +107,11 @@ TEST_CASE("a new sigma builds nothing if it has the same radius, or on a CPU any
 }
 
 TEST_CASE("the default Gaussian keeps fewer sums on AMD's GPUs than on NVIDIA's, and fewer still on Intel's") {
-  const auto default_for = [](DeviceMaker maker, std::size_t radius) {
+  const auto default_for = [](DeviceMaker maker, std::size_t radius, DriverKind driver = {}) {
     DeviceInfo device;
     device.type = DeviceType::gpu;
     device.maker = maker;
-    if (maker == DeviceMaker::nvidia) device.driver_kind = DriverKind::nvidia;
+    device.driver_kind = maker == DeviceMaker::nvidia ? DriverKind::nvidia : driver;
     device.largest_group = 256;
     device.local_memory = 64 << 10;
     const std::vector<double> taps(radius + 1, 1);
@@ -124,7 +124,9 @@ TEST_CASE("the default Gaussian keeps fewer sums on AMD's GPUs than on NVIDIA's,
   CHECK(std::get<detail::PassesVariant>(default_for(DeviceMaker::amd, 41)).values_each == 32);
   CHECK(std::get<detail::FusedVariant>(default_for(DeviceMaker::intel, 4)).rows_each == 4);
   CHECK(std::holds_alternative<detail::StripsVariant>(default_for(DeviceMaker::intel, 6)));
-  CHECK(std::get<detail::PassesVariant>(default_for(DeviceMaker::intel, 17)).values_each == 16);
+  CHECK(std::holds_alternative<detail::StripsVariant>(default_for(DeviceMaker::intel, 21)));
+  CHECK(std::holds_alternative<detail::FusedVariant>(default_for(DeviceMaker::intel, 8, DriverKind::intel)));
+  CHECK(std::get<detail::PassesVariant>(default_for(DeviceMaker::intel, 22)).values_each == 16);
 }
 
 TEST_CASE("the default Gaussian leaves room for a second group where one could take all of a core's local memory") {

@@ -77,11 +77,11 @@ kernel void join_corners(Batch batch, Layout mask, global const uint* restrict b
     const uint mine = bits[word];
     if (mine == 0) continue;
     const int3 place = place_of(mask, word);
-    ulong rows[6];
+    ulong8 rows = 0;  // Not an array, since Mesa unrolls no loop that holds another.
     UNROLL_INNER for (int i = 0; i < 6; ++i) {
-      rows[i] = wide_word(bits, mask, place.x, place.y + i % 3 - 1, place.z + i / 3 - 1);
+      LANE_OF(ulong, rows, i) = wide_word(bits, mask, place.x, place.y + i % 3 - 1, place.z + i / 3 - 1);
     }
-#define MOVED(dx, dy, dz) (uint)(rows[(dz) * 3 + (dy) + 4] >> ((dx) + 1))
+#define MOVED(dx, dy, dz) (uint)(LANE_OF(ulong, rows, (dz) * 3 + (dy) + 4) >> ((dx) + 1))
     UNROLL_INNER for (int i = 0; i < 12; ++i) {
       const int dx = i % 3 - 1, dy = i / 3 % 3 - 1, dz = i / 9 - 1, axes = (dx != 0) + (dy != 0) + (dz != 0);
       if (axes < 2) continue;

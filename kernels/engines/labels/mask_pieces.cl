@@ -74,7 +74,7 @@ inline Values read_values(global const T* image, Layout mask, uint row, int x) {
   if (IS_ALIGNED(mask, x)) return *(global const StoredValues*)(image + x);
   if (CLVOX_CPU && x + LANES <= mask.width) return *(global const LooseValues*)(image + x);
   Values values;
-  UNROLL_RARE for (int i = 0; i < LANES; ++i) ((T*)&values)[i] = image[min(x + i, mask.width - 1)];
+  UNROLL_RARE for (int i = 0; i < LANES; ++i) LANE_OF(T, values, i) = image[min(x + i, mask.width - 1)];
   return values;
 }
 
@@ -86,7 +86,7 @@ inline void write_values(global T* image, Layout mask, Piece piece, Values value
     *(global LooseValues*)image = values;
   } else {
     UNROLL_RARE for (int i = 0; i < LANES; ++i) {
-      if (piece.x + i < mask.width) image[i] = ((const T*)&values)[i];
+      if (piece.x + i < mask.width) image[i] = LANE_OF(T, values, i);
     }
   }
 }

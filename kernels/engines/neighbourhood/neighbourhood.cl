@@ -123,7 +123,9 @@ INLINE void fill_tile(Near n) {
 
 INLINE Near open_block(global const IN_T* in, global OUT_T* out, NeighbourhoodBlocks blocks, VALUE_T beyond,
                        local VALUE_T* tile) {
-  Near n = {in + blocks.component, out + blocks.component, tile, blocks, beyond};
+  Near n;
+  n.in = in + blocks.component, n.out = out + blocks.component, n.tile = tile;
+  n.blocks = blocks, n.beyond = beyond, n.place = 0;
 #ifdef RX
   n.radius = (int4)(RX, RY, RZ, 0), n.side = (int4)(BX, BY, BZ, 1);
 #else

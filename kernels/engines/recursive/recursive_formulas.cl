@@ -41,9 +41,10 @@ INLINE void standard_eigenvalues(const Reals* m, Reals* e) {
   const Reals apart = determinant < (REAL)0 ? -t : t, middle = (REAL)-0.5f * apart;
 
   // The projector onto its eigenvector is (m² + apart m + t² - 3) / (3 t² - 3).
-  const Reals square[6] = {m[0] * m[0] + m[1] * m[1] + m[2] * m[2], m[0] * m[1] + m[1] * m[3] + m[2] * m[4],
-                           m[0] * m[2] + m[1] * m[4] + m[2] * m[5], m[1] * m[1] + m[3] * m[3] + m[4] * m[4],
-                           m[1] * m[2] + m[3] * m[4] + m[4] * m[5], m[2] * m[2] + m[4] * m[4] + m[5] * m[5]};
+  Reals square[6];
+  square[0] = m[0] * m[0] + m[1] * m[1] + m[2] * m[2], square[1] = m[0] * m[1] + m[1] * m[3] + m[2] * m[4];
+  square[2] = m[0] * m[2] + m[1] * m[4] + m[2] * m[5], square[3] = m[1] * m[1] + m[3] * m[3] + m[4] * m[4];
+  square[4] = m[1] * m[2] + m[3] * m[4] + m[4] * m[5], square[5] = m[2] * m[2] + m[4] * m[4] + m[5] * m[5];
   const Reals weight = middle / (t * t - 1), shift = weight * (t * t - 3) - middle;
   Reals rest[6];
   UNROLL for (int k = 0; k < 6; ++k) rest[k] = m[k] + weight * (square[k] + apart * m[k]);
@@ -55,10 +56,10 @@ INLINE void standard_eigenvalues(const Reals* m, Reals* e) {
   e[2] = determinant < (REAL)0 ? middle + half_gap : apart;
 }
 
-INLINE void order_by_magnitude(Reals* pair) {
-  const Reals first = pair[0], second = pair[1];
-  pair[0] = fabs(second) < fabs(first) ? second : first;
-  pair[1] = fabs(second) < fabs(first) ? first : second;
+INLINE void order_by_magnitude(Reals* e, int k) {
+  const Reals first = e[k], second = e[k + 1];
+  e[k] = fabs(second) < fabs(first) ? second : first;
+  e[k + 1] = fabs(second) < fabs(first) ? first : second;
 }
 
 INLINE void eigenvalues(const Reals* h, bool by_magnitude, Reals* e) {
@@ -82,8 +83,8 @@ INLINE void eigenvalues(const Reals* h, bool by_magnitude, Reals* e) {
   UNROLL for (int k = 0; k < 3; ++k) e[k] = (mean + variance * standardise * e[k]) * size;
 #endif
   if (by_magnitude) {
-    UNROLL for (int k = 0; k + 1 < AXES; ++k) order_by_magnitude(e + k);
-    if (AXES == 3) order_by_magnitude(e);
+    UNROLL for (int k = 0; k + 1 < AXES; ++k) order_by_magnitude(e, k);
+    if (AXES == 3) order_by_magnitude(e, 0);
   }
 }
 

@@ -31,7 +31,15 @@ INLINE void add_bridged(global const IN_T* line, RecursiveLines p, Turn turn, in
       start = IS_FINITE(before) ? before : IS_FINITE(after) ? after : 0;
       slope = IS_FINITE(after - before) ? (after - before) / (high - low) : 0;
     }
-    x[j * pitch] += IS_FINITE(value) ? value : start + slope * (i - low);
+    const REAL bridged = IS_FINITE(value) ? value : start + slope * (i - low);
+#if LANES == 1
+    // These CHUNK + 1 values go once round, since an array with a variable index cannot stay in registers.
+    const REAL sum = x[0] + bridged;
+    UNROLL for (int k = 0; k < CHUNK; ++k) x[k] = x[k + 1];
+    x[CHUNK] = sum;
+#else
+    x[j * pitch] += bridged;
+#endif
   }
 #undef PIXEL
 }

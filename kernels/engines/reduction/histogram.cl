@@ -63,11 +63,11 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void histogram(
     const Reals off = guess - CONVERT(REAL)(bins) - (REAL)0.5f;                                       \
     if (all(off < sure & off > -sure)) {                                                              \
       UNROLL for (int lane = 0; lane < LANES; ++lane) {                                               \
-        COUNT(mine + (((const int*)&bins)[lane] << spread));                                          \
+        COUNT(mine + (LANE_OF(int, bins, lane) << spread));                                            \
       }                                                                                               \
     } else {                                                                                          \
       const Values each = values;                                                                     \
-      EACH_LANE COUNT_EXACTLY(((const IN_T*)&each)[lane])                                             \
+      EACH_LANE COUNT_EXACTLY(LANE_OF(IN_T, each, lane))                                              \
     }                                                                                                 \
   }
 #if ITEMS == 1

@@ -65,7 +65,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void statistics(
   FOR_EACH_VALUE(Values, (global const StoredValues*)in, vectors, TAKE)
 
   Partial mine = {0, 0, 0, 0, 0, HIGHEST, LOWEST};
-#define LANE(Type, vector) ((const Type*)&vector)[lane]
+#define LANE(Type, vector) LANE_OF(Type, vector, lane)
 #pragma unroll
   for (int lane = 0; lane < LANES; ++lane) {
     const Partial one = {LANE(REAL, sum),   LANE(REAL, sum_rest), LANE(REAL, squares), LANE(REAL, squares_rest),

@@ -48,7 +48,7 @@ kernel void move_columns(PARAMETERS) {
   const long column = place(x, i, boundary) + place(z, k, boundary);
   Pixel pixels[COLUMN];
 #pragma unroll
-  for (int j = 0; j < COLUMN; ++j) {
+  for (long j = 0; j < COLUMN; ++j) {
     const long from = column + place(y, min(top + j, y.count - 1), boundary);
     pixels[j] = from < 0 ? filled(value) : in[from];
   }

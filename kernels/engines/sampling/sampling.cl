@@ -119,19 +119,19 @@ INLINE void interpolate(global const IN_T* restrict in, Places at, long x, long 
 inline long stride_along(Window w, int axis) { return axis == 0 ? 1 : axis == 1 ? w.width : w.width * w.height; }
 
 kernel void sample(PARAMETERS) {
-  const int size[3] = {block.width, block.height, block.depth};
-  int index[3] = {get_global_id(0), get_global_id(1), get_global_id(2)};
-  index[RUN_AXIS] *= RUN;
-  if (index[0] >= size[0] || index[1] >= size[1] || index[2] >= size[2]) return;
-  const long4 pixel = (long4)(block.x + index[0], block.y + index[1], block.z + index[2], 0);
+  const int width = block.width, height = block.height, depth = block.depth;
+  const int x = (int)get_global_id(0) * (RUN_AXIS == 0 ? RUN : 1), y = (int)get_global_id(1) * (RUN_AXIS == 1 ? RUN : 1);
+  const int z = (int)get_global_id(2) * (RUN_AXIS == 2 ? RUN : 1);
+  if (x >= width || y >= height || z >= depth) return;
+  const long4 pixel = (long4)(block.x + x, block.y + y, block.z + z, 0);
   out += offset(to, pixel) * COMPONENTS;
 #if SHIFTED
   shifts += offset(shifted, pixel) * AXES;
 #endif
   long next[3];
-  EACH(a, 3) next[a] = position_of(at, a, index[0], index[1], index[2]);
+  EACH(a, 3) next[a] = position_of(at, a, x, y, z);
 
-  const int count = min(size[RUN_AXIS] - index[RUN_AXIS], RUN);
+  const int count = min(RUN_AXIS == 0 ? width - x : RUN_AXIS == 1 ? height - y : depth - z, RUN);
 #if !SHIFTED && TAPS < 4 && RUN_AXIS > 0
 #define BATCH (TAPS == 1 ? 4 : 2)
   // Most runs have both their ends well inside. Without branches, the loads of several pixels are under way at once.

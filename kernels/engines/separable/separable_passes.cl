@@ -9,19 +9,19 @@
 
 // Adds `count` taps, from `weights` on, to `sum`. On entry near[j] is the value under the tap before them for output
 // j, and NEXT(i) must give the one i + 1 places beyond near[PER - 1]. Taps past `count` are skipped, not zeroed: a
-// zero would still spread NaN.
+// zero would still spread NaN. The loop over `pair` walks through all of near[], so that Mesa unrolls it: see UNROLL.
 #define SLIDE(weights, count, NEXT)                                                  \
   for (int done = 0; done < (count); done += PER) {                                  \
     REAL far[PER];                                                                   \
     UNROLL for (int j = 0; j < PER; ++j) far[j] = NEXT(done + j);                    \
-    UNROLL for (int pair = 0; pair < PER; pair += 2) {                               \
-      if (done + pair < (count)) {                                                   \
-        const JOIN(REAL, 2) two = (weights)[(done + pair) / 2];                      \
+    UNROLL for (long pair = 0; pair < PER; ++pair) {                                 \
+      if (pair % 2 == 0 && done + (int)pair < (count)) {                                  \
+        const JOIN(REAL, 2) two = (weights)[(done + (int)pair) / 2];                      \
         UNROLL for (int j = 0; j < PER; ++j) sum[j] += two.x * WINDOW(pair + j + 1); \
         UNROLL for (int j = 0; j < PER; ++j) sum[j] += two.y * WINDOW(pair + j + 2); \
       }                                                                              \
+      near[pair] = far[pair];                                                        \
     }                                                                                \
-    UNROLL for (int j = 0; j < PER; ++j) near[j] = far[j];                           \
   }
 #define WINDOW(i) ((i) < PER ? near[(i) % PER] : far[(i) % PER])
 

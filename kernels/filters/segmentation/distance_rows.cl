@@ -57,12 +57,12 @@ kernel void row_distances(Batch batch, global T* restrict out, Layout mask, glob
     const uint mine = piece_bits(all, piece);
 #if LANES == 8
     // On a GPU some neighbour always has many bits, so a walk in each direction is shorter than the loop below.
-    int* each = (int*)&least;
+#define EACH(i) LANE_OF(int, least, i)
     UNROLL_INNER for (int i = 0; i < LANES; ++i) {
-      if (i > 0) each[i] = min(each[i] - 1, each[i - 1]) + 1;
-      if ((mine >> i & 1) != 0) each[i] = 0;
+      if (i > 0) EACH(i) = min(EACH(i) - 1, EACH(i - 1)) + 1;
+      if ((mine >> i & 1) != 0) EACH(i) = 0;
     }
-    UNROLL_INNER for (int i = LANES - 2; i >= 0; --i) each[i] = min(each[i] - 1, each[i + 1]) + 1;
+    UNROLL_INNER for (int i = LANES - 2; i >= 0; --i) EACH(i) = min(EACH(i) - 1, EACH(i + 1)) + 1;
 #else
     for (uint rest = mine; rest != 0; rest &= rest - 1) {
       const Ints offset = LANE - lowest_bit(rest);

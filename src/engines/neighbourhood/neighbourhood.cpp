@@ -54,6 +54,7 @@ BlockVariant variant_for(const Neighbourhood& filter, const ImageInfo& input, Pi
   const std::int64_t most_pixels = choice[2];
   const auto most_bytes =
       static_cast<std::int64_t>(std::min<std::uint64_t>(device.local_memory, cpu ? most_cpu_tile_bytes : 1 << 15));
+  const auto modest_bytes = static_cast<std::int64_t>(local_memory_for(device, items));
 
   // Without a tile, a vector near an edge is gathered by a loop, which unrolled code would repeat too often.
   BlockVariant best{
@@ -66,8 +67,11 @@ BlockVariant variant_for(const Neighbourhood& filter, const ImageInfo& input, Pi
         const BlockVariant variant{
             cpu ? 16 : 1, items, cell, {x, y, z}, (x + 2 * r[0]) * (y + 2 * r[1]) * (z + 2 * r[2])};
         // Filters may have a kilobyte of their own.
-        if (variant.tile * static_cast<std::int64_t>(size_of(value)) + 1024 > most_bytes) continue;
-        if (const double cost = cost_of(filter, variant); cost < least) least = cost, best = variant;
+        const std::int64_t bytes = variant.tile * static_cast<std::int64_t>(size_of(value)) + 1024;
+        if (bytes > most_bytes) continue;
+        // A tile that crowds out other groups is still better than none.
+        const double cost = cost_of(filter, variant) * (bytes > modest_bytes ? 2 : 1);
+        if (cost < least) least = cost, best = variant;
       }
     }
   }

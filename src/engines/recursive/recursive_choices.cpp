@@ -5,6 +5,7 @@
 
 #include "engines/recursive/recursive.hpp"
 #include "plan/launches.hpp"
+#include "runtime/programs/registers.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -41,6 +42,10 @@ RecursiveVariant recursive_variant_of(const DeviceInfo& device, const KernelChoi
 Candidates recursive_candidates(bool along_x, const DeviceInfo& device) {
   Candidates all{along_x ? "recursive.along" : "recursive.across"};
   if (takes_vectors(device) && !along_x) return {all.name, {{256}, {128}, {64}, {32}}};
+  // Long chunks are fastest on NVIDIA's GPUs. On the others they spill, or leave room for too few waves.
+  if (!takes_vectors(device) && !has_many_registers(device)) {
+    all.add({std::min(along_x ? 128 : 256, most_recursive_items(device)), along_x ? 8 : 16});
+  }
   for (const auto& [items, chunk] :
        along_x ? std::array{std::pair(64, 16), std::pair(128, 16), std::pair(64, 32), std::pair(128, 8)}
                : std::array{std::pair(128, 32), std::pair(256, 32), std::pair(256, 16), std::pair(64, 32)}) {

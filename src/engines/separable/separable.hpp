@@ -32,6 +32,9 @@ struct Separable {
 
 // The kernel variants. Each has its own file here and in kernels/engines/separable.
 
+/// Beyond this radius the fused kernel spills if it has only 128 registers.
+inline constexpr int fused_radius_in_few_registers = 5;
+
 /// One kernel for GPUs, for small radii and one float component.
 struct FusedVariant {
   int tile_x{};

@@ -22,13 +22,15 @@ std::string choice_name(const Separable& filter, const DeviceInfo& device) {
   return limit == tuned_radii.end() ? "gaussian.wide" : fmt::format("gaussian.radius{}", *limit);
 }
 
-// Whether AMD's or Intel's compiler reports that the choice spills registers. Only the tuner picks such a choice.
+// Whether AMD's or Intel's compiler reports that the choice spills registers, or takes so many that fewer than three
+// waves fit. Only the tuner picks such a choice.
 bool may_spill(const KernelChoice& choice, const Separable& filter, const DeviceInfo& device) {
   if (has_many_registers(device)) return false;
   const std::int64_t radius = std::ranges::max(filter.radii());
-  if (choice[0] == by_strips) return radius > (has_few_registers(device) ? 16 : 40);
+  if (choice[0] == by_strips) return radius > (has_few_registers(device) ? 21 : has_wide_waves(device) ? 28 : 40);
   if (choice[0] != by_fused || !has_few_registers(device)) return false;
-  return radius > 5 || std::get<FusedVariant>(separable_variant(filter, device, choice)).rows_each > 4;
+  if (radius > fused_radius_in_few_registers && !can_double_registers(device)) return true;
+  return std::get<FusedVariant>(separable_variant(filter, device, choice)).rows_each > 4;
 }
 
 }  // namespace

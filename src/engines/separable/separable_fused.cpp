@@ -39,6 +39,9 @@ void launch_fused(const Separable& filter, const FusedVariant& variant, const Pi
                                  {"PER", variant.rows_each},
                                  {"BUFFERS", variant.buffers},
                                  {"FOUR_T", four_pixels(in.type())}});
+  if (can_double_registers(step.device()) && std::ranges::max(filter.radii()) > fused_radius_in_few_registers) {
+    defines.emplace_back("CLVOX_REGISTERS", 256);
+  }
   const Kernel kernel = library_kernel(step.context(), "engines/separable/separable_fused.cl",
                                        aligned ? "separable_fused_aligned" : "separable_fused_any", defines);
 
@@ -66,7 +69,7 @@ std::vector<FusedVariant> fused_variants(const Separable& filter, const DeviceIn
     // A work-item keeps 2 * radius sums for each of its rows, and more than 64 cost too many registers.
     const auto items = static_cast<std::size_t>(variant.tile_x * variant.tile_y / variant.rows_each);
     return items > device.largest_group || 2 * filter.radius(2) * variant.rows_each > 64 ||
-           local_bytes(filter, variant) >= local_memory_for_two(device);
+           local_bytes(filter, variant) >= local_memory_for(device, static_cast<std::int64_t>(items));
   });
   return variants;
 }

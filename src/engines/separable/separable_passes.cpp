@@ -95,12 +95,13 @@ void launch_separable_pass(const Separable& filter, const PassesVariant& variant
 
 PassesVariant passes_variant(const Separable& filter, const DeviceInfo& device) {
   const int lines = device.largest_group >= 32 ? 32 : 1;
-  int runs = 4;
+  int runs = has_wide_waves(device) ? 8 : 4;
   while (runs > 1 && static_cast<std::size_t>(runs) * lines > device.largest_group) runs /= 2;
   // Up to 25 KiB of local memory. A group's span must be whole multiples of its lines.
   const bool doubles = filter.real_type() == PixelType::float64;
-  const int each = (doubles ? 16 : 32) / (has_few_registers(device) ? 2 : 1);
-  return {.values_each = each, .lines = std::min(lines, runs * each), .runs = runs, .chunk = doubles ? 32 : 64};
+  const int each = (doubles ? 16 : 32) / (has_few_registers(device) || has_wide_waves(device) ? 2 : 1);
+  const int chunk = doubles || has_wide_waves(device) ? 32 : 64;
+  return {.values_each = each, .lines = std::min(lines, runs * each), .runs = runs, .chunk = chunk};
 }
 
 std::uint64_t passes_scratch(const Separable& filter, const Region& out) {
