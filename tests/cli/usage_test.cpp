@@ -120,7 +120,11 @@ TEST_CASE("bad usage exits with 2 and one line") {
 
 TEST_CASE("devices lists every device and marks the default") {
   const std::string table = Workspace().succeeds({"devices"}).out;
-  CHECK(std::count(table.begin(), table.end(), '\n') == 1 + std::ssize(list_devices()));
+  // Those that are passed over come after the table, but each has a line that begins with its index.
+  const std::size_t count = list_devices().size();
+  for (std::size_t index = 0; index <= count; ++index) {
+    CHECK((table.find('\n' + std::to_string(index) + ' ') != std::string::npos) == (index < count));
+  }
   CHECK_HAS(table, test_context().device().name + " (default)\n");
 }
 
