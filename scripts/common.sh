@@ -54,6 +54,39 @@ install_from_conda_forge() {
   micromamba create --yes --quiet --prefix "$PWD/$1" --override-channels --channel conda-forge "${@:2}"
 }
 
+# Whether this is a Debian on x86-64, whose archive has the drivers that scripts/on-driver takes. If not, it says so.
+has_debian_drivers() {
+  if grep -qsx ID=debian /etc/os-release && [[ $(uname -m) == x86_64 ]]; then return 0; fi
+  echo "SKIPPED: Mesa's and Intel's drivers and VkFFT 1.3 come from Debian's archive, and need Debian on x86-64" >&2
+  return 1
+}
+
+# Unpacks Debian 13's Mesa and VkFFT into build/debian-13, from the archive that this machine's apt uses. It installs
+# nothing, and needs no privileges.
+unpack_debian_13() {
+  local root=$PWD/build/debian-13 archive package
+  [[ ! -e $root/complete ]] || return 0
+  # shellcheck disable=SC2016
+  archive=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Component: main' \
+    "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" | sed -n 1p)
+  [[ -n $archive ]] || fail "None of apt's sources is Debian's archive, from which Debian 13's Mesa would come"
+  rm -rf "$root"
+  mkdir -p "$root"/apt/{lists,archives}/partial
+  touch "$root/apt/status"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $archive trixie main" >"$root/apt/sources.list"
+  local apt=(apt-get -qq -o Dir::Etc::SourceList="$root/apt/sources.list" -o Dir::Etc::SourceParts=- -o Acquire::Retries=5
+    -o Dir::State="$root/apt" -o Dir::State::status="$root/apt/status" -o Dir::Cache="$root/apt")
+  "${apt[@]}" update --error-on=any
+  "${apt[@]}" install -y --download-only --no-install-recommends mesa-opencl-icd mesa-drm-shim libvkfft-dev
+  for package in "$root"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$root"; done
+  rm -r "$root/apt"
+  # Mesa looks for Clang's headers beside Clang's library, but for its built-in functions only at one absolute path.
+  # That becomes a path of the same length through descriptor 9, which scripts/on-driver opens.
+  ln -s llvm-19/lib "$root/usr/lib/lib"
+  LC_ALL=C sed -i --follow-symlinks 's|/usr/lib/clc/spirv|/dev/fd/9////spirv|g' "$root"/usr/lib/*/libRusticlOpenCL.so.1
+  touch "$root/complete"
+}
+
 # configure_project SOURCE FOLDER [CMAKE OPTIONS]. Finding ITK prints pages of harmless notes, so the log shows only on
 # failure.
 configure_project() {

@@ -43,6 +43,7 @@ def simulate(build: Path, device: str, family: str, arguments: list[str]) -> boo
         "OPENCL_LAYERS": str(build / "bin" / "libclvox_layer.so"),
         "CLVOX_LAYER": f"{DEVICES[device][0]},record={folder}",
         "CLVOX_POISON": "1",
+        "CLVOX_VERIFY": "off",
         "OCLGRIND_CHECK_API": "1",
         "OCLGRIND_DATA_RACES": "1",
         "OCLGRIND_LOCAL_MEM_SIZE": str(64 << 10 if device == LARGE_GPU else 32 << 10),
@@ -88,7 +89,7 @@ def never_launched(recorded: Path) -> list[str]:
     reached: set[tuple[str, str]] = set()
     for launched in recorded.glob("*/launched"):
         files = {file for program in read_programs(launched.parent) for file in program.files}
-        reached |= {(file, name) for file in files for name in launched.read_text().split()}
+        reached |= {(file, line.split()[1]) for file in files for line in launched.read_text().splitlines()}
     missing = []
     for path in sorted(KERNELS.rglob("*.cl")):
         file = path.relative_to(KERNELS).as_posix()

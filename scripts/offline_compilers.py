@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 import subprocess
 import tempfile
@@ -10,7 +11,9 @@ from pathlib import Path
 
 from recorded_programs import DOUBLES_PRAGMA, Program
 
-AMD = ["gfx906", "gfx90a", "gfx1030", "gfx1100"]
+RDNA = ["gfx1030", "gfx1100", "gfx1201"]
+CDNA = ["gfx90a", "gfx942"]
+AMD = ["gfx906", *RDNA, *CDNA]
 INTEL = ["skl", "acm-g10"]  # Gen9 has doubles, and Arc A has none.
 NO_DOUBLES = "no-doubles"  # No device: it only parses, and takes 0.1 for 0.1f as an error.
 CLANG = ["clang-22", "-x", "cl", "-cl-std=CL1.2", "-D__IMAGE_SUPPORT__=1", "-fno-caret-diagnostics"]
@@ -22,6 +25,7 @@ class Usage:
     registers: str
     scratch: int  # Bytes of private and spilled values in memory: of a work-item on AMD, of a thread on Intel.
     local: int  # Bytes that the kernel declares. Its arguments may add more.
+    waves: int = 0  # On a SIMD of AMD's, as far as Clang can tell.
 
 
 class CompileError(Exception):
@@ -46,10 +50,20 @@ def for_amd(target: str, options: list[str], folder: Path, libraries: Path) -> l
     flags = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={target}", "-O3", f"--rocm-device-lib-path={libraries}"]
     remarks = run([*CLANG, *flags, *options, "-Rpass-analysis=kernel-resource-usage", "k.cl", "-o", "k.hsaco"], folder)
     return [
-        Usage(text.split()[0], f"{number('VGPRs', text)} VGPRs", number("ScratchSize", text), number("LDS Size", text))
+        Usage(
+            text.split()[0],
+            f"{number('VGPRs', text)} VGPRs",
+            *(number(label, text) for label in ("ScratchSize", "LDS Size", "Occupancy")),
+        )
         for text in remarks.split("Function Name: ")[1:]
         if "LDS Size" in text  # Or else it is a function that was not inlined.
     ]
+
+
+def waves_of(target: str, usage: Usage, local: int, items: int) -> int:
+    """On each SIMD, for groups of `items` that take `local` bytes in all. Four SIMDs share a core's local memory."""
+    memory, width = (128 << 10, 32) if target in RDNA else (64 << 10, 64)
+    return min(usage.waves, memory // local * math.ceil(items / width) // 4) if local and items else usage.waves
 
 
 def for_intel(target: str, options: list[str], folder: Path) -> list[Usage]:
@@ -84,7 +98,12 @@ class Compilers:
         if not kept.exists():
             with tempfile.TemporaryDirectory(dir=self.cache) as name:
                 result = Path(name) / "result.json"
-                result.write_text(json.dumps([asdict(usage) for usage in self.compile(program, target, Path(name))]))
+                try:
+                    usages = self.compile(program, target, Path(name))
+                except CompileError as error:
+                    cause = f"{program.name} does not compile for {target} with {program.macros}:\n{error}"
+                    raise CompileError(cause) from error
+                result.write_text(json.dumps([asdict(usage) for usage in usages]))
                 result.replace(kept)
         return [Usage(**fields) for fields in json.loads(kept.read_text())]
 

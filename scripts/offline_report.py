@@ -1,76 +1,102 @@
-"""Compiles recorded programs for AMD's and Intel's GPUs, writes what their kernels use, and holds them to limits."""
+"""Builds and launches the kernels for AMD's and Intel's GPUs, writes what they use, and holds them to limits."""
 
-import re
+import argparse
 import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from offline_compilers import AMD, INTEL, NO_DOUBLES, CompileError, Compilers
-from recorded_programs import CORES, FULL, INTEL_GPU, LARGE_GPU, Program, read_programs
+from gpu_drivers import DRIVERS, Launch, faults_of, forget_launches, read_launches, runs_matching
+from kernel_limits import Row, advice_for, breaches
+from offline_compilers import AMD, CDNA, INTEL, NO_DOUBLES, RDNA, CompileError, Compilers, waves_of
+from recorded_programs import CORES, FULL, LARGE_GPU, Program, read_programs
 
 MOST_LOCAL = 32 << 10
-GAUSSIAN = re.compile(r"engines/separable/separable_(fused|strips|passes)")
-WITHOUT_SCRATCH = re.compile(rf"{GAUSSIAN.pattern}|tomo/(backproject|joseph)_")
-ROW = "{:<30} {:<20} {:<8} {:>10} {:>7} {:>6}  {}"
+# Clang compiles the variants that clvox chose under Mesa, as ROCm would.
+CLANG_TARGETS = {"radeon": RDNA, "vega": CDNA}
 
 
-def targets_for(program: Program) -> list[str]:
-    parsed = [] if program.wants_doubles else [NO_DOUBLES]
-    if program.for_cpu:
-        return parsed
-    intel = INTEL[:1] if program.wants_doubles else INTEL
-    if FULL or WITHOUT_SCRATCH.match(program.name):
-        return parsed + AMD + intel
-    # By its content, so that a program keeps its targets and their cached results until it changes.
-    turn = zlib.crc32(program.source.encode())
-    return [*parsed, AMD[turn % len(AMD)], intel[turn % len(intel)]]
+def sample(targets: list[str], text: str) -> list[str]:
+    """By the text, so that it keeps its target and the cached results until it changes."""
+    return targets if FULL else [targets[zlib.crc32(text.encode()) % len(targets)]]
 
 
-def examine(compilers: Compilers, program: Program, target: str, devices: set[str]) -> tuple[list[str], list[str]]:
-    """The report's rows, and the faults. `devices` are the simulated ones on which the self-test built the program."""
-    try:
-        usages = compilers.usages(program, target)
-    except CompileError as error:
-        return [], [f"{program.name} does not compile for {target} with {program.macros}:\n{error}"]
-    is_default = any(
-        (device == INTEL_GPU) == (target in INTEL) or not GAUSSIAN.match(program.name) for device in devices
-    )
-    rows, faults = [], []
-    for usage in usages:
-        row = ROW.format(
-            program.name, usage.kernel, target, usage.registers, usage.scratch, usage.local, program.macros
+def drivers_for(arguments: list[str]) -> list[str]:
+    """Vega and the Iris Xe have the least room, so they take every run. The others take a third, or all."""
+    return DRIVERS if FULL or zlib.crc32(" ".join(arguments).encode()) % 3 == 0 else ["vega", "iris-xe"]
+
+
+def launch_everything(build: Path, wanted: str, pool: ThreadPoolExecutor) -> list[str]:
+    forget_launches(build)
+    runs = [(driver, arguments) for arguments in runs_matching(build, wanted) for driver in drivers_for(arguments)]
+    return [fault for faults in pool.map(lambda run: faults_of(build, *run), runs) for fault in faults]
+
+
+def rows_of(compilers: Compilers, driver: str, launch: Launch) -> list[Row]:
+    program, kernel, items = launch.program, launch.kernel, launch.items
+    rows = [Row(program.name, kernel, driver, launch.scratch, None, "", 0, items, program.macros)]
+    for target in sample(CLANG_TARGETS[driver], program.source) if driver in CLANG_TARGETS else []:
+        usage = next(usage for usage in compilers.usages(program, target) if usage.kernel == kernel)
+        local = usage.local + launch.local_arguments
+        waves = waves_of(target, usage, local, items)
+        rows.append(
+            Row(program.name, kernel, target, usage.scratch, waves, usage.registers, local, items, program.macros)
         )
-        rows.append(row)
-        if devices - {LARGE_GPU} and usage.local > MOST_LOCAL:
-            faults.append(f"more than 32 KiB of local memory:\n{row}")
-        if is_default and usage.scratch > 0 and WITHOUT_SCRATCH.match(program.name):
-            faults.append(f"scratch memory in a kernel that must have none:\n{row}")
-    return rows, faults
+    return rows
+
+
+def faults_in(compilers: Compilers, program: Program, must_fit: bool) -> list[str]:
+    """For a program of the simulator or the tests, which may be for a CPU, have doubles or be no default."""
+    targets = [] if program.wants_doubles else [NO_DOUBLES]
+    if not program.for_cpu:
+        targets += sample(AMD, program.source)
+        if FULL or program.wants_doubles:
+            targets += INTEL[:1] if program.wants_doubles else INTEL
+    usages = [usage for target in targets for usage in compilers.usages(program, target)]
+    too_large = {usage.kernel for usage in usages if must_fit and usage.local > MOST_LOCAL}
+    return [f"{program.name} {name} has more than 32 KiB of local memory with {program.macros}" for name in too_large]
+
+
+def compile_recorded(compilers: Compilers, folders: list[Path], pool: ThreadPoolExecutor) -> list[str]:
+    """The first folder has the simulator's, by device."""
+    programs: set[Program] = set()
+    for folder in folders:
+        programs |= read_programs(folder) or sys.exit(f"compile-offline: {folder} holds no recorded program of clvox")
+    small = [read_programs(device) for device in folders[0].iterdir() if device.is_dir() and device.name != LARGE_GPU]
+    found = pool.map(lambda program: faults_in(compilers, program, any(program in each for each in small)), programs)
+    return sorted(fault for faults in found for fault in faults)
 
 
 def main() -> None:
-    build = Path(sys.argv[1]).resolve()
-    simulated = {folder.name: read_programs(folder) for folder in (build / "recorded").glob("*") if folder.is_dir()}
-    programs: set[Program] = set()
-    for folder in [build / "recorded", *map(Path, sys.argv[2:])]:
-        programs |= read_programs(folder) or sys.exit(f"compile-offline: {folder} holds no recorded program of clvox")
+    parser = argparse.ArgumentParser(prog="scripts/compile-offline")
+    parser.add_argument("build", type=Path)
+    parser.add_argument("folders", type=Path, nargs="*")
+    parser.add_argument("--only")
+    options = parser.parse_args()
+    build = options.build.resolve()
     compilers = Compilers(build)
-    jobs = [
-        (program, target, {device for device, built in simulated.items() if program in built})
-        for program in sorted(programs)
-        for target in targets_for(program)
-    ]
     with ThreadPoolExecutor(CORES) as pool:
-        results = list(pool.map(lambda job: examine(compilers, *job), jobs))
+        faults = launch_everything(build, options.only or "", pool)
+        launches = [(driver, launch) for driver in DRIVERS for launch in read_launches(build, driver)]
+        rows = sorted({row for found in pool.map(lambda job: rows_of(compilers, *job), launches) for row in found})
+        if options.only is None:
+            faults += compile_recorded(compilers, [build / "recorded", *options.folders], pool)
+    faults += [
+        f"nothing was launched on {driver}"
+        for driver in ("vega", "iris-xe")
+        if all(row.target != driver for row in rows)
+    ]
     report = build / "offline" / "report.txt"
-    heading = ROW.format("file", "kernel", "target", "registers", "scratch", "local", "macros")
-    report.write_text("\n".join([heading, *sorted(row for rows, _ in results for row in rows), ""]))
-    faults = [fault for _, found in results for fault in found]
-    print(*faults, f"compile-offline: {len(programs)} programs, {len(jobs)} compilations; see {report}", sep="\n")
-    if faults:
-        sys.exit(f"compile-offline: {len(faults)} faults")
+    report.write_text("".join(f"{row}\n" for row in rows))
+    over = breaches(rows)
+    print(*faults, *over, *([advice_for(over)] if over else []), sep="\n")
+    print(f"compile-offline: {len(launches)} variants of kernels were launched; see {report}")
+    if faults or over:
+        sys.exit(f"compile-offline: {len(faults)} faults, and {len(over)} kernels beyond the limits")
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except CompileError as error:
+        sys.exit(f"compile-offline: {error}")

@@ -17,6 +17,15 @@ class Program:
     source: str
     options: str
 
+    @staticmethod
+    def read(path: Path) -> "Program":
+        return Program(path.read_text(), path.with_suffix(".options").read_text())
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether clvox built it, and not VkFFT or CLBlast."""
+        return self.source.startswith("#define CLVOX_CPU")
+
     @property
     def for_cpu(self) -> bool:
         return self.source.startswith("#define CLVOX_CPU 1")
@@ -47,6 +56,5 @@ class Program:
 
 
 def read_programs(folder: Path) -> set[Program]:
-    """Those below a folder that clvox built, and not VkFFT or CLBlast."""
-    found = {Program(path.read_text(), path.with_suffix(".options").read_text()) for path in folder.rglob("*.cl")}
-    return {program for program in found if program.source.startswith("#define CLVOX_CPU")}
+    """Ours, below a folder."""
+    return {program for program in map(Program.read, folder.rglob("*.cl")) if program.is_ours}

@@ -102,5 +102,30 @@ TEST_CASE("an odd row is kept from VkFFT if it fits in local memory but is too l
 }
 
 TEST_CASE("VkFFT plans the lengths that fit worst into small groups") {
-  for (const detail::Index& size : {detail::Index{8, 66, 1}, {8, 6, 91}, {8250, 2, 1}}) check_spectrum_of_impulse(size);
+  for (const detail::Index& size : {detail::Index{8, 66, 1}, {8, 6, 91}, {4000, 2, 1}}) check_spectrum_of_impulse(size);
+}
+
+// VkFFT 1.3.4 gives wrong spectra for these, and no error. scripts/test-debian-13 runs this test with it.
+TEST_CASE("rows too long for local memory are transformed rightly, or refused") {
+  for (const detail::Index& size : {detail::Index{8250, 2, 1}, {16'384, 2, 1}}) {
+    if (detail::can_fft_reals(size, PixelType::float32, test_context().device())) {
+      check_spectrum_of_impulse(size);
+    } else {
+      CHECK_REFUSED(DeviceError, "VkFFT 1.3 cannot transform rows", check_spectrum_of_impulse(size));
+    }
+  }
+}
+
+TEST_CASE("such rows are convolved rightly with any VkFFT") {
+  constexpr std::int64_t width = 16'000;
+  constexpr std::int64_t shift = 20;
+  const AnyImage image = noise(test_context(), {Grid({width, 2})}, 1);
+  std::vector<double> taps(2 * shift + 1);
+  taps.back() = 1;
+  const AnyImage kernel = image_of(test_context(), {Grid({std::ssize(taps), 1})}, taps);
+
+  const std::vector<double> values = values_of(image);
+  std::vector<double> expected(values.size());
+  for (std::int64_t i = 0; i < std::ssize(values); ++i) expected[i] = values[i - std::min(shift, i % width)];
+  CHECK(relative_difference(values_of(fft_convolve(image, kernel)), expected) < 1e-5);
 }

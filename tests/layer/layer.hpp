@@ -26,8 +26,9 @@ inline std::string name_of(const cl_icd_dispatch& driver, cl_kernel kernel) {
 ///   doubles=0, images=0
 void narrow(cl_icd_dispatch& table, Settings& unused);
 
-/// record=FOLDER writes each program built from source as HASH.cl and HASH.options, and lists the kernels that are
-/// launched in the file "launched".
+/// record=FOLDER writes each program built from source as HASH.cl and HASH.options, and lists the launches in the file
+/// "launched": the hash, the kernel, a group's work-items (0 if the driver chooses), the bytes of its arguments in
+/// local memory, and the bytes of scratch memory that the driver reports. Those are 0 without the setting scratch=1.
 void record(cl_icd_dispatch& table, Settings& unused);
 
 /// longest=FILE waits for each launch, and keeps there the microseconds of every kernel's longest.
