@@ -50,6 +50,8 @@ std::shared_ptr<KernelSource> Programs::own_source(const std::string& text) {
     if (source->text.find("\n#define CLVOX_FLUSH_DENORMALS\n") != std::string::npos) {
       source->flags += " -cl-denorms-are-zero";
     }
+    // Mesa's llvmpipe leaves large functions as calls, and crashes if a barrier lies two calls deep.
+    if (device_.name.starts_with("llvmpipe")) source->flags += " -DCLVOX_KEEPS_CALLS";
     // AMD's GPUs otherwise multiply by a reciprocal, so that x / x may be below 1. What the flag costs on NVIDIA's has
     // not been measured.
     if (device_.can_round_division && device_.driver_kind != DriverKind::nvidia &&
