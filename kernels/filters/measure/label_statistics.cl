@@ -9,18 +9,25 @@ typedef struct {
   uint first[3], last[3], index_sums[3][2];
   uint least[2], greatest[2];  // As ordered() gives them.
   uint nans, sum[3], squares[4];
+  long base;  // A value counts as the whole number value * 2^exponent - base, which is below 2^48.
+  int exponent, is_finite;
 } Record;
 
-// It mirrors Scale there. A value counts as the whole number value * a * b - base, which is below 2^48.
 #if VALUE_BITS == 64
 typedef double Real;
 #else
 typedef float Real;
 #endif
-typedef struct {
-  long base;
-  Real a, b;
-} Scale;
+
+// Two factors, since one could lie beyond the range of the type.
+inline long scaled(Real value, int exponent) {
+#if VALUE_BITS == 64
+#define POWER_OF_2(n) as_double((long)((n) + 1023) << 52)
+#else
+#define POWER_OF_2(n) as_float(((n) + 127) << 23)
+#endif
+  return (long)(value * POWER_OF_2(exponent / 2) * POWER_OF_2(exponent - exponent / 2));
+}
 
 // An integer that is ordered as the values are. Only doubles use its low word.
 inline ulong ordered(VALUE_T value) {
@@ -117,6 +124,30 @@ kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* la
   }
 }
 
+// An item is a record. It goes by the extremes' high words alone, since those of doubles get their low words with the sums.
+kernel void find_scales(Batch batch, global Record* restrict records) {
+  FOR_EACH_ITEM(item) {
+    global Record* record = records + item;
+    const uint low = record->least[1], high = record->greatest[1], sign = 1u << 31;
+#if VALUE_BITS == 0
+    record->base = (long)low - ((VALUE_T)-1 < 0 ? sign : 0);
+    record->is_finite = 1;
+#else
+    const uint least = low >= sign ? low - sign : ~low, greatest = high >= sign ? high - sign : ~high;
+    const int bias = VALUE_BITS == 64 ? 1023 : 127;
+    const int power = max(least & ~sign, greatest & ~sign) >> (VALUE_BITS == 64 ? 20 : 23);
+    record->is_finite = power <= 2 * bias;
+    if (power > 2 * bias) continue;
+    record->exponent = 46 - (max(power, 1) - bias);
+#if VALUE_BITS == 64
+    record->base = scaled(as_double((ulong)least << 32 | (least >= sign ? UINT_MAX : 0)), record->exponent);
+#else
+    record->base = scaled(as_float(least), record->exponent);
+#endif
+#endif
+  }
+}
+
 typedef struct {
   ulong sum, squares_low, squares_high;
   ulong least, greatest;  // Of doubles, as ordered() gives them.
@@ -132,12 +163,13 @@ inline void add_sums(global Record* record, Sums sums) {
 }
 
 kernel void sum_values(Batch batch, Bricks bricks, global const LABEL_T* labels, global const VALUE_T* values,
-                       global const Slot* restrict slots, global Record* records, global const Scale* restrict scales) {
+                       global const Slot* restrict slots, global Record* records) {
   const Sums none = {0, 0, 0, ULONG_MAX, 0};
   FOR_EACH_ITEM(item) {
     Key current = 0;
     uint number = 0;
-    Scale scale = {0, 0, 0};
+    long base = 0;
+    int exponent = 0, is_finite = 0;
     Sums sums = none;
     FOR_EACH_ROW(item) FOR_EACH_PIXEL {
       const Key key = key_of(labels[index]);
@@ -146,15 +178,15 @@ kernel void sum_values(Batch batch, Bricks bricks, global const LABEL_T* labels,
         add_sums(records + number, sums);
         current = key;
         number = value_of(slots, labels, bricks, key);
-        scale = scales[number];
+        base = records[number].base, exponent = records[number].exponent, is_finite = records[number].is_finite;
         sums = none;
       }
       const VALUE_T value = values[index];
 #if VALUE_BITS == 0
-      const ulong whole = value - scale.base;
+      const ulong whole = value - base;
 #else
-      // The host has the sums of a label with an infinity already, and gives it a scale of 0. NaN adds nothing.
-      const ulong whole = scale.a == 0 || value != value ? 0 : (long)(value * scale.a * scale.b) - scale.base;
+      // The sums of a label with an infinity follow from its extremes. NaN adds nothing.
+      const ulong whole = !is_finite || value != value ? 0 : scaled(value, exponent) - base;
 #endif
       const ulong square = whole * whole;
       sums.sum += whole;

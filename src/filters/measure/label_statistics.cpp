@@ -11,6 +11,7 @@
 #include "engines/reduction/reduction.hpp"
 #include "filters/measure/label_table.hpp"
 #include "image/checks.hpp"
+#include "image/doubles.hpp"
 
 namespace clvox {
 
@@ -23,7 +24,7 @@ constexpr std::string_view caller = "label_statistics";
 template <std::size_t Count>
 using Words = std::array<cl_uint, Count>;
 
-/// These two structs mirror Record and Scale in kernels/filters/measure/label_statistics.cl.
+/// It mirrors Record in kernels/filters/measure/label_statistics.cl.
 struct Record {
   Words<3> first{}, last{};
   std::array<Words<2>, 3> index_sums{};
@@ -31,12 +32,8 @@ struct Record {
   cl_uint nans{};
   Words<3> sum{};
   Words<4> squares{};
-};
-
-template <class Real>
-struct FixedPointScale {
-  cl_long base;
-  Real a, b;
+  cl_long base{};
+  cl_int exponent{}, is_finite{};
 };
 
 template <std::size_t Count>
@@ -58,47 +55,17 @@ double value_of(cl_uint high, cl_uint low, PixelType type) {
   return high - (has_sign ? 0x1p31 : 0);
 }
 
-/// A label's values count as the whole numbers value * 2^exponent - base.
-struct Quantum {
-  bool finite{};
-  int exponent{};
-  double base{};
-};
-
-// From the extremes' high words alone, since those of doubles get their low words together with the sums.
-Quantum quantum_of(const Record& record, PixelType type) {
-  const double least = value_of(record.least[1], 0, type);
-  const double greatest = value_of(record.greatest[1], ~0U, type);
-  if (!std::isfinite(least) || !std::isfinite(greatest)) return {};
-  const double largest = std::max(-least, greatest);
-  const int exponent = is_floating(type) && largest > 0 ? 46 - std::ilogb(largest) : 0;
-  return {true, exponent, std::trunc(std::ldexp(least, exponent))};
-}
-
-// Two factors, since one could lie beyond the range of the type.
-template <class Real>
-Buffer scales_of(const Buffer& records, PixelType type, const Step& step) {
-  const auto all = records.read<Record>();
-  Buffer buffer = step.scratch(all.size() * sizeof(FixedPointScale<Real>));
-  const auto scales = buffer.overwrite<FixedPointScale<Real>>();
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const auto [finite, exponent, base] = quantum_of(all[i], type);
-    scales[i] = {static_cast<cl_long>(base), finite ? std::ldexp(Real{1}, exponent / 2) : 0,
-                 std::ldexp(Real{1}, exponent - exponent / 2)};
-  }
-  return buffer;
-}
-
 Statistics intensity_of(const Record& record, std::int64_t size, PixelType type) {
   const std::int64_t count = size - record.nans;
   if (count == 0) return {0, NAN, NAN, 0, NAN, NAN};
   const double least = value_of(record.least[1], record.least[0], type);
   const double greatest = value_of(record.greatest[1], record.greatest[0], type);
-  const auto [finite, exponent, base] = quantum_of(record, type);
-  if (!finite) {
+  if (record.is_finite == 0) {
     const double sum = least + greatest;
     return {count, least, greatest, sum, sum, NAN};
   }
+  const int exponent = record.exponent;
+  const auto base = static_cast<double>(record.base);
   const auto n = static_cast<double>(count);
   const double above = number_of(record.sum);
   const double spread = least == greatest ? 0 : std::max(number_of(record.squares) - above * above / n, 0.0) / (n - 1);
@@ -151,19 +118,20 @@ std::vector<LabelRow> measure(LabelLauncher& launcher) {
   if (!slots.is_dense()) std::ranges::sort(labels, {}, &CountedLabel::label);
   slots.assign([](std::size_t place) { return static_cast<cl_uint>(place); });
 
+  const std::string file = "filters/measure/label_statistics.cl";
   const Step& step = launcher.step();
   const Piece& values = step.inputs().back();
   const PixelType type = values.type();
   const bool has_values = step.inputs().size() == 2;
   const Defines defines{{"VALUE_T", type}, {"VALUE_BITS", is_floating(type) ? 8 * size_of(type) : 0}};
   const Buffer records = step.scratch(labels.size() * sizeof(Record));
-  launcher.launch(slots.kernel("filters/measure/label_statistics.cl", "clear_records", defines),
+  launcher.launch(slots.kernel(file, "clear_records", defines),
                   static_cast<std::int64_t>(labels.size() * sizeof(Record) / sizeof(cl_uint)), {records});
   const Arguments common = arguments(reads(values), reads(slots.buffer()), updates(records));
-  slots.over_bricks("filters/measure/label_statistics.cl", "measure_extents", defines, {}, common, cl_int{has_values});
+  slots.over_bricks(file, "measure_extents", defines, {}, common, cl_int{has_values});
   if (has_values) {
-    const Buffer scales = (type == PixelType::float64 ? scales_of<double> : scales_of<float>)(records, type, step);
-    slots.over_bricks("filters/measure/label_statistics.cl", "sum_values", defines, {}, common, reads(scales));
+    launcher.launch(slots.kernel(file, "find_scales", defines), std::ssize(labels), {}, updates(records));
+    slots.over_bricks(file, "sum_values", defines, {}, common);
   }
 
   const auto measured = records.read<Record>();
@@ -179,18 +147,19 @@ std::vector<LabelRow> measure(LabelLauncher& launcher) {
 
 }  // namespace
 
-LabelTable label_statistics(const AnyImage& labels, const LabelStatisticsOptions& options, const Call& call) {
+LabelTable label_statistics(const AnyImage& given, const LabelStatisticsOptions& options, const Call& call) {
+  const AnyImage labels = computable_within(caller, 0, given, call);
   require_labelable(caller, labels.info());
   std::vector<Graph> inputs{labels};
   if (const auto& values = options.intensity) {
     require_scalar(caller, values->info());
     require_same_grid(caller, "the label image", labels.grid(), "the intensity image", values->grid());
-    inputs.push_back(measurable(*values, call));
+    inputs.push_back(measurable(computable_within(caller, measuring_tolerance, *values, call), call));
   }
   LabelTable table{.axes = labels.grid().axes(), .has_intensity = options.intensity.has_value()};
   const auto scratch = [type = labels.type()](const Region& region) {
-    const std::uint64_t per_label = sizeof(Record) + sizeof(FixedPointScale<double>);
-    return label_scratch(region, LabelSlots::scratch(type, region) + LabelSlots::most_labels(type, region) * per_label);
+    return label_scratch(region,
+                         LabelSlots::scratch(type, region) + LabelSlots::most_labels(type, region) * sizeof(Record));
   };
   std::mutex mutex;
   const auto visit = [&](Step& step) {
