@@ -16,6 +16,10 @@ enum class Interpolation {
   /// Linear, but the nearest for a mask whose result is an integer too. A mask is an image of integers that holds only
   /// 0 and 1, or only 0 and the type's greatest in objects that are no smaller than the result's pixels.
   automatic,
+  sinc,  ///< Lanczos' windowed sinc over six pixels, with weights that add up to 1. Edge pixels repeat.
+  /// The value that has the most weight in linear interpolation, and the least of those that tie. It gives labels
+  /// smooth borders and no new values.
+  label,
 };
 
 struct ResampleOptions {

@@ -16,9 +16,11 @@ inline OUT_T finished(REAL value) { return to_pixel(OUT_IS_INTEGER && !ROUNDS ? 
 
 // The part of a tap's offset that one axis gives.
 #define STRIDE(axis) (INDEX_T)(axis == 0 ? COMPONENTS : at.stride[axis])
-#define TAP(axis, index) (axis < AXES ? (clamps ? min(max(index, 0), at.last[axis]) : index) * STRIDE(axis) : 0)
+#define TAP(axis, index) (axis < AXES ? (clamps ? min(max(index, 0), at.last[axis]) : (index)) * STRIDE(axis) : 0)
 
-#if TAPS == 1
+#if TAPS == 6 || VOTES
+#include "engines/sampling/sinc_and_label.cl"
+#elif TAPS == 1
 
 INLINE void interpolate(global const IN_T* restrict in, Places at, long x, long y, long z, bool clamps,
                         OUT_T* values) {

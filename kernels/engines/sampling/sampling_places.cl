@@ -2,7 +2,8 @@
 //
 // Positions are integers with 32 bits of fraction. A float would place pixel 2000 only to a ten-thousandth of a pixel.
 //
-// Macros: those of pixel.cl, IN_T, IN_IS_INTEGER; AXES; COMPONENTS; TAPS per axis: 1, 2 or 4; ROUNDS, or else integers
+// Macros: those of pixel.cl, IN_T, IN_IS_INTEGER; AXES; COMPONENTS; TAPS per axis: 1, 2, 4 or 6; VOTES, for labels;
+// ROUNDS, or else integers
 // truncate; INDEX_T, which holds any offset into the input; SHIFTED; CARRIES, if the output is the next shifts; and the
 // RUN of pixels that a work-item takes along RUN_AXIS, a multiple of 4.
 #pragma once

@@ -107,6 +107,12 @@ bool is_shifts(const Sampler& sampler, const Grid& output) {
   return true;
 }
 
+int taps_of(Interpolation interpolation) {
+  if (interpolation == Interpolation::nearest) return 1;
+  if (interpolation == Interpolation::sinc) return 6;
+  return interpolation == Interpolation::cubic ? 4 : 2;
+}
+
 struct Sampling {
   std::vector<Sampler> samplers;
   ImageInfo shifts;
@@ -126,6 +132,7 @@ struct Sampling {
                                    {"AXES", shifts.components},
                                    {"COMPONENTS", in.info().components},
                                    {"TAPS", sampler.taps},
+                                   {"VOTES", sampler.votes},
                                    {"ROUNDS", sampler.rounds && !is_floating(out.type())},
                                    {"INDEX_T", wide ? PixelType::int64 : PixelType::int32},
                                    {"SHIFTED", shift.has_value()},
@@ -133,7 +140,7 @@ struct Sampling {
                                    {"RUN", variant.run},
                                    {"RUN_AXIS", variant.run_axis}});
     const bool vectors = variant.run_axis == 0 && input == 0 && in.info().components == 1 && sampler.taps <= 2 &&
-                         in.info().grid.size(0) > 1;
+                         !sampler.votes && in.info().grid.size(0) > 1;
     const Kernel kernel =
         vectors ? library_kernel(step.context(), "engines/sampling/sampling_vectors.cl", "sample_vectors", defines)
                 : library_kernel(step.context(), "engines/sampling/sampling.cl", "sample", defines);
@@ -147,9 +154,9 @@ struct Sampling {
   }
 
   void enqueue(Step& step) const {
-    const bool cubic = std::any_of(samplers.begin(), samplers.end(), [](const Sampler& s) { return s.taps == 4; });
+    const bool cubic = std::any_of(samplers.begin(), samplers.end(), [](const Sampler& s) { return s.taps >= 4; });
     const SamplingVariant variant = sampling_variant(step, cubic, shifts.grid);
-    std::int64_t pixels = work_per_launch(step.device(), cubic ? 1 << 19 : 1 << 21);
+    std::int64_t pixels = work_per_launch(step.device(), samplers[0].taps == 6 ? 1 << 17 : cubic ? 1 << 19 : 1 << 21);
     if (samplers.size() > first_computed()) pixels = std::min(pixels, most_shifts);
     const LaunchCut cut = block_cut(shifts.grid, pixels, anchor_distance);
     step.for_each_part(step.outputs()[0].region(), cut, [&](const Region& block) {
@@ -168,13 +175,14 @@ struct Sampling {
 }  // namespace
 
 Sampler image_sampler(const ImageInfo& source, Interpolation interpolation, const AffineMap& to_source) {
-  const int taps = interpolation == Interpolation::nearest ? 1 : interpolation == Interpolation::linear ? 2 : 4;
+  const int taps = taps_of(interpolation);
   const double lift = (1 - taps) / 2.0;
   return {.source = source,
           .taps = taps,
           .position = AffineMap{.offset = {0.5, 0.5, 0.5}} * to_source,
           .limit = whole(source.grid).size,
-          .lift = {lift, lift, lift}};
+          .lift = {lift, lift, lift},
+          .votes = interpolation == Interpolation::label};
 }
 
 Sampler control_point_sampler(const ImageInfo& source, const AffineMap& to_source, const Grid& output) {

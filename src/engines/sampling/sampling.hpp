@@ -15,7 +15,7 @@ namespace clvox::detail {
 /// How one image is read for each pixel of the output.
 struct Sampler {
   ImageInfo source;
-  int taps{};                   ///< Per axis: 1, 2 or 4.
+  int taps{};                   ///< Per axis: 1, 2, 4 or 6.
   AffineMap position{};         ///< From the output's indices to positions, whose unit is the source's pixel.
   Index limit{};                ///< The source has values at the positions from 0 to just below this.
   Vector lift{};                ///< A position plus this, rounded down, is the index of its first tap.
@@ -23,6 +23,7 @@ struct Sampler {
   AffineMap carry{};            ///< Its matrix turns the shift so far into its part in the next.
   bool rounds{};                ///< Otherwise an integer result truncates.
   double most_shift{INFINITY};  ///< If known: the largest magnitude of a component of the shift so far.
+  bool votes{};                 ///< Whether two taps choose a label, and do not blend.
 };
 
 /// `to_source` gives the source's indices. For a cubic the source is still to be replaced by its coefficients.

@@ -223,15 +223,15 @@ Plan resampling_plan(const Resampling& job, const ImageInfo& input, PixelType ty
     refuse_miss(input.grid, output.grid);
   sampler.rounds = options.rounding == Rounding::nearest;
   std::vector<Plan> before;
-  if (options.antialias && options.interpolation != Interpolation::nearest)
-    before = antialiasing_plans(sampler, output.grid, reals_for(input.type, type));
+  const bool picks = options.interpolation == Interpolation::nearest || options.interpolation == Interpolation::label;
+  if (options.antialias && !picks) before = antialiasing_plans(sampler, output.grid, reals_for(input.type, type));
   const bool moves = options.transform.axes() != 0;
   if (keeps_extent(options) || (!moves && !options.default_value)) include_faces(sampler, output.grid);
   if (options.interpolation == Interpolation::cubic) before.push_back(coefficients_plan(sampler, type));
 
   Plan plan = sampling_plan("resample", samplers, output, outside);
   plan.notices = std::move(notices);
-  plan.outcome = options.interpolation == Interpolation::nearest ? Outcome::picked : Outcome::blended;
+  plan.outcome = picks ? Outcome::picked : Outcome::blended;
   plan.leaves_space = moves;
   if (before.empty() && samplers.size() == 1) return plan;
   std::optional<Plan> source;
@@ -277,13 +277,14 @@ BoundOptions bind_resample(const ResampleOptions& given) {
                    length_in(BareUnit::millimetres, finite_above_0)},
                   {"origin", &options.origin, "The centre of the result's first pixel", false,
                    length_in(BareUnit::millimetres, any_finite)},
-                  {"interpolation", Choice(&options.interpolation, {"nearest", "linear", "cubic", "automatic"}),
+                  {"interpolation",
+                   Choice(&options.interpolation, {"nearest", "linear", "cubic", "automatic", "sinc", "label"}),
                    "How to find values between pixels; automatic is nearest for a mask or labels, and else linear"},
                   {"default_value", &options.default_value,
                    "For points outside the image [0, or a background below 0 such as a CT's air]"},
                   rounding_option(options.rounding),
                   {"antialias", &options.antialias,
-                   "Smooth first where the result's pixels are larger, unless the interpolation is nearest"},
+                   "Smooth first where the result's pixels are larger, unless the interpolation is nearest or label"},
                   {"require_overlap", &options.require_overlap, "Refuse a grid that lies wholly outside the image"}},
       .plan = [held](const ImageInfo& input,
                      std::optional<PixelType> type) { return measuring_plan(*held, input, type); },

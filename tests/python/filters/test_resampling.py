@@ -8,6 +8,7 @@ import pytest
 import SimpleITK as sitk
 from comparing import assert_equal, largest_difference, over_range, to_itk, values_of
 from samples import FULL, awkward_images, context, limits_of, noise, oblique_grid, on, real_volumes, sample
+from scipy import ndimage
 
 DEFAULT_VALUE = 9
 DTYPES = ["float32", "int16", *(["uint8", "uint32", "float64"] if FULL else [])]
@@ -188,3 +189,24 @@ def test_resample(image, kinds, interpolation, tmp_path):
     theirs = np.where(doubtful, values_of(ours), values_of(output).clip(*limits_of(image.dtype, np.inf)))
     assert np.any(theirs != DEFAULT_VALUE)
     assert_near(ours, theirs, *((0, 0) if interpolation == "nearest" else (1e-4, 1)))
+
+
+@pytest.mark.parametrize("shape", [(31, 40), (9, 14, 17)])
+def test_label_interpolation_is_that_of_simpleitk(shape):
+    labels = np.random.default_rng(1).choice(np.uint16([0, 3, 700, 701]), shape)
+    offset = (0.37, -0.21, 0.43)[: len(shape)]
+    ours = clvox.resample(labels, clvox.Transform.translation(offset), interpolation="label")
+    shift = sitk.TranslationTransform(len(shape), offset)
+    theirs = sitk.Resample(sitk.GetImageFromArray(labels), shift, sitk.sitkLabelLinear)
+    np.testing.assert_array_equal(ours, sitk.GetArrayFromImage(theirs))
+
+
+def test_sinc_interpolation_is_lanczos_with_weights_that_add_up_to_1():
+    expected = values = np.random.default_rng(1).random((9, 14, 17), np.float32)
+    offset = 0.37, 0, -0.43
+    for axis, shift in zip((2, 1, 0), offset, strict=True):
+        distances = np.arange(-3, 4) - shift
+        taps = np.sinc(distances) * np.sinc(distances / 3) * (abs(distances) < 3)
+        expected = ndimage.correlate1d(expected, taps / taps.sum(), axis, np.float64, mode="nearest")
+    ours = clvox.resample(values, clvox.Transform.translation(offset), interpolation="sinc")
+    np.testing.assert_allclose(ours, expected, atol=2e-6)
