@@ -18,6 +18,9 @@ using namespace detail;
 
 namespace {
 
+// Beyond this, the host takes longer to sort labels than the device takes for its launches.
+constexpr std::size_t most_sorted_on_host = 4096;
+
 // The greatest label that a type tells from the next.
 double greatest_label(PixelType type) { return type == PixelType::float32 ? 1 << 24 : range_of(type).second; }
 
@@ -69,7 +72,7 @@ Plan relabel_plan(const RelabelOptions& options, const ImageInfo& input, std::op
   const PixelType type = requested.value_or(PixelType::uint32);
   const auto enqueue = [=](LabelLauncher& launcher) {
     LabelSlots slots("relabel", launcher, LabelSlots::Count::all_pixels);
-    if (slots.size() > LabelSlots::first_slots) {
+    if (slots.size() > LabelSlots::first_slots || slots.labels().size() > most_sorted_on_host) {
       require_label_room("relabel", number_in_order(slots, options.minimum_size, options.sort_by_size), type);
     } else {
       const std::size_t kept = rank_labels(slots.labels(), options, type);
