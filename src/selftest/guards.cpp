@@ -80,11 +80,11 @@ const std::vector<Guard>& guards() {
         {"/distance_lines.cl", "", {"distance/signed"}},
 
         {"/phantom.cl", "", {"phantom/draw", "phantom/project"}},
-        {"/ramp_fused.cl", "", {"fdk/volume", "fdk/wide-rod"}},
-        {"/ramp_steps.cl", "", {"fdk/long-rows"}},
+        {"/ramp_filter.cl", "", {"fdk/volume", "fdk/wide-rod"}},
         {"/fourier_slices.cl", "", {"fdk/fourier"}},
         {"/field_of_view.cl", "", {"fdk/masked-slices"}},
         {"/backproject_tiled.cl", "", {"fdk/volume"}},
+        {"/backproject_level.cl", "", {"fdk/wide-rod"}},
         {"/backproject_vectors.cl", "", {"fdk/volume"}},
         {"/backproject_direct.cl", "", {"fdk/masked-slices"}},
         {"/joseph_rays.cl", "", {"projector/forward"}},

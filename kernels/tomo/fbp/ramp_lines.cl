@@ -15,8 +15,8 @@ typedef struct {
 } RowPair;
 
 inline RowPair rows_of(RampLines part, int line) {
-  const int pairs = (part.rows + 1) / 2, pair = (part.first_line + line) % pairs;
-  const RowPair rows = {(part.first_line + line) / pairs, part.first_row + 2 * pair, 2 * pair + 1 < part.rows};
+  const int pairs = (part.rows + 1) / 2, pair = line % pairs;
+  const RowPair rows = {line / pairs, part.first_row + 2 * pair, 2 * pair + 1 < part.rows};
   return rows;
 }
 
@@ -105,16 +105,6 @@ INLINE float2 padded_value(LINE_SOURCE, RowPair rows, int line, int i) {
   const float2 value = (2 * anchor - inside) * root * sqrt(root);
 #endif
   return shared_with_opposites(SAME_SOURCE, rows, column, value);
-}
-
-// Puts a filtered line's value at column i into views of `width` pixels a row and `pitch` from row to row. Zeros fill
-// the rest of each row and one more row, so that interpolation may read one past the edge.
-INLINE void unpack(global float* views, int pitch, RampLines part, RowPair rows, int i, float2 value) {
-  const int row = rows.row - part.first_row;
-  global float* pixel = views + ((long)rows.view * (part.rows + 1) + row) * pitch + i;
-  pixel[0] = value.x;
-  pixel[pitch] = rows.both ? value.y : 0;
-  if (row + 2 == part.rows) pixel[2 * pitch] = 0;
 }
 
 // One work-item per row, two for each line.

@@ -18,7 +18,7 @@ typedef struct {
 
 // Which rows a launch takes.
 typedef struct {
-  int first_line, lines;  // Of the batch.
+  int lines;              // Of the batch.
   int first_view;         // Of the batch, in the scan.
   int first_row, rows;    // Of each view.
   int length;             // Of a line.

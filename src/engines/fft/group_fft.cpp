@@ -94,9 +94,10 @@ std::optional<GroupFft> group_fft(Step& step, std::int64_t length, PixelType rea
   constexpr std::uint64_t reserved = 64;  // By drivers.
   const DeviceInfo& device = step.device();
   const auto radices = stages_of(length);
-  if (!radices || Tuning::of(step.context()).forced<NoGroupFft>() || trial("T_NOGROUP", 0) != 0) return std::nullopt;
+  const auto longest = Tuning::of(step.context()).forced<LongestGroupLine>();
+  if (!radices || (longest && length > longest->length)) return std::nullopt;
   const std::uint64_t line_bytes = 2 * size_of(real) * (length + 2 * most_radix);  // With its padding.
-  const std::uint64_t fitting = (device.local_memory - reserved) / line_bytes;
+  const std::uint64_t fitting = (std::max(device.local_memory, reserved) - reserved) / line_bytes;
   if (fitting == 0) return std::nullopt;
   const auto lines = static_cast<int>(std::bit_floor(std::clamp<std::uint64_t>(values / length, 1, fitting)));
   // A work-item for each butterfly of the last stage, or else for an equal number of them.

@@ -11,8 +11,10 @@
 
 namespace clvox::detail {
 
-/// The variant that leaves all lines to VkFFT, as if they were too long for a group.
-struct NoGroupFft {};
+/// The variant in which longer lines than this are too long for a group.
+struct LongestGroupLine {
+  std::int64_t length;
+};
 
 /// How the lines of a group lie in memory.
 enum class LineOrder { consecutive, interleaved };

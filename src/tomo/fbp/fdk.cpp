@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engines/fft/trial.hpp"
 #include "image/checks.hpp"
 #include "image/doubles.hpp"
 #include "tomo/family.hpp"
@@ -19,7 +18,6 @@ using namespace detail;
 
 namespace {
 
-constexpr std::uint64_t cpu_fft_bytes = 8 << 20;  // Five passes over it stay in the cache.
 constexpr double filtering_share = 0.1;
 
 // Kernels count within a view, and along each axis of the volume, in 32 bits or in float.
@@ -118,7 +116,7 @@ struct Reconstruction {
   }
 
   std::uint64_t bytes_per_view(const ViewLayout& rows) const {
-    return rows.bytes_per_view() + filtering.bytes_per_view();
+    return rows.bytes_per_view() + filtering.bytes_per_view(rows);
   }
 
   /// The slices that the Fourier method takes at once.
@@ -128,15 +126,8 @@ struct Reconstruction {
     const ViewLayout rows = layout(out);
     const std::uint64_t views = filtering.weights.views.size();
     const std::uint64_t view = bytes_per_view(rows);
-    const std::uint64_t line = filtering.bytes_per_line();
     return std::max(view, std::min(view * views, tuning.batch_bytes)) +
-           std::max(line, std::min(views * divide_up(rows.rows, 2) * line, tuning.fft_bytes)) +
            (fourier ? fourier->bytes(slab_height(out)) : 0);
-  }
-
-  RampFilter ramp_filter(Step& step, const ViewLayout& rows, int most_views) const {
-    const bool on_cpu = step.device().type == DeviceType::cpu;
-    return {step, filtering, rows, most_views, std::min(tuning.fft_bytes, on_cpu ? cpu_fft_bytes : UINT64_MAX)};
   }
 
   void sum_directly(Step& step) const {
@@ -148,17 +139,18 @@ struct Reconstruction {
     const auto all = static_cast<int>(step.inputs()[0].region().size[2]);
     const int each = backprojector.batch_size(all, fitting);
 
-    const RampFilter filter = ramp_filter(step, rows, each);
+    const RampFilter filter(step, filtering, rows, each);
     // All tiles take a block of the same size, so that the pool can hand it on.
     const bool same_block = out.region() != whole(out.info().grid) && fitting < std::ssize(filtering.weights.views);
-    const std::uint64_t block = tuning.batch_bytes - std::min(tuning.batch_bytes, filtering.bytes_per_view() * each);
+    const std::uint64_t block =
+        tuning.batch_bytes - std::min(tuning.batch_bytes, filtering.bytes_per_view(rows) * each);
     const Buffer filtered = step.scratch(std::max(rows.bytes_per_view() * each, same_block ? block : 0));
     for (int first = 0; first < all; first += each) {
       const FilteredViews views{filtered, rows, start + first, std::min(each, all - first)};
       const Share share{(first + filtering_share * views.count) / all, static_cast<double>(first + views.count) / all};
-      if (trial("T_NOFILTER", 0) == 0 || first == 0) filter.enqueue(views);
+      filter.enqueue(views);
       step.reached(share.from);
-      if (trial("T_NOBACK", 0) == 0) backprojector.enqueue(views, share);
+      backprojector.enqueue(views, share);
     }
   }
 
@@ -176,7 +168,7 @@ struct Reconstruction {
     const auto each = static_cast<int>(std::clamp<std::uint64_t>(tuning.batch_bytes / bytes_per_view(tallest), 1, all));
 
     const FourierSlices slices(step, projection, *fourier, height);
-    const RampFilter filter = ramp_filter(step, tallest, each);
+    const RampFilter filter(step, filtering, tallest, each);
     const Buffer filtered = step.scratch(tallest.bytes_per_view() * each);
     const auto done_at = [&](std::int64_t y) {
       return static_cast<double>(y - out.start[1]) / static_cast<double>(out.size[1]);
@@ -263,8 +255,7 @@ FdkTuning detail::fdk_tuning_for(const Context& context) {
     room = std::min({room, device.memory / 8, device.largest_buffer / 2});
   const FdkTuning defaults;
   return {.batch_bytes = std::min(defaults.batch_bytes, room),
-          .fft_bytes = std::min(defaults.fft_bytes, room / 2),
-          .slab_bytes = std::min<std::uint64_t>(std::uint64_t{1} * trial("T_SLAB", 1152) << 20, 2 * room),
+          .slab_bytes = std::min(defaults.slab_bytes, 2 * room),
           .most_slab_bytes = 2 * room};
 }
 

@@ -9,7 +9,6 @@ namespace clvox::detail {
 /// The scratch memory that FDK may take.
 struct FdkTuning {
   std::uint64_t batch_bytes{384 << 20};       ///< For filtered views.
-  std::uint64_t fft_bytes{64 << 20};          ///< For the transforms of the ramp filter. A CPU takes less.
   std::uint64_t slab_bytes{1152 << 20};       ///< For the Fourier method, unless two slices need more.
   std::uint64_t most_slab_bytes{UINT64_MAX};  ///< If they need more than this, that method is not chosen.
 };

@@ -1,19 +1,20 @@
 #include "tomo/fbp/ramp_filter.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <complex>
 #include <numbers>
 
+#include "clvox/error.hpp"
 #include "engines/fft/trial.hpp"
 #include "runtime/programs/library_kernels.hpp"
 #include "tomo/fbp/structs.h"
 
 namespace clvox::detail {
 namespace {
-
-constexpr std::uint64_t end_bytes_per_line = 2 * sizeof(cl_float4);
 
 double window_at(int bin, int length, const FdkOptions& options) {
   const int bins = length / 2 + 1;
@@ -82,10 +83,12 @@ std::vector<float> ramp_response(int length, double pixel, const FdkOptions& opt
   return response;
 }
 
-// A power of two, since each number takes VkFFT a compilation.
-int lines_at_once(std::int64_t lines, std::uint64_t fitting) {
-  return static_cast<int>(
-      std::bit_floor(std::clamp<std::uint64_t>(fitting, 1, std::min<std::int64_t>(lines, 1 << 15))));
+GroupFft longest_fitting_part(Step& step, int length) {
+  for (int part = length; part % 2 == 0; part /= 2) {
+    if (auto fft = group_fft(step, part, PixelType::float32, LineOrder::consecutive, trial("T_RAMP", 2048)))
+      return *fft;
+  }
+  throw DeviceError(fmt::format("fdk: {} has too little local memory to filter rows", step.device().product));
 }
 
 }  // namespace
@@ -107,8 +110,8 @@ RowFiltering::RowFiltering(FdkWeights weighting, VoxelFootprint voxel, const Fdk
   length = line_length((few_zeros ? measured : weights.filtered_width) + columns.padding, options);
 }
 
-std::uint64_t RowFiltering::bytes_per_line() const {
-  return sizeof(cl_float2) * length + (continued ? end_bytes_per_line : 0);
+std::uint64_t RowFiltering::end_bytes(const ViewLayout& layout) const {
+  return continued ? sizeof(cl_float4) * round_up(layout.rows, 2) : 0;
 }
 
 std::uint64_t RowFiltering::redundancy_bytes() const {
@@ -117,21 +120,13 @@ std::uint64_t RowFiltering::redundancy_bytes() const {
 
 std::uint64_t RowFiltering::response_bytes() const { return footprint.widths.empty() ? 0 : sizeof(float) * length; }
 
-RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views,
-                       std::uint64_t scratch_bytes)
+RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views)
     : step_(step),
       filtering_(filtering),
-      fused_(group_fft(step, filtering.length, PixelType::float32, LineOrder::consecutive, trial("T_RAMP", 2048))),
+      fft_(longest_fitting_part(step, filtering.length)),
       weights_(step.table(filtering.weights.views)),
       response_(step.table(ramp_response(filtering.length, filtering.weights.pixel, filtering.options))) {
-  const std::int64_t lines = most_views * divide_up(layout.rows, 2);
-  if (fused_) {
-    capacity_ = static_cast<int>(std::clamp<std::uint64_t>(scratch_bytes / end_bytes_per_line, 1, lines));
-  } else {
-    capacity_ = lines_at_once(lines, scratch_bytes / filtering.bytes_per_line());
-    lines_ = step.scratch(sizeof(cl_float2) * filtering.length * capacity_);
-  }
-  if (filtering.continued) ends_ = step.scratch(end_bytes_per_line * capacity_);
+  if (filtering.continued) ends_ = step.scratch(filtering.end_bytes(layout) * most_views);
   if (filtering.redundant) {
     const Redundancy& redundancy = *filtering.weights.redundancy;
     redundancy_ = RedundancyTable{step.table(redundancy.views), step.table(redundancy.by_angle),
@@ -143,18 +138,18 @@ RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayo
   }
 }
 
-// All of a variant's kernels are in one program.
 Kernel RampFilter::kernel_named(std::string_view name) const {
   const PixelType type = step_.inputs()[0].type();
-  Defines defines = fused_ ? fused_->defines() : Defines();
+  Defines defines = fft_.defines();
   defines.insert(defines.end(), {{"IN_T", type},
+                                 {"TURNS", filtering_.length / fft_.length},
                                  {"FINITE", !filtering_.options.plain && is_floating(type)},
                                  {"AVERAGED", filtering_.footprint.averages_rows()},
                                  {"REDUNDANT", filtering_.redundant},
                                  {"CONTINUED", filtering_.continued},
                                  {"SHORT_SCAN", filtering_.weights.short_scan},
                                  {"DISPLACED", filtering_.weights.displaced}});
-  return library_kernel(step_.context(), fused_ ? "tomo/fbp/ramp_fused.cl" : "tomo/fbp/ramp_steps.cl", name, defines);
+  return library_kernel(step_.context(), "tomo/fbp/ramp_filter.cl", name, defines);
 }
 
 void RampFilter::tabulate(const FilteredViews& views) const {
@@ -188,26 +183,11 @@ Arguments RampFilter::source_of(const RampLines& part) const {
 void RampFilter::enqueue(const FilteredViews& views) const {
   tabulate(views);
   const ViewLayout& layout = views.layout;
-  const int length = filtering_.length;
-  const int all = views.count * static_cast<int>(divide_up(layout.rows, 2));
-  const Arguments gains = arguments(reads(responses_ ? responses_->rows : response_), responses_ ? 1 : 0);
-  for (int first = 0; first < all; first += capacity_) {
-    const RampLines part{first, std::min(capacity_, all - first), views.first_view, layout.first_row, layout.rows,
-                         length};
-    const Arguments source = source_of(part);
-    const Arguments target =
-        arguments(first == 0 ? overwrites(views.buffer) : updates(views.buffer), layout.width, layout.pitch);
-    if (fused_) {
-      fused_->launch(step_, kernel_named("filter_rows"), divide_up(part.lines, fused_->lines),
-                     arguments(source, gains, target));
-      continue;
-    }
-    step_.launch(kernel_named("weigh_rows"), {.size = {length, capacity_}}, source, overwrites(*lines_), capacity_);
-    fft_lines(step_, *lines_, length, capacity_, FftDirection::forward);
-    step_.launch(kernel_named("multiply_spectra"), {.size = {length / 2, part.lines}}, updates(*lines_), part, gains);
-    fft_lines(step_, *lines_, length, capacity_, FftDirection::inverse);
-    step_.launch(kernel_named("unpack_rows"), {.size = {layout.pitch, part.lines}}, reads(*lines_), part, target);
-  }
+  const RampLines part{views.count * static_cast<int>(divide_up(layout.rows, 2)), views.first_view, layout.first_row,
+                       layout.rows, filtering_.length};
+  fft_.launch(step_, kernel_named("filter_rows"), divide_up(part.lines, fft_.lines),
+              arguments(source_of(part), reads(responses_ ? responses_->rows : response_), responses_ ? 1 : 0,
+                        overwrites(views.buffer), layout.width, layout.pitch));
 }
 
 }  // namespace clvox::detail

@@ -13,9 +13,11 @@ namespace clvox::detail {
 struct RowFiltering {
   RowFiltering(FdkWeights weighting, VoxelFootprint voxel, const FdkOptions& settings);
 
-  /// The scratch memory for each line of the FFTs, and for each view of a batch.
-  std::uint64_t bytes_per_line() const;
-  std::uint64_t bytes_per_view() const { return redundancy_bytes() + response_bytes(); }
+  /// The scratch memory for each view of a batch, and its parts.
+  std::uint64_t bytes_per_view(const ViewLayout& layout) const {
+    return end_bytes(layout) + redundancy_bytes() + response_bytes();
+  }
+  std::uint64_t end_bytes(const ViewLayout& layout) const;
   std::uint64_t redundancy_bytes() const;
   std::uint64_t response_bytes() const;
 
@@ -31,9 +33,8 @@ struct RowFiltering {
 /// Weights the projections in a step's first input and filters their rows, a batch of views at a time.
 class RampFilter {
  public:
-  /// No batch will have more than `most_views`. The FFTs work in `scratch_bytes`, or in one line if that is more.
-  RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views,
-             std::uint64_t scratch_bytes);
+  /// No batch will have more than `most_views`, or more rows than `layout`.
+  RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views);
 
   /// Fills `views` with the weighted and filtered rows of one batch.
   void enqueue(const FilteredViews& views) const;
@@ -47,11 +48,9 @@ class RampFilter {
 
   Step& step_;
   const RowFiltering& filtering_;
-  std::optional<GroupFft> fused_;  ///< Unset for lines that are too long, which pass through `lines_`.
+  GroupFft fft_;  ///< Of a line, or of an even part of one that is too long.
   Buffer weights_;
   Buffer response_;
-  int capacity_{};  ///< Lines that are taken at once.
-  std::optional<Buffer> lines_;
   std::optional<Buffer> ends_;
 
   struct RedundancyTable {

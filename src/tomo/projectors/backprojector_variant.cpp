@@ -34,7 +34,8 @@ std::optional<BackprojectorVariant> tiled_variant(const KernelChoice& choice, co
   const std::int64_t height = round_up(rows, std::max<std::int64_t>(items / width, 8));
   // Rows that start half the banks apart let a square of work-items read two of them at once.
   const std::int64_t pitch = round_up(columns + 8, 16) - 8;
-  if (patches * height * pitch * sizeof(cl_float2) + most_tiled_views * sizeof(cl_int4) >= local_memory_for_two(device))
+  if (patches * height * pitch * sizeof(cl_float2) + most_tiled_views * sizeof(cl_int4) >=
+      local_memory_for(device, items))
     return std::nullopt;
   return BackprojectorVariant{BackprojectorVariant::Kind::tiled,
                               block,

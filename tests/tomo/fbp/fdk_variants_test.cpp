@@ -90,19 +90,18 @@ TEST_CASE("parallel rays on a GPU give the sums of the CPU's kernel, also where 
   }
 }
 
-TEST_CASE("small batches and chunks add up to the same volume") {
+TEST_CASE("small batches add up to the same volume") {
   const Scan scan = noisy_scan(wobbling(29, 1.5), centred);
-  const auto plan = detail::fdk_plan(scan.projections.info(), scan.geometry, volume, plain_fdk,
-                                     {.batch_bytes = 80'000, .fft_bytes = 40'000});
+  const auto plan =
+      detail::fdk_plan(scan.projections.info(), scan.geometry, volume, plain_fdk, {.batch_bytes = 80'000});
   CHECK(difference_where_defined(values_of(detail::execute(plan, test_context(), {scan.projections}, {})),
                                  fdk_by_loops(scan, volume)) < 3e-5);
 }
 
-TEST_CASE("rows that are left to VkFFT are filtered alike, in several parts") {
+TEST_CASE("rows that are too long for a group are filtered alike in several turns") {
   const Scan scan = noisy_scan(Geometry::circle(24, upright), centred);
-  const ForcedVariant forced(test_context(), detail::NoGroupFft());
-  const auto plan = detail::fdk_plan(scan.projections.info(), scan.geometry, volume, plain_fdk, {.fft_bytes = 40'000});
-  CHECK(difference_where_defined(values_of(detail::execute(plan, test_context(), {scan.projections}, {})),
+  const ForcedVariant forced(test_context(), detail::LongestGroupLine{32});
+  CHECK(difference_where_defined(values_of(fdk(scan.projections, scan.geometry, volume, plain_fdk)),
                                  fdk_by_loops(scan, volume)) < 3e-5);
 }
 
