@@ -15,4 +15,18 @@
 #endif
 
 inline OUT_T to_pixel(REAL value) { return to_pixels(OUT_T, value); }
-inline JOIN(OUT_T, 16) to_pixel16(JOIN(REAL, 16) value) { return to_pixels(JOIN(OUT_T, 16), value); }
+
+inline JOIN(OUT_T, 16) to_pixel16(JOIN(REAL, 16) value) {
+#if OUT_IS_INTEGER && CLVOX_CPU
+  // The same in a third of the steps of a CPU driver's conversion. Adding `whole` rounds to an integer.
+  if (sizeof(OUT_T) <= 2) {
+    const REAL range = sizeof(OUT_T) == 1 ? 256 : 65536, lowest = (OUT_T)-1 > 0 ? 0 : -range / 2, highest = lowest + range - 1;
+    const REAL whole = sizeof(REAL) == 8 ? 0x1.8p52f : 0x1.8p23f;
+    if (lowest < 0) value = value == value ? value : (REAL)0;
+    value = value > lowest ? value : lowest;
+    value = value < highest ? value : highest;
+    return JOIN(JOIN(convert_, OUT_T), 16)(convert_int16((value + whole) - whole));
+  }
+#endif
+  return to_pixels(JOIN(OUT_T, 16), value);
+}

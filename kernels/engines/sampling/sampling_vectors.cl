@@ -1,5 +1,6 @@
 // Nearest and linear sampling for CPUs, 16 pixels of a row at a time. The input has one component, and at least two
 // columns. RUN_AXIS is x.
+#include "common/vectors.cl"
 #include "engines/sampling/sampling_places.cl"
 
 typedef JOIN(REAL, 16) Reals;
@@ -12,9 +13,7 @@ typedef JOIN(IN_T, 2) __attribute__((aligned(sizeof(IN_T)))) LoosePair;
 typedef Outputs __attribute__((aligned(sizeof(OUT_T)))) LooseOutputs;
 typedef float16 __attribute__((aligned(4))) LooseFloats;
 
-#define LOW_LANES(F) F(0), F(1), F(2), F(3), F(4), F(5), F(6), F(7)
-#define HIGH_LANES(F) F(8), F(9), F(10), F(11), F(12), F(13), F(14), F(15)
-#define LANES(F) LOW_LANES(F), HIGH_LANES(F)
+#define LANES(F) F(0), F(1), F(2), F(3), F(4), F(5), F(6), F(7), F(8), F(9), F(10), F(11), F(12), F(13), F(14), F(15)
 
 // The halves of the positions are apart, so that each fills one vector.
 typedef struct {
@@ -38,7 +37,7 @@ INLINE Positions from_pixels(float16 pixels) {
 }
 
 // Where `mask` is set, `a`. It takes reals of either width.
-INLINE Reals either(int16 mask, Reals a, Reals b) { return to_real16(mask) < 0 ? a : b; }
+INLINE Reals either(int16 mask, Reals a, Reals b) { return sizeof(REAL) == 4 ? to_real16(mask ? convert_float16(a) : convert_float16(b)) : to_real16(mask) < 0 ? a : b; }
 
 // How one axis weighs its two taps. At the last pixel they move back by one, so that they are always neighbours.
 typedef struct {
@@ -51,27 +50,34 @@ INLINE Reals between(Reals a, Reals b, Weights w) {
   return either(w.only_second, b, either(w.only_first, a, a + w.t * (b - a)));
 }
 
-INLINE Reals along_rows(global const IN_T* in, const INDEX_T* offsets, Weights w) {
+// The offsets are read from memory, which is faster than taking them out of vectors.
+INLINE Reals along_rows(global const IN_T* in, const volatile INDEX_T* offsets, Weights w) {
 #define PAIR(lane) *(global const LoosePair*)(in + offsets[lane])
-  const Inputs low = (Inputs)(LOW_LANES(PAIR)), high = (Inputs)(HIGH_LANES(PAIR));
-  return between(to_real16((Inputs)(low.even, high.even)), to_real16((Inputs)(low.odd, high.odd)), w);
+  // In this order, parting the pairs moves no float across the quarters of a vector.
+  const Inputs a = (Inputs)(PAIR(0), PAIR(1), PAIR(4), PAIR(5), PAIR(8), PAIR(9), PAIR(12), PAIR(13));
+  const Inputs b = (Inputs)(PAIR(2), PAIR(3), PAIR(6), PAIR(7), PAIR(10), PAIR(11), PAIR(14), PAIR(15));
+  const Inputs left = (Inputs)(a.s02, b.s02, a.s46, b.s46, a.s8a, b.s8a, a.sce, b.sce);
+  const Inputs right = (Inputs)(a.s13, b.s13, a.s57, b.s57, a.s9b, b.s9b, a.sdf, b.sdf);
+  return between(to_real16(left), to_real16(right), w);
 }
 
 INLINE Outputs finished(Reals values) { return to_pixel16(OUT_IS_INTEGER && !ROUNDS ? trunc(values) : values); }
 
-INLINE Outputs interpolate(global const IN_T* restrict in, Places at, const Positions* positions) {
+// If `inner`, all taps are known to be in the input, and the positions are lifted already.
+INLINE Outputs interpolate(global const IN_T* restrict in, Places at, const Positions* positions, bool inner) {
   union {
     Offsets all;
     INDEX_T lanes[16];
   } offsets = {0};
   Weights weights[3];
   EACH(a, AXES) {
-    const Positions tap = plus(positions[a], split(at.lift[a]));
+    const Positions tap = inner ? positions[a] : plus(positions[a], split(at.lift[a]));
     const int16 highest = max(at.last[a] - (TAPS - 1), 0);
-    const int16 index = tap.whole < 0 ? 0 : tap.whole > highest ? highest : tap.whole;
+    const int16 before = inner ? 0 : tap.whole < 0, after = inner ? 0 : tap.whole > highest;
+    const int16 index = before ? 0 : after ? highest : tap.whole;
     offsets.all += JOIN(JOIN(convert_, INDEX_T), 16)(index) * (a == 0 ? 1 : (INDEX_T)at.stride[a]);
     const int16 bits = as_int16(tap.fraction >> 1);
-    weights[a] = (Weights){to_real16(bits) * (REAL)0x1p-31f, (tap.whole < 0) | (bits == 0), tap.whole > highest};
+    weights[a] = (Weights){to_real16(bits) * (REAL)0x1p-31f, before | (bits == 0), after};
   }
 #if TAPS == 1
 #define NEAREST(lane) in[offsets.lanes[lane]]
@@ -94,6 +100,32 @@ INLINE float16 shifts_along(int axis, const float16* interleaved) {
   return (float16)(LANES(SHIFT));
 }
 
+// Whether a whole run from this position on lies in the image, and has all its taps in the input.
+INLINE bool is_inner(Places at, int axis, long first) {
+  const long last = first + (RUN - 1) * at.step[axis], low = min(first, last), high = max(first, last);
+  return low >= 0 && high >> 32 < at.limit[axis] && low + at.lift[axis] >= 0 && (high + at.lift[axis]) >> 32 <= at.last[axis] - (TAPS - 1);
+}
+
+// Whether all of it lies beyond one side.
+INLINE bool is_outer(Places at, int axis, long first) {
+  const long last = first + (RUN - 1) * at.step[axis];
+  return max(first, last) < 0 || min(first, last) >> 32 >= at.limit[axis];
+}
+
+// Most runs need no care for edges. Meanwhile it asks for the pixels of the block after the next.
+INLINE void sample_inner_run(global const IN_T* restrict in, Places at, const long* first, global OUT_T* restrict out) {
+  Positions positions[3];
+  EACH(a, AXES) positions[a] = split(first[a] + at.lift[a] + (long16)(LANES()) * at.step[a]);
+  ROLLED for (int i = 0; i < RUN; i += 16) {
+    long ahead = 0;
+    EACH(a, AXES) ahead += ((first[a] + at.lift[a] + (i + 2 * RUN) * at.step[a]) >> 32) * at.stride[a];
+    ASK_FOR(in + ahead);
+    ASK_FOR(out + i + 2 * RUN);
+    *(global LooseOutputs*)(out + i) = interpolate(in, at, positions, true);
+    EACH(a, AXES) positions[a] = plus(positions[a], split(16 * at.step[a]));
+  }
+}
+
 kernel void sample_vectors(PARAMETERS) {
   const int x = get_global_id(0) * RUN, y = get_global_id(1), z = get_global_id(2);
   if (y >= block.height || z >= block.depth) return;
@@ -102,8 +134,24 @@ kernel void sample_vectors(PARAMETERS) {
 #if SHIFTED
   shifts += offset(shifted, pixel) * AXES;
 #endif
+  long first[3];
+  const bool straight = !SHIFTED && RUN % 16 == 0 && x + RUN <= block.width;
+  bool inner = straight, outer = false;
+  EACH(a, AXES) {
+    first[a] = position_of(at, a, x, y, z);
+    inner = inner && is_inner(at, a, first[a]);
+    outer = outer || is_outer(at, a, first[a]);
+  }
+  if (straight && outer) {
+    ROLLED for (int i = 0; i < RUN; i += 16) *(global LooseOutputs*)(out + i) = outside;
+    return;
+  }
+  if (inner) {
+    sample_inner_run(in, at, first, out);
+    return;
+  }
   Positions next[3];
-  EACH(a, AXES) next[a] = split(position_of(at, a, x, y, z) + (long16)(LANES()) * at.step[a]);
+  EACH(a, AXES) next[a] = split(first[a] + (long16)(LANES()) * at.step[a]);
 
   for (int left = min((int)block.width - x, RUN); left > 0; left -= 16, out += 16) {
 #if SHIFTED
@@ -132,7 +180,7 @@ kernel void sample_vectors(PARAMETERS) {
       inside &= as_uint16(positions[a].whole) < at.limit[a];
     }
     const Outputs values =
-        JOIN(JOIN(convert_, OUT_T), 16)(inside) != (OUT_T)0 ? interpolate(in, at, positions) : (Outputs)outside;
+        JOIN(JOIN(convert_, OUT_T), 16)(inside) != (OUT_T)0 ? interpolate(in, at, positions, false) : (Outputs)outside;
     if (left >= 16) {
       *(global LooseOutputs*)out = values;
     } else {

@@ -132,8 +132,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void separable_rows(
     ROLLED for (; made < min(y + rows + radius.y, end.y) - first.y; ++made) {
       ROLLED for (int k = 0; k < depth; ++k) {
         load_row(in + made * in_row + k * in_slice, k + 1 < depth ? in_slice : in_row - k * in_slice, read_count,
-                 room + k * pitch);
+                 radius.z > 0 ? room + k * pitch : rings + (k * ring_rows + made % ring_rows) * pitch);
       }
+      if (radius.z == 0) continue;  // Its one weight is 1.
       filter_rows(room, at_z, taps_z, vectors, rings + made % ring_rows * pitch, ring_rows * pitch, slices, in, out);
     }
     ROLLED for (int k = 0; k < ring_rows; ++k) {

@@ -1,19 +1,28 @@
 // What the kernels that slide a window over an image share: the sum or the extreme of values, and the way in and out.
 //
 // Macros: those of pixel.cl, IN_T; ACC, the type that values are combined in, and ACC_IS_INTEGER; SUMS (else the
-// greatest); DIVIDES, if sums leave as means; LANES, 1 or 16; ITEMS in a group.
+// greatest); DIVIDES, if sums leave as means; LANES, 1 or 16, or for extremes of narrow pixels 32 or 64; ITEMS in a group.
 #pragma once
 
 #include "common/pixel.cl"
+#include "common/vectors.cl"
 
+#if LANES > 16 && !HAS_LONG_VECTORS
+#undef LANES
+#define LANES 16
+#endif
 #if LANES == 1
 #define WIDE(type) type
 #define LANE_NUMBERS 0
 #else
-#define WIDE(type) JOIN(type, 16)
+#define WIDE(type) JOIN(type, LANES)
 #define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 #endif
+#if LANES > 16
+#define CONVERT(type)  // All types are the same.
+#else
 #define CONVERT(type) JOIN(convert_, WIDE(type))
+#endif
 #define SATURATE(type) JOIN(CONVERT(type), _sat)
 
 typedef WIDE(ACC) Values;
@@ -39,7 +48,11 @@ inline Values combine(Values a, Values b) { return a + b; }
 inline Values ordered(Values v, Rule rule) { return v; }
 #elif ACC_IS_INTEGER
 #define NOTHING ((Values)(ACC)((ACC)-1 > 0 ? 0 : 1UL << (8 * sizeof(ACC) - 1)))
+#if LANES > 16
+inline Values combine(Values a, Values b) { return a > b ? a : b; }
+#else
 inline Values combine(Values a, Values b) { return max(a, b); }
+#endif
 inline Values ordered(Values v, Rule rule) { return v ^ (Values)(ACC)-rule.inverts; }
 #else
 #define NOTHING ((Values)(ACC)NAN)
@@ -59,6 +72,7 @@ inline Values value_of(WIDE(IN_T) pixels, Rule rule) { return ordered(CONVERT(AC
 inline Values load(global const IN_T* at, Rule rule) { return value_of(*(global const LooseInput*)at, rule); }
 
 // How many pixels along an axis count towards the means at `index` + `further`.
+#if SUMS
 inline Values count_along(int axis, long index, WIDE(int) further, Rule rule) {
   const int radius = rule.radius[axis];
   if (rule.repeats) return (Values)(ACC)(2 * radius + 1);
@@ -66,6 +80,9 @@ inline Values count_along(int axis, long index, WIDE(int) further, Rule rule) {
   const WIDE(int) most = radius;
   return CONVERT(ACC)(min(before + further, most) + min(after - further, most) + 1);
 }
+#else
+#define count_along(axis, index, further, rule) ((Values)1)
+#endif
 
 #if DIVIDES && ACC_IS_INTEGER && OUT_IS_INTEGER
 // Exactly sum / count, as the rule rounds. Neither CPUs' vectors nor GPUs divide integers, so floats estimate it.

@@ -3,7 +3,7 @@
 // is. Whenever the runs get shorter the line spreads sideways by the difference, so a run costs one load, whatever its
 // length. Sums have runs of one length only.
 //
-// Macros: those of sliding.cl. With LANES 16, ITEMS is 1 and rows are at least 16 pixels long.
+// Macros: those of sliding.cl. With vectors, ITEMS is 1 and rows are at least LANES pixels long.
 #include "common/window.cl"
 #include "engines/sliding/sliding.cl"
 
@@ -41,8 +41,11 @@ inline void add_rows(local ACC* restrict line, int begin, int end, bool four, Ro
 #if LANES > 1
   const int left_over = (end - begin) % LANES, i = end - LANES;
   if (left_over == 0) return;
-  const Values last = of_rows(four, a, b, c, d, i, rule);
-  AT(line + i) = combine(AT(line + i), CONVERT(ACC)(LANE_NUMBERS) >= (ACC)(LANES - left_over) ? last : NOTHING);
+  Values last = of_rows(four, a, b, c, d, i, rule);
+#if SUMS
+  last = CONVERT(ACC)(LANE_NUMBERS) >= (ACC)(LANES - left_over) ? last : NOTHING;
+#endif
+  AT(line + i) = combine(AT(line + i), last);
 #endif
 }
 

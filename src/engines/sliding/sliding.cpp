@@ -29,6 +29,7 @@ SlidingVariant sliding_variant(const Sliding& filter, const Step& step) {
           .items = choice[1],
           .tile_width = choice[2],
           .rows_each = choice[3],
+          .span = cpu ? 4096 : 1024,
           .chunk = {8, chunk, chunk},
           .runs_radius = cpu ? largest_run_radius : -1,
           .effort = work_per_launch(step.device(), 1 << 28)};
@@ -61,6 +62,8 @@ Candidates sliding_candidates(const Sliding& filter, const DeviceInfo& device) {
   const bool cpu = slides_vectors(device);
   if (!cpu) add_tiles(all, filter, device);
   const int items = cpu ? 1 : static_cast<int>(std::min<std::size_t>(device.largest_group / 64 * 64, 128));
+  if (cpu && box && largest <= largest_rows_radius && filter.input.components == 1)
+    all.add({static_cast<int>(SlidingMethod::rows), 1, 0, 0});
   const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= 25;
   if (!box && !cpu && filter.radius[1] > 0 && filter.radius[2] > 0 && knob("LEVELS", 1) != 0) {
     all.add(
@@ -88,7 +91,8 @@ Plan sliding_plan(const std::string& name, const Sliding& filter) {
                 switch (chosen.method) {
                   case SlidingMethod::tiles: return enqueue_tiles(filter, chosen, all, step);
                   case SlidingMethod::runs: return enqueue_runs(filter, chosen, all, false, step);
-                  case SlidingMethod::levels: return enqueue_levels(filter, chosen, all, step);
+                  case SlidingMethod::rows: return enqueue_rows(filter, chosen, all, step);
+case SlidingMethod::levels: return enqueue_levels(filter, chosen, all, step);
                   case SlidingMethod::passes: return enqueue_passes(filter, chosen, step);
                 }
               },
@@ -130,15 +134,17 @@ SlidingRule::SlidingRule(const Sliding& filter)
       rounds(filter.rounds ? 1 : 0) {}
 
 Defines sliding_defines(const Sliding& filter, PixelType working, const SlidingVariant& variant,
-                        const SlidingTask& task, std::int64_t row) {
+                        const SlidingTask& task, std::int64_t row, bool long_vectors) {
   const bool sums = filter.statistic == Statistic::mean;
+  const std::int64_t longest = long_vectors && !sums && size_of(working) < 4 ? 64 / static_cast<int>(size_of(working)) : 16;
+  const std::int64_t lanes = variant.items > 1 || row < 16 ? 1 : row < longest ? 16 : longest;
   const bool doubles = working == PixelType::float64 || task.out.type() == PixelType::float64;
   Defines defines = pixel_defines(task.in.type(), doubles ? PixelType::float64 : PixelType::float32, task.out.type());
   defines.insert(defines.end(), {{"ACC", working},
                                  {"ACC_IS_INTEGER", !is_floating(working)},
                                  {"SUMS", sums},
                                  {"DIVIDES", sums && task.is_last},
-                                 {"LANES", variant.items == 1 && row >= 16 ? 16 : 1},
+                                 {"LANES", lanes},
                                  {"ITEMS", variant.items}});
   return defines;
 }

@@ -47,6 +47,7 @@ enum class SlidingMethod {
   runs,    ///< Any window of one component, at one load for each of its rows.
   passes,  ///< Boxes: one trip per axis, whatever the radius.
   levels,  ///< For GPUs and large balls or crosses in volumes: one load from local memory for each of their runs.
+  rows,    ///< For CPUs and small boxes: one trip through memory.
 };
 
 struct SlidingVariant {
@@ -54,7 +55,7 @@ struct SlidingVariant {
   int items{};                        ///< In a group. One work-item alone computes with vectors of 16.
   int tile_width{};                   ///< Tiles.
   int rows_each{};                    ///< Tiles: the rows of one work-item.
-  int span{1024};                     ///< Runs: the most pixels of a row in one group.
+  int span{1024};                     ///< Runs and rows: the most pixels of a row in one group.
   std::array<int, 3> chunk{8, 8, 8};  ///< Passes: the results of one work-item, along each axis.
   int runs_radius{};                  ///< Passes: up to this radius the pass along x is made as runs.
   std::int64_t effort{};              ///< About how many values one launch may combine.
@@ -62,6 +63,9 @@ struct SlidingVariant {
 
 /// The largest radius of a ball or a cross: two rows with that margin fit in 32 KiB.
 constexpr int largest_run_radius = 512;
+
+/// The largest radius of a box that goes by rows.
+constexpr int largest_rows_radius = 7;
 
 /// Kernels count up to this far in 32 bits.
 constexpr std::int64_t largest_sliding_index = 1 << 30;
@@ -96,9 +100,9 @@ struct SlidingRule {
 };
 
 /// The macros of kernels/engines/sliding/sliding.cl. Vectors are used if the variant has them and `row` values are
-/// enough.
+/// enough. With `long_vectors`, those of narrow pixels' extremes may have up to 64 bytes.
 Defines sliding_defines(const Sliding& filter, PixelType working, const SlidingVariant& variant,
-                        const SlidingTask& task, std::int64_t row);
+                        const SlidingTask& task, std::int64_t row, bool long_vectors = false);
 
 /// Cuts a task into parts that suit one launch, given that `cost` values are combined for each pixel.
 LaunchCut sliding_cut(const SlidingTask& task, const SlidingVariant& variant, std::int64_t cost);
@@ -110,6 +114,7 @@ void enqueue_tiles(const Sliding& filter, const SlidingVariant& variant, const S
 /// With `along_x`, the window is only the run through its centre.
 void enqueue_runs(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, bool along_x,
                   Step& step);
+void enqueue_rows(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, Step& step);
 void enqueue_levels(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, Step& step);
 void enqueue_passes(const Sliding& filter, const SlidingVariant& variant, Step& step);
 /// A bound on the scratch memory of the passes, with chunks of 8 or more. The other methods need none.

@@ -1,9 +1,11 @@
-// The two methods that need no scratch memory: tiles and runs.
+// Three methods that need no scratch memory: tiles, rows and runs.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "engines/common/knob.hpp"
+#include "engines/common/part_view.hpp"
 #include "engines/separable/separable.hpp"
 #include "engines/sliding/sliding.hpp"
 #include "runtime/programs/library_kernels.hpp"
@@ -96,6 +98,32 @@ void enqueue_tiles(const Sliding& filter, const SlidingVariant& variant, const S
   step.for_each_part(task.region, sliding_cut(task, variant, 16 + 2 * (ry + 1) * (rz + 1)), launch_part, task.share);
 }
 
+void enqueue_rows(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, Step& step) {
+  const Index& r = filter.radius;
+  const auto bytes = static_cast<std::int64_t>(size_of(filter.working_type()));
+  const auto ring_rows = r[2] == 0 ? 0 : static_cast<int>(std::bit_ceil(static_cast<unsigned>(2 * r[1] + 1)));
+  const auto room = static_cast<std::int64_t>(local_memory(step.device()) - 1024) / ((ring_rows + 1) * bytes) - 80;
+  const std::int64_t longest = std::clamp<std::int64_t>(room, 32, variant.span);
+  // A block's slices stay in the cache while it needs them.
+  const int height = r[2] == 0 ? 64 : 32 + 4 * static_cast<int>(r[1]);
+  const int depth = r[2] == 0 ? 1 : 16;
+
+  const auto launch_part = [&](const Region& part) {
+    const std::int64_t spans = divide_up(part.size[0], longest);
+    const std::int64_t pitch = round_up(divide_up(part.size[0], spans) + 2 * r[0], 64);
+    const std::int64_t row = std::min(part.size[0] / spans, task.in.region().size[0]);
+    Defines defines = sliding_defines(filter, filter.working_type(), variant, task, row, true);
+    defines.emplace_back("TAPS", 2 * largest_rows_radius + 1);
+    step.launch(library_kernel(step.context(), "engines/sliding/sliding_rows.cl", "sliding_rows", defines),
+                {.size = {spans, divide_up(part.size[1], height), divide_up(part.size[2], depth)}}, reads(task.in),
+                view_from(part.start, task.in, task.in.region()), fills(task.out, part),
+                view_from(part.start, task.out, part), cl_long4{{part.start[0], part.start[1], part.start[2], 0}},
+                SlidingRule(filter), cl_int4{{height, depth, static_cast<int>(pitch), ring_rows}},
+                local<std::byte>((ring_rows + 1) * pitch * bytes));
+  };
+  step.for_each_part(task.region, sliding_cut(task, variant, 2 + r[0] + r[1] + r[2]), launch_part, task.share);
+}
+
 void enqueue_runs(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, bool along_x,
                   Step& step) {
   const std::vector<cl_int4> runs =
@@ -106,15 +134,15 @@ void enqueue_runs(const Sliding& filter, const SlidingVariant& variant, const Sl
   const int piece = shortest < 12 ? 1 : static_cast<int>(std::sqrt(shortest));
   const std::int64_t margin = round_up(filter.radius[0], 16);
   const auto bytes = static_cast<std::int64_t>(size_of(filter.working_type()));
-  const auto room = static_cast<std::int64_t>(local_memory(step.device()) - 1024) / (2 * bytes) - 2 * margin - 32;
+  const auto room = static_cast<std::int64_t>(local_memory(step.device()) - 1024) / (2 * bytes) - 2 * margin - 80;
   const std::int64_t longest = std::clamp<std::int64_t>(room, 32, variant.span);
 
   const auto launch_part = [&](const Region& part) {
     const std::int64_t spans = divide_up(part.size[0], longest);
-    const std::int64_t pitch = round_up(divide_up(part.size[0], spans), 16) + 2 * margin + 16;
+    const std::int64_t pitch = round_up(divide_up(part.size[0], spans), 16) + 2 * margin + 64;
     const std::int64_t row = std::min(part.size[0] / spans, task.in.region().size[0]);
     step.launch(library_kernel(step.context(), "engines/sliding/sliding_runs.cl", "sliding_runs",
-                               sliding_defines(filter, filter.working_type(), variant, task, row)),
+                               sliding_defines(filter, filter.working_type(), variant, task, row, true)),
                 {.size = {spans * variant.items, part.size[1], part.size[2]}}, reads(task.in), task.in.window(),
                 fills(task.out, part), task.out.window(), window_of(part), SlidingRule(filter), reads(table),
                 cl_int4{{static_cast<int>(pitch), static_cast<int>(margin), piece, 0}},

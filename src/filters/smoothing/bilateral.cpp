@@ -1,5 +1,6 @@
 #include "clvox/filters/bilateral.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -41,6 +42,9 @@ std::vector<Option> bilateral_options(BilateralOptions& options) {
           rounding_option(options.rounding)};
 }
 
+// A CPU looks up the weights of bytes in tables, up to this radius.
+constexpr int largest_table_radius = 32;
+
 /// The weights, as the kernels take them.
 struct BilateralWeights {
   Index radius{};
@@ -49,6 +53,23 @@ struct BilateralWeights {
   double steps_per_value{};
   double samples{};
   bool truncates{};
+
+  std::int64_t neighbours() const { return (2 * radius[0] + 1) * (2 * radius[1] + 1) * (2 * radius[2] + 1); }
+
+  /// The weight of each offset, x fastest. Those that would be denormal are 0.
+  std::vector<double> of_places() const {
+    std::vector<double> weights;
+    for (std::int64_t z = -radius[2]; z <= radius[2]; ++z) {
+      for (std::int64_t y = -radius[1]; y <= radius[1]; ++y) {
+        for (std::int64_t x = -radius[0]; x <= radius[0]; ++x) {
+          const double exponent = domain[0] * static_cast<double>(x * x) + domain[1] * static_cast<double>(y * y) +
+                                  domain[2] * static_cast<double>(z * z);
+          weights.push_back(exponent < -100 ? 0 : std::exp2(exponent));
+        }
+      }
+    }
+    return weights;
+  }
 
   Argument steps(PixelType real) const {
     // Differences of integers often land exactly on a step, and must come out above it whatever is rounded.
@@ -83,7 +104,7 @@ void enqueue_bilateral_columns(BilateralWeights weights, Step& step) {
   const Kernel kernel =
       library_kernel(step.context(), "filters/smoothing/bilateral_columns.cl", "bilateral_columns", defines);
 
-  const std::int64_t neighbours = (2 * r[0] + 1) * (2 * r[1] + 1) * (2 * r[2] + 1) * in.info().components;
+  const std::int64_t neighbours = weights.neighbours() * in.info().components;
   const std::int64_t work = work_per_launch(step.device(), real == PixelType::float64 ? 1 << 23 : 1 << 28);
   const std::int64_t most = std::clamp<std::int64_t>(work / neighbours, 1 << 10, 1 << 29);
   Index granule{1, 1, 1};
@@ -102,16 +123,17 @@ void enqueue_bilateral_columns(BilateralWeights weights, Step& step) {
 }
 
 Plan weighted_mean_plan(const BilateralWeights& weights, const ImageInfo& input, PixelType type) {
+  const bool bytes = size_of(input.type) == 1 && std::ranges::max(weights.radius) <= largest_table_radius;
   const Neighbourhood filter{
       .file = "filters/smoothing/bilateral.cl",
       .kernel = "bilateral",
       .radius = weights.radius,
-      .cell = knob("BILATERAL_CPU_CELL", 2),
       .work = 16,
-      .defines = {{"TRUNCATES", weights.truncates}},
-      .arguments = [weights](
-                       Step&,
-                       PixelType real) { return arguments(real_argument(real, weights.domain), weights.steps(real)); },
+      .value = bytes ? std::optional(input.type) : std::nullopt,
+      .defines = {{"TRUNCATES", weights.truncates}, {"BYTES", bytes}},
+      .arguments = [weights, bytes](Step& step, PixelType real) {
+        const Buffer places = real_table(step, real, bytes ? weights.of_places() : std::vector<double>(1));
+        return arguments(real_argument(real, weights.domain), weights.steps(real), reads(places)); },
       .remedy = "lower domain_sigma, which is in millimetres unless it has a unit, or the radius"};
   Plan plan = neighbourhood_plan("bilateral_filter", filter, input, {input.grid, type, input.components});
   plan.enqueue = [weights, in_vectors = plan.enqueue](Step& step) {
