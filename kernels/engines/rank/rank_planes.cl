@@ -5,7 +5,7 @@
 // Blocks begin at each point of a lattice. Where they cover more than the window, neighbouring pixels share them.
 //
 // Macros: those of keys.cl; the block's sides BX, BY, BZ; how many cover the window, NX, NY, NZ; the lattice's steps
-// GX, GY, GZ.
+// GX, GY, GZ; TOGETHER, how many words of a row are loaded as one aligned vector, which NX allows for.
 #include "common/part_view.h"
 #include "engines/rank/keys.cl"
 
@@ -43,46 +43,67 @@ kernel void make_planes(global const IN_T* restrict in, PartView from, global ui
   }
 }
 
+#if TOGETHER == 1
+typedef uint Words;
+#else
+typedef JOIN(uint, TOGETHER) Words;
+#endif
+#define LOADS (WORDS / TOGETHER)
+
 // GPUs count bits at a quarter of their rate, so three words are first added into two.
-INLINE int count_both(const uint* a, const uint* b) {
-  int ones = 0, twos = 0;
-#if ADDS
-  UNROLL for (int i = 0; i + 2 < WORDS; i += 3) {
-    const uint u = a[i] & b[i], v = a[i + 1] & b[i + 1], w = a[i + 2] & b[i + 2];
+INLINE int count_bits(const Words* words) {
+  Words ones = 0, twos = 0;
+  UNROLL for (int i = 0; i + 2 < LOADS; i += 3) {
+    const Words u = words[i], v = words[i + 1], w = words[i + 2];
     ones += popcount(u ^ v ^ w);
     twos += popcount((u & v) | (w & (u | v)));
   }
+  UNROLL for (int i = LOADS / 3 * 3; i < LOADS; ++i) ones += popcount(words[i]);
+  ones += 2 * twos;
+#if TOGETHER == 1
+  return ones;
+#elif TOGETHER == 2
+  return ones.x + ones.y;
+#else
+  return ones.x + ones.y + ones.z + ones.w;
 #endif
-  UNROLL for (int i = ADDS ? WORDS / 3 * 3 : 0; i < WORDS; ++i) ones += popcount(a[i] & b[i]);
-  return ones + 2 * twos;
+}
+
+// The `i`th load of the window that begins at `corner`.
+INLINE Words load_words(global const uint* corner, int4 points, int i) {
+  const int row = i / (NX / TOGETHER);
+  global const uint* first = corner + (row / NY * (BZ / GZ) * points.y + row % NY * (BY / GY)) * points.x;
+  return ((global const Words*)first)[i % (NX / TOGETHER) * (BX / GX)];
 }
 
 // One work-item for each pixel. `masks` has the window's for each place between the lattice's points. `above` values
 // of the window rank above the answer.
-kernel void rank_by_planes(global const uint* restrict planes, int4 points, global const uint* restrict masks, int above,
+kernel void rank_by_planes(global const uint* restrict planes, int4 points, global const Words* restrict masks, int above,
                            global IN_T* restrict out, PartView to) {
   const int pixel = get_global_id(0), row = pixel / (to.high_x + 1);
   const uint x = pixel % (to.high_x + 1), y = row % (to.high_y + 1), z = row / (to.high_y + 1);
   if (z > to.high_z) return;
-  global const uint* own = masks + ((z % GZ * GY + y % GY) * GX + x % GX) * WORDS;
-  uint left[WORDS];
-  UNROLL for (int i = 0; i < WORDS; ++i) left[i] = own[i];
+  global const Words* own = masks + ((z % GZ * GY + y % GY) * GX * TOGETHER + x % (GX * TOGETHER)) * LOADS;
+  Words left[LOADS];
+  UNROLL for (int i = 0; i < LOADS; ++i) left[i] = own[i];
 
-  global const uint* corner = planes + ((z / GZ * points.y + y / GY) * points.x + x / GX);
+  global const uint* corner = planes + ((z / GZ * points.y + y / GY) * points.x + x / (GX * TOGETHER) * TOGETHER);
   KEY_T key = 0;
+  uint flip = 0;
 #pragma nounroll
   for (int bit = BITS - 1; bit >= 0; --bit) {
-    uint words[WORDS];
-    UNROLL for (int j = 0; j < NY * NZ; ++j) {
-      global const uint* first = corner + (bit * points.w + (j / NY * (BZ / GZ) * points.y + j % NY * (BY / GY)) * points.x);
-      UNROLL for (int i = 0; i < NX; ++i) words[j * NX + i] = first[i * (BX / GX)];
+    // The first HELD words stay in registers until the bit is known. The others are loaded again for the next bit.
+    Words words[LOADS], both[LOADS];
+    if (HELD < LOADS && bit < BITS - 1) {
+      UNROLL for (int i = HELD; i < LOADS; ++i) left[i] &= load_words(corner + (bit + 1) * points.w, points, i) ^ flip;
     }
-    const int ones = count_both(left, words);
+    UNROLL for (int i = 0; i < LOADS; ++i) words[i] = load_words(corner + bit * points.w, points, i), both[i] = left[i] & words[i];
+    const int ones = count_bits(both);
     const bool set = ones > above;
     above -= set ? 0 : ones;
     key = key << 1 | set;
-    const uint flip = set ? 0 : ~0u;
-    UNROLL for (int i = 0; i < WORDS; ++i) left[i] &= words[i] ^ flip;
+    flip = set ? 0 : ~0u;
+    UNROLL for (int i = 0; i < LOADS && i < HELD; ++i) left[i] &= words[i] ^ flip;
   }
   out[to.origin + x * to.along_x + y * to.along_y + z * to.along_z] = pixel_of(key);
 }

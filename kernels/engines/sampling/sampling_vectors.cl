@@ -63,32 +63,44 @@ INLINE Reals along_rows(global const IN_T* in, const volatile INDEX_T* offsets, 
 
 INLINE Outputs finished(Reals values) { return to_pixel16(OUT_IS_INTEGER && !ROUNDS ? trunc(values) : values); }
 
-// If `inner`, all taps are known to be in the input, and the positions are lifted already.
-INLINE Outputs interpolate(global const IN_T* restrict in, Places at, const Positions* positions, bool inner) {
+// The first taps of 16 pixels, and the weights along each axis.
+typedef struct {
   union {
     Offsets all;
     INDEX_T lanes[16];
-  } offsets = {0};
+  } offsets;
   Weights weights[3];
+} Taps;
+
+// If `inner`, all taps are known to be in the input, and the positions are lifted already.
+INLINE void find_taps(Places at, const Positions* positions, bool inner, Taps* taps) {
+  Offsets offsets = 0;
   EACH(a, AXES) {
     const Positions tap = inner ? positions[a] : plus(positions[a], split(at.lift[a]));
     const int16 highest = max(at.last[a] - (TAPS - 1), 0);
     const int16 before = inner ? 0 : tap.whole < 0, after = inner ? 0 : tap.whole > highest;
     const int16 index = before ? 0 : after ? highest : tap.whole;
-    offsets.all += JOIN(JOIN(convert_, INDEX_T), 16)(index) * (a == 0 ? 1 : (INDEX_T)at.stride[a]);
+    offsets += JOIN(JOIN(convert_, INDEX_T), 16)(index) * (a == 0 ? 1 : (INDEX_T)at.stride[a]);
     const int16 bits = as_int16(tap.fraction >> 1);
-    weights[a] = (Weights){to_real16(bits) * (REAL)0x1p-31f, before | (bits == 0), after};
+    taps->weights[a].t = to_real16(bits) * (REAL)0x1p-31f;
+    if (!inner) taps->weights[a].only_first = before | (bits == 0), taps->weights[a].only_second = after;
   }
+  taps->offsets.all = offsets;
+}
+
+INLINE Outputs interpolate(global const IN_T* restrict in, Places at, const Taps* taps, bool inner) {
 #if TAPS == 1
-#define NEAREST(lane) in[offsets.lanes[lane]]
+#define NEAREST(lane) in[taps->offsets.lanes[lane]]
 #if IN_IS_INTEGER && OUT_IS_INTEGER
   return JOIN(JOIN(JOIN(convert_, OUT_T), 16), _sat)((Inputs)(LANES(NEAREST)));
 #else
   return finished(to_real16((Inputs)(LANES(NEAREST))));
 #endif
 #else
+  Weights weights[3];
+  EACH(a, AXES) weights[a] = inner ? (Weights){taps->weights[a].t, convert_int16(taps->weights[a].t == 0), 0} : taps->weights[a];
   const long down = at.last[1] > 0 ? at.stride[1] : 0, back = at.last[2] > 0 ? at.stride[2] : 0;
-#define ROW(first) along_rows(first, offsets.lanes, weights[0])
+#define ROW(first) along_rows(first, taps->offsets.lanes, weights[0])
 #define PLANE(first) (AXES < 2 ? ROW(first) : between(ROW(first), ROW(first + down), weights[1]))
   return finished(AXES < 3 ? PLANE(in) : between(PLANE(in), PLANE(in + back), weights[2]));
 #endif
@@ -116,13 +128,18 @@ INLINE bool is_outer(Places at, int axis, long first) {
 INLINE void sample_inner_run(global const IN_T* restrict in, Places at, const long* first, global OUT_T* restrict out) {
   Positions positions[3];
   EACH(a, AXES) positions[a] = split(first[a] + at.lift[a] + (long16)(LANES()) * at.step[a]);
-  ROLLED for (int i = 0; i < RUN; i += 16) {
-    long ahead = 0;
-    EACH(a, AXES) ahead += ((first[a] + at.lift[a] + (i + 2 * RUN) * at.step[a]) >> 32) * at.stride[a];
-    ASK_FOR(in + ahead);
-    ASK_FOR(out + i + 2 * RUN);
-    *(global LooseOutputs*)(out + i) = interpolate(in, at, positions, true);
+  // Two short chains of steps overlap better than one long one.
+  Taps taps[(RUN + 15) / 16];
+  ROLLED for (int i = 0; i < RUN / 16; ++i) {
+    find_taps(at, positions, true, taps + i);
     EACH(a, AXES) positions[a] = plus(positions[a], split(16 * at.step[a]));
+  }
+  long ahead = 0;
+  EACH(a, AXES) ahead += (2 * RUN * at.step[a] >> 32) * at.stride[a];
+  ROLLED for (int i = 0; i < RUN / 16; ++i) {
+    ASK_FOR(in + ahead + taps[i].offsets.lanes[0]);
+    ASK_FOR(out + 16 * i + 2 * RUN);
+    *(global LooseOutputs*)(out + 16 * i) = interpolate(in, at, taps + i, true);
   }
 }
 
@@ -179,8 +196,10 @@ kernel void sample_vectors(PARAMETERS) {
 #endif
       inside &= as_uint16(positions[a].whole) < at.limit[a];
     }
+    Taps taps;
+    find_taps(at, positions, false, &taps);
     const Outputs values =
-        JOIN(JOIN(convert_, OUT_T), 16)(inside) != (OUT_T)0 ? interpolate(in, at, positions, false) : (Outputs)outside;
+        JOIN(JOIN(convert_, OUT_T), 16)(inside) != (OUT_T)0 ? interpolate(in, at, &taps, false) : (Outputs)outside;
     if (left >= 16) {
       *(global LooseOutputs*)out = values;
     } else {

@@ -123,24 +123,26 @@ KERNEL find_nearest(global const uint* restrict bits, PartView from, uint flip, 
 
 // Tries four rows from `first` on, in the direction `way`. Those tried before lie behind them, so if they are no better
 // for the block's last pixel in that direction, they are no better for any. Returns whether rows further on can matter.
+//
+// least[i] leaves out weight_y * i^2, which all rows would add, so that what remains is linear in i.
 INLINE bool try_rows(global const NEAR_T* column, int first, int way, int y, MaskBall ball, Squares* least) {
   const int end = way > 0 ? BLOCK - 1 : 0;
   const SQUARE_T weight = ball.weight_y, beyond = ball.limit + 1, gap = max((first - y - end) * way, 0);
-  const Squares worst = min(least[end], (Squares)beyond);
-  if (gap > 0 && !ANY(weight * gap * gap < worst)) return false;
-  Squares squares[4], best = beyond, nearest = beyond;
-  SQUARE_T apart[4];
+  if (gap > 0 && !ANY(weight * gap * gap < min(least[end] + weight * (end * end), (Squares)beyond))) return false;
+  Squares starts[4], best, nearest;
+  SQUARE_T slopes[4];
   UNROLL for (int k = 0; k < 4; ++k) {
     const int row = clamp(first + k * way, max(ball.first_y, y - ball.radius_y), min(ball.last_y, y + BLOCK - 1 + ball.radius_y));
     const Squares near = CONVERT(SQUARE_T)(*(global const Nears*)(column + (long)(row - ball.first_y) * ball.pitch));
-    squares[k] = near * near * (SQUARE_T)ball.weight_x, apart[k] = row - y;
-    const Squares at_end = squares[k] + weight * (apart[k] - end) * (apart[k] - end);
-    best = k == 0 ? at_end : min(best, at_end);
-    nearest = min(nearest, squares[k]);
+    const Squares square = near * near * (SQUARE_T)ball.weight_x;
+    const SQUARE_T apart = row - y;
+    starts[k] = square + weight * apart * apart, slopes[k] = -2 * weight * apart;
+    best = k == 0 ? starts[k] + slopes[k] * end : min(best, starts[k] + slopes[k] * end);
+    nearest = k == 0 ? square : min(nearest, square);
   }
   if (!ANY((best < least[end]) & (nearest + weight * gap * gap < beyond))) return true;
   UNROLL for (int i = 0; i < BLOCK; ++i) {
-    UNROLL for (int k = 0; k < 4; ++k) least[i] = min(least[i], squares[k] + weight * (apart[k] - i) * (apart[k] - i));
+    UNROLL for (int k = 0; k < 4; ++k) least[i] = min(least[i], starts[k] + slopes[k] * i);
   }
   return true;
 }
@@ -159,7 +161,7 @@ KERNEL find_reaches(global const NEAR_T* restrict nearest, global NEAR_T* restri
     const float share = 1 / (float)ball.weight_z;
     UNROLL for (int i = 0; i < BLOCK; ++i) {
       // The root is estimated to within a half, and then settled exactly.
-      const Squares left = (SQUARE_T)ball.limit - least[i];
+      const Squares left = (SQUARE_T)ball.limit - (SQUARE_T)ball.weight_y * (i * i) - least[i];
       const WIDE(int) root = CONVERT(int)(native_sqrt(CONVERT(float)(max(left, (Squares)0)) * share) + 0.5f);
       const Squares used = CONVERT(SQUARE_T)(root) * CONVERT(SQUARE_T)(root) * (SQUARE_T)ball.weight_z;
       const Nears reach = CONVERT(NEAR_T)(root + (CONVERT(int)(used <= left) & 1));

@@ -29,11 +29,10 @@ typedef struct {
 
 // The runs along z of one length, in one patch of an element.
 typedef struct {
-  int dx, dy;              // The patch's first offset.
-  int width, height;       // Of the tile that it reads.
-  int first_reach, reach;  // What the tile's runs have yet to take in on both sides. From 0, they begin anew.
-  int end;                 // Of its pairs of places.
-  int unused;
+  int dx, dy;         // The patch's first offset.
+  int width, height;  // Of the tile that it reads.
+  int reach;          // Half the runs' length. It counts up from 0 in each patch.
+  int end;            // Of its pairs of places.
 } SlidingLevel;
 
 // A ball over a mask. All places count from the output's first pixel.

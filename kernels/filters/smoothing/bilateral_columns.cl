@@ -1,7 +1,7 @@
 // The bilateral filter for GPUs, at any radius. A work-item has CELL pixels of a column, and slides them down each column
 // of the box, so that one load serves them all and the time goes into the weights.
 //
-// Macros: those of pixel.cl, IN_T, REAL_BITS; CELL; TRUNCATES, 1 if integer results are not to round.
+// Macros: those of pixel.cl, IN_T, REAL_BITS; CELL; STRIDE_T, which holds from.along_y; TRUNCATES, 1 if integer results are not to round.
 #include "common/part_view.h"
 #include "common/pixel.cl"
 
@@ -37,7 +37,7 @@ kernel void bilateral_columns(global const IN_T* restrict in, PartView from, glo
   for (int dz = -r.z; dz <= r.z; ++dz) {
     for (int dx = -r.x; dx <= r.x; ++dx) {
       global const IN_T* column = in + (from.origin + clamp(z + dz, from.low_z, from.high_z) * from.along_z + COLUMN_IN(from, x + dx));
-#define VALUE(dy) (REAL) column[clamp(y + (dy), from.low_y, from.high_y) * from.along_y]
+#define VALUE(dy) (REAL) column[clamp(y + (dy), from.low_y, from.high_y) * (long)(STRIDE_T)from.along_y]
       const REAL across = domain.z * dz * dz + domain.x * dx * dx;
       REAL values[CELL];  // A ring: each turn replaces the oldest.
       UNROLL for (int k = 0; k < CELL; ++k) values[k] = VALUE(k - r.y);
@@ -51,7 +51,13 @@ kernel void bilateral_columns(global const IN_T* restrict in, PartView from, glo
             const REAL difference = values[(turn + k) % CELL] - centre[k];
             const REAL step = fma(fabs(difference), steps.x, (REAL)-0.5f) + WHOLE, scaled = fma(step, steps.z, origin);
             const REAL weight = power_of_two(fma(-scaled, scaled, place));
+#if PREDICATES && REAL_BITS == 32 && defined(__NV_CL_C_VERSION)
+            asm("{.reg .pred p; setp.lt.f32 p, %2, %3; @p add.f32 %0, %0, %4; @p fma.rn.f32 %1, %4, %5, %1;}"
+                : "+f"(total[k]), "+f"(sum[k])
+                : "f"(step), "f"(last_step), "f"(weight), "f"(difference));
+#else
             if (step < last_step) total[k] += weight, sum[k] = fma(weight, difference, sum[k]);
+#endif
           }
           values[turn] = next;
           along += 1;

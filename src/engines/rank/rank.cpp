@@ -24,7 +24,7 @@ std::uint64_t rank_scratch(const Ranking& filter, const Region& out) {
 // The planes take two registers for each word.
 std::int64_t most_plane_words(const DeviceInfo& device) {
   if (device.type == DeviceType::cpu) return 0;
-  return has_many_registers(device) ? 64 : 40;
+  return has_many_registers(device) ? 128 : 40;
 }
 
 void enqueue_rank(const Ranking& filter, Step& step) {

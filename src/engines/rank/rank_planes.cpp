@@ -19,8 +19,8 @@ Index place_in(const Index& sides, std::int64_t number) {
 }
 
 // The lattice is as coarse as the blocks' overhang allows, and has every block's corner on it.
-BitBlocks cover_with(const Index& side, const Index& radius) {
-  BitBlocks blocks{side, {}, {}};
+BitBlocks cover_with(const Index& side, const Index& radius, int together) {
+  BitBlocks blocks{side, {}, {}, together};
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t width = 2 * radius.at(axis) + 1;
     const std::int64_t count = divide_up(width, side.at(axis));
@@ -29,15 +29,17 @@ BitBlocks cover_with(const Index& side, const Index& radius) {
     blocks.count.at(axis) = count;
     blocks.step.at(axis) = step;
   }
+  blocks.count[0] = round_up(blocks.count[0] + together - 1, together);
   return blocks;
 }
 
 // For each place between the lattice's points, and each block, the bits of the pixels under the window.
 std::vector<cl_uint> window_masks(const Element& window, const BitBlocks& blocks) {
   std::vector<cl_uint> masks;
-  for (std::int64_t phase = 0; phase < product_of(blocks.step); ++phase) {
+  const Index phases{blocks.step[0] * blocks.together, blocks.step[1], blocks.step[2]};
+  for (std::int64_t phase = 0; phase < product_of(phases); ++phase) {
     for (std::int64_t word = 0; word < product_of(blocks.count); ++word) {
-      const Index pixel = place_in(blocks.step, phase);
+      const Index pixel = place_in(phases, phase);
       const Index block = place_in(blocks.count, word);
       cl_uint mask = 0;
       for (std::int64_t bit = 0; bit < product_of(blocks.side); ++bit) {
@@ -58,6 +60,7 @@ Index lattice_for(const Index& size, const BitBlocks& blocks) {
     points.at(axis) =
         divide_up(size.at(axis) + (blocks.count.at(axis) - 1) * blocks.side.at(axis), blocks.step.at(axis));
   }
+  points[0] = round_up(points[0], blocks.together);
   return points;
 }
 
@@ -75,7 +78,8 @@ Index plane_part(Index size, const BitBlocks& blocks, std::int64_t most_points, 
 Defines plane_defines(PixelType type, const BitBlocks& blocks) {
   Defines defines = key_defines(type);
   defines.emplace_back("IN_T", type);
-  defines.emplace_back("ADDS", knob("RANK_ADDS", 1));
+  defines.emplace_back("TOGETHER", blocks.together);
+  defines.emplace_back("HELD", knob("RANK_HELD", 128) / blocks.together);
   for (int axis = 0; axis < 3; ++axis) {
     defines.emplace_back(std::string{'B', "XYZ"[axis]}, blocks.side.at(axis));
     defines.emplace_back(std::string{'N', "XYZ"[axis]}, blocks.count.at(axis));
@@ -94,10 +98,11 @@ std::optional<BitBlocks> bit_blocks(const Index& radius, std::int64_t most_words
   for (std::int64_t z = 1; z <= (radius[2] > 0 ? 32 : 1); ++z) {
     for (std::int64_t y = 1; y <= (radius[1] > 0 ? 32 / z : 1); ++y) {
       for (std::int64_t x = 1; x <= 32 / (y * z); ++x) {
-        const BitBlocks blocks = cover_with({x, y, z}, radius);
+        const BitBlocks blocks = cover_with({x, y, z}, radius, x == 1 && radius[0] > 0 ? knob("RANK_TOGETHER", 2) : 1);
         const std::int64_t words = product_of(blocks.count);
         // Words in one row share their address and their lines of the cache.
-        const double cost = static_cast<double>(words) + 0.25 * static_cast<double>(blocks.count[1] * blocks.count[2]) +
+        const double cost = static_cast<double>(words) * (blocks.together > 1 ? knob("RANK_CHEAP", 7) / 10.0 : 1) +
+                            0.25 * static_cast<double>(blocks.count[1] * blocks.count[2]) +
                             making / static_cast<double>(product_of(blocks.step));
         if (words <= most_words && cost < least) least = cost, best = blocks;
       }

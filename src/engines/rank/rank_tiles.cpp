@@ -31,7 +31,7 @@ constexpr TileWorkers cpu_workers{1, cpu_lanes, 8, 5, 0.07, 14};
 TileWorkers workers_of(const DeviceInfo& device) {
   if (device.type == DeviceType::cpu || device.largest_group < 32) return cpu_workers;
   const auto items = std::bit_floor(std::min<std::size_t>(device.largest_group, knob("RANK_ITEMS", 256)));
-  return {static_cast<int>(items), 1, knob("RANK_DIGIT", 4), 4, 0.06, 10};
+  return {static_cast<int>(items), 1, knob("RANK_DIGIT", 4), knob("RANK_SORTING", 6) * 1.0, 0.06, 10};
 }
 
 /// A tile of results with the margins that their windows reach into.
@@ -92,7 +92,7 @@ std::vector<std::int64_t> tile_sides(std::int64_t length, std::int64_t granule) 
 RankTile best_tile(const Ranking& filter, const Index& region, const TileWorkers& workers, int cores,
                    std::uint64_t bytes) {
   // A GPU's core needs several groups to be busy.
-  const double at_once = workers.items == 1 ? cores : cores * 768.0 / workers.items;
+  const double at_once = workers.items == 1 ? cores : cores * 512.0 / workers.items;
   RankTile best(filter, {workers.lanes, 1, 1});
   if (knob("RANK_X", 0) > 0) return {filter, {knob("RANK_X", 0), knob("RANK_Y", 0), knob("RANK_Z", 1)}};
   double least = INFINITY;
@@ -193,7 +193,7 @@ void enqueue_rank_tiles(const Ranking& filter, std::uint64_t bytes, Step& step) 
   const Index most = tile.counts(part_size);
   const std::int64_t groups =
       std::min({most[0] * most[1] * most[2], static_cast<std::int64_t>(bytes / tile.bytes()),
-                std::int64_t{cores} * (workers.items == 1 ? 4 : knob("RANK_BUSY", 1024) / workers.items)});
+                std::int64_t{cores} * (workers.items == 1 ? 4 : knob("RANK_BUSY", 512) / workers.items)});
   const Buffer scratch = step.scratch(groups * tile.bytes());
   const auto affordable = static_cast<double>(work_per_launch(step.device(), 1 << 26)) / tile.cycles(workers);
   const std::int64_t each = round_up(static_cast<std::int64_t>(affordable) + 1, groups);

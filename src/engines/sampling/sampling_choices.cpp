@@ -32,7 +32,7 @@ SamplingVariant sampling_variant(DeviceType type, std::size_t largest_group, con
   if (is_volume(output)) return volume_variant(type, sampling_candidates(false, type, largest_group).choices[0]);
   if (type == DeviceType::cpu) {
     if (output.axes() == 1) return {.run_axis = 0, .run = 1024};
-    return {.group = {1, 32, 1}, .run_axis = 0, .run = 64};
+    return {.group = {1, 16, 1}, .run_axis = 0, .run = 128};
   }
   const std::int64_t items = largest_group >= 256 ? 256 : 64;
   if (output.size(1) == 1) return {.group = {items, 1, 1}, .run_axis = 2, .run = 16};

@@ -65,9 +65,9 @@ Candidates sliding_candidates(const Sliding& filter, const DeviceInfo& device) {
   if (cpu && box && largest <= largest_rows_radius && filter.input.components == 1)
     all.add({static_cast<int>(SlidingMethod::rows), 1, 0, 0});
   const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= 25;
-  if (!box && !cpu && filter.radius[1] > 0 && filter.radius[2] > 0 && knob("LEVELS", 1) != 0) {
-    all.add(
-        {static_cast<int>(SlidingMethod::levels), device.largest_group >= 256 ? knob("LEVEL_ITEMS", 256) : 64, 0, 0});
+  const bool solid = filter.element == StructuringElement::ball && filter.radius[1] > 0 && filter.radius[2] > 0;
+  if (solid && !cpu && device.local_memory >= 26 << 10) {
+    all.add({static_cast<int>(SlidingMethod::levels), device.largest_group >= 256 ? 256 : 64, 0, 0});
   } else if (!box || (cpu && few_rows && filter.radius[0] <= largest_run_radius && filter.input.components == 1)) {
     all.add({static_cast<int>(SlidingMethod::runs), items, 0, 0});
   }
@@ -86,13 +86,13 @@ Plan sliding_plan(const std::string& name, const Sliding& filter) {
                 const SlidingVariant chosen = sliding_variant(filter, step);
                 SlidingVariant in_lines = chosen;
                 in_lines.items = std::min(chosen.items, 128);
-                if (suits_masks(filter) && enqueue_masks(filter, in_lines, step)) return;
+                if (suits_masks(filter, chosen.items == 1) && enqueue_masks(filter, in_lines, step)) return;
                 const SlidingTask all{step.inputs()[0], step.outputs()[0], step.outputs()[0].region()};
                 switch (chosen.method) {
                   case SlidingMethod::tiles: return enqueue_tiles(filter, chosen, all, step);
                   case SlidingMethod::runs: return enqueue_runs(filter, chosen, all, false, step);
                   case SlidingMethod::rows: return enqueue_rows(filter, chosen, all, step);
-case SlidingMethod::levels: return enqueue_levels(filter, chosen, all, step);
+                  case SlidingMethod::levels: return enqueue_levels(filter, chosen, all, step);
                   case SlidingMethod::passes: return enqueue_passes(filter, chosen, step);
                 }
               },
@@ -136,7 +136,8 @@ SlidingRule::SlidingRule(const Sliding& filter)
 Defines sliding_defines(const Sliding& filter, PixelType working, const SlidingVariant& variant,
                         const SlidingTask& task, std::int64_t row, bool long_vectors) {
   const bool sums = filter.statistic == Statistic::mean;
-  const std::int64_t longest = long_vectors && !sums && size_of(working) < 4 ? 64 / static_cast<int>(size_of(working)) : 16;
+  const std::int64_t longest =
+      long_vectors && !sums && size_of(working) < 4 ? 64 / static_cast<int>(size_of(working)) : 16;
   const std::int64_t lanes = variant.items > 1 || row < 16 ? 1 : row < longest ? 16 : longest;
   const bool doubles = working == PixelType::float64 || task.out.type() == PixelType::float64;
   Defines defines = pixel_defines(task.in.type(), doubles ? PixelType::float64 : PixelType::float32, task.out.type());

@@ -46,7 +46,7 @@ enum class SlidingMethod {
   tiles,   ///< For GPUs and small windows: one trip through memory.
   runs,    ///< Any window of one component, at one load for each of its rows.
   passes,  ///< Boxes: one trip per axis, whatever the radius.
-  levels,  ///< For GPUs and large balls or crosses in volumes: one load from local memory for each of their runs.
+  levels,  ///< For GPUs and large balls in volumes: one load from local memory for each of their runs.
   rows,    ///< For CPUs and small boxes: one trip through memory.
 };
 
@@ -121,7 +121,7 @@ void enqueue_passes(const Sliding& filter, const SlidingVariant& variant, Step& 
 std::uint64_t passes_scratch(const Sliding& filter, const Region& out);
 
 /// Whether the filter is tried first as one of two values, whose time hardly depends on the radius.
-bool suits_masks(const Sliding& filter);
+bool suits_masks(const Sliding& filter, bool in_vectors);
 /// @returns False, with nothing written, if the input turns out to have more values.
 bool enqueue_masks(const Sliding& filter, const SlidingVariant& variant, Step& step);
 std::uint64_t masks_scratch(const Sliding& filter, const Region& out);

@@ -68,7 +68,7 @@ class MaskPasses {
         ball_(mask_ball(filter.window(), arrays_, out_.region())),
         from_(view_from(out_.region().start, in_, arrays_.needed)),
         lanes_(variant.items == 1 ? 16 : 1),
-        block_(variant.items == 1 ? knob("MASK_BLOCK", 8) : knob("MASK_BLOCK", 16)),
+        block_(variant.items == 1 ? 8 : 16),
         bits_(step.scratch(arrays_.bit_bytes())) {}
 
   /// Returns the buffer that gets the bits which the object's values have set, and have clear.
@@ -106,7 +106,7 @@ class MaskPasses {
   Kernel kernel(std::string_view name) const {
     const auto squared = [](std::int64_t value) { return static_cast<double>(value * value); };
     const double greatest = static_cast<double>(ball_.weight_x) * squared(ball_.radius_x + 1) +
-                            static_cast<double>(ball_.weight_y) * squared(ball_.radius_y + block_) +
+                            static_cast<double>(ball_.weight_y) * squared(ball_.radius_y + 2 * block_) +
                             static_cast<double>(ball_.weight_z) * squared(ball_.radius_z + 1);
     return library_kernel(step_.context(), "engines/sliding/sliding_masks.cl", name,
                           {{"PIXEL_T", unsigned_type(in_.type())},
@@ -153,16 +153,17 @@ std::uint64_t least_bits(PixelType type) {
 
 }  // namespace
 
-bool suits_masks(const Sliding& filter) {
-  // Below this the ball's rows cost less than the passes.
+bool suits_masks(const Sliding& filter, bool in_vectors) {
+  // A smaller ball costs less as one of any values.
   const Index& r = filter.radius;
-  return filter.values != SlidingValues::any && filter.element == StructuringElement::ball &&
-         (2 * r[1] + 1) * (2 * r[2] + 1) + 8 * r[0] >= knob("MASK_FROM", 200) &&
+  const bool large =
+      std::ranges::max(r) >= knob("MASK_FROM", 8) && (!in_vectors || (2 * r[1] + 1) * (2 * r[2] + 1) + 8 * r[0] >= 500);
+  return large && filter.values != SlidingValues::any && filter.element == StructuringElement::ball &&
          std::ranges::max(filter.bounds.size) < largest_sliding_index / 2;
 }
 
 std::uint64_t masks_scratch(const Sliding& filter, const Region& out) {
-  if (!suits_masks(filter)) return 0;
+  if (!suits_masks(filter, false)) return 0;
   const MaskArrays arrays(filter, out);
   return arrays.bit_bytes() + 2 * arrays.near_bytes() + 2 * sizeof(cl_ulong);
 }

@@ -49,7 +49,10 @@ void add_tiles(Candidates& all, const Sliding& filter, const DeviceInfo& device)
   // Beyond these a box is faster in passes, and the unfinished results of the others no longer fit in registers.
   const std::int64_t largest = std::ranges::max(filter.radius);
   const Index& size = filter.bounds.size;
-  if (largest > (filter.element == StructuringElement::box ? 5 : knob("TILES_TO", filter.radius[2] > 0 ? 8 : 16)) ||
+  if (largest > (filter.element == StructuringElement::box ? 5
+                 : filter.element == StructuringElement::ball && filter.radius[1] > 0 && filter.radius[2] > 0
+                     ? knob("TILES_TO", 7)
+                     : 16) ||
       filter.input.components > 1 || (size[0] + 2 * largest) * (size[1] + 2 * largest) > largest_sliding_index ||
       size[2] > largest_sliding_index) {
     return;

@@ -100,12 +100,16 @@ void enqueue_bilateral_columns(BilateralWeights weights, Step& step) {
   const PixelType real = reals_for(in.type(), out.type());
   const int cell = r[1] == 0 ? 1 : knob("BILATERAL_CELL", real == PixelType::float64 ? 4 : 8);
   Defines defines = pixel_defines(in.type(), real, out.type());
-  defines.insert(defines.end(), {{"REAL_BITS", 8 * size_of(real)}, {"CELL", cell}, {"TRUNCATES", weights.truncates}});
+  defines.insert(defines.end(), {{"REAL_BITS", 8 * size_of(real)},
+                                 {"CELL", cell},
+                                 {"PREDICATES", knob("PREDICATES", 0)},
+                                 {"STRIDE_T", in.info().values() < INT32_MAX ? PixelType::int32 : PixelType::int64},
+                                 {"TRUNCATES", weights.truncates}});
   const Kernel kernel =
       library_kernel(step.context(), "filters/smoothing/bilateral_columns.cl", "bilateral_columns", defines);
 
   const std::int64_t neighbours = weights.neighbours() * in.info().components;
-  const std::int64_t work = work_per_launch(step.device(), real == PixelType::float64 ? 1 << 23 : 1 << 28);
+  const std::int64_t work = work_per_launch(step.device(), real == PixelType::float64 ? 1 << 23 : 1 << 29);
   const std::int64_t most = std::clamp<std::int64_t>(work / neighbours, 1 << 10, 1 << 29);
   Index granule{1, 1, 1};
   granule.at(along) = cell;
@@ -131,9 +135,11 @@ Plan weighted_mean_plan(const BilateralWeights& weights, const ImageInfo& input,
       .work = 16,
       .value = bytes ? std::optional(input.type) : std::nullopt,
       .defines = {{"TRUNCATES", weights.truncates}, {"BYTES", bytes}},
-      .arguments = [weights, bytes](Step& step, PixelType real) {
-        const Buffer places = real_table(step, real, bytes ? weights.of_places() : std::vector<double>(1));
-        return arguments(real_argument(real, weights.domain), weights.steps(real), reads(places)); },
+      .arguments =
+          [weights, bytes](Step& step, PixelType real) {
+            const Buffer places = real_table(step, real, bytes ? weights.of_places() : std::vector<double>(1));
+            return arguments(real_argument(real, weights.domain), weights.steps(real), reads(places));
+          },
       .remedy = "lower domain_sigma, which is in millimetres unless it has a unit, or the radius"};
   Plan plan = neighbourhood_plan("bilateral_filter", filter, input, {input.grid, type, input.components});
   plan.enqueue = [weights, in_vectors = plan.enqueue](Step& step) {

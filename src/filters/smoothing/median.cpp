@@ -23,6 +23,7 @@ namespace {
 
 // Beyond this many pixels a sorting network outgrows the registers, and takes long to compile.
 constexpr std::int64_t largest_network = 125;
+constexpr std::int64_t small_network = 27;
 
 template <class Options>
 std::vector<Option> window_options(Options& options) {
@@ -63,9 +64,17 @@ Plan ranking_plan(const std::string& name, const PercentileOptions& options, con
   const std::int64_t count = window.count();
   const auto rank =
       std::min(static_cast<std::int64_t>(static_cast<double>(count) * options.percentile / 100), count - 1);
-  if (options.element == StructuringElement::box && rank == count / 2 && count <= knob("RANK_NETWORK", largest_network))
-    return neighbourhood_plan(name, median_neighbourhood(window.radius(), input), input, input);
-  return rank_plan(name, {window, count, rank, input});
+  const bool middle_of_box = options.element == StructuringElement::box && rank == count / 2;
+  if (!middle_of_box || count > knob("RANK_NETWORK", largest_network))
+    return rank_plan(name, {window, count, rank, input});
+  Plan network = neighbourhood_plan(name, median_neighbourhood(window.radius(), input), input, input);
+  if (count <= small_network || size_of(input.type) > 2) return network;
+  // Narrow pixels have few bit planes, which a GPU takes faster than a large network.
+  Plan plan = rank_plan(name, {window, count, rank, input});
+  plan.enqueue = [by_planes = plan.enqueue, by_network = network.enqueue](Step& step) {
+    (step.device().type == DeviceType::cpu ? by_network : by_planes)(step);
+  };
+  return plan;
 }
 
 Plan median_plan(const MedianOptions& options, const ImageInfo& input, std::optional<PixelType> type) {
@@ -94,7 +103,7 @@ Neighbourhood detail::median_neighbourhood(const Index& radius, const ImageInfo&
       .arguments = [](Step&, PixelType) { return arguments(-1); },
       .cell_define = [radius, last](int cell) { return Define("NETWORK", median_network(radius, last, cell)); }};
   if (last > 0 && radius.at(last) > 0) {
-    const bool small = Element(StructuringElement::box, radius).count() <= 27;
+    const bool small = Element(StructuringElement::box, radius).count() <= small_network;
     filter.cell = small ? 4 : 2;
     filter.tunable = small ? "median.small" : "median.large";
     filter.largest_cell = size_of(input.type) < 8 ? knob("RANK_CELL", 8) : filter.cell;

@@ -116,6 +116,55 @@ TEST_CASE("runs give every element's extremes, and means") {
   }
 }
 
+TEST_CASE("rows give a small box's extremes and means") {
+  SlidingVariant variant = variant_of(SlidingMethod::rows, 1);
+  for (const PixelType type : types_among(PixelType::float32)) {
+    for (const Index& radius : {Index{0, 0, 0}, {2, 1, 2}, {7, 3, 0}, {0, 7, 1}}) {
+      check(variant, all_kinds, StructuringElement::box, radius, {Grid({83, 9, 7}), type});
+    }
+    check(variant, all_kinds, StructuringElement::box, {1, 2, 1}, {Grid({17, 70, 19}), type});
+  }
+  variant.span = 100;
+  check(variant, extreme_kinds, StructuringElement::box, {3, 2, 1}, {Grid({167, 9, 3}), PixelType::int8});
+}
+
+TEST_CASE("levels give a ball's extremes, in one patch and in several") {
+  for (const auto& [items, type] : {std::pair(256, PixelType::int16), {64, PixelType::float32}}) {
+    if (test_context().device().largest_group < static_cast<std::size_t>(items)) continue;
+    const SlidingVariant variant = variant_of(SlidingMethod::levels, items);
+    check(variant, extreme_kinds, StructuringElement::ball, {3, 2, 4}, {Grid({67, 35, 5}), type});
+    check(variant, extreme_kinds, StructuringElement::ball, {18, 17, 1}, {Grid({21, 19, 3}), type});
+  }
+}
+
+TEST_CASE("a large ball over two values gives their extremes in three passes, also beyond the image") {
+  const ImageInfo info{Grid({67, 23, 19}), PixelType::uint8};
+  const Region all = whole(info.grid);
+  std::vector<double> few(all.count());
+  for (const Index& point : {Index{0, 0, 0}, {40, 22, 9}, {66, 3, 18}}) few[all.offset(point)] = 1;
+  std::vector<double> most = few;
+  for (double& value : most) value = 1 - value;
+  for (const int items : {1, 64}) {
+    const ForcedVariant forced(test_context(), variant_of(SlidingMethod::runs, items));
+    for (const Statistic statistic : {Statistic::greatest, Statistic::least}) {
+      const std::vector<double>& values = statistic == Statistic::greatest ? few : most;
+      const Sliding filter{.statistic = statistic,
+                           .element = StructuringElement::ball,
+                           .radius = {40, 7, 7},
+                           .input = info,
+                           .output_type = info.type,
+                           .bounds = all,
+                           .values = SlidingValues::zero_or_one};
+      REQUIRE(suits_masks(filter, items == 1));
+      const AnyImage image = image_of(test_context(), info, values);
+      for (const Region& region : {Region{{-2, 19, 5}, {71, 6, 2}}, {{30, -1, -2}, {5, 3, 22}}}) {
+        CHECK(compute_region(sliding_plan("test", filter), test_context(), {image}, region) ==
+              slid(filter, values, region));
+      }
+    }
+  }
+}
+
 TEST_CASE("passes give a box's extremes and means, with no totals, few, and totals of totals") {
   // The forms differ in little but their sizes, and each is slow to compile.
   for (const int items :

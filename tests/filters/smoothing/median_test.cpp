@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "filters/operation_runner.hpp"
 #include "reference/windows.hpp"
@@ -29,10 +30,11 @@ void check_medians(const AnyImage& image, const std::vector<int>& radius, const 
 
 }  // namespace
 
-TEST_CASE("median_filter is exact in every variant, by a network and by counting") {
+TEST_CASE("median_filter is exact in every variant, by a network, by bit planes and in sorted tiles") {
   const AnyImage image = noise(test_context(), {Grid({67, 19, 11})}, 1);
   check_medians(image, {1, 1, 1}, device_kinds());
   check_medians(image, {3, 1, 3}, device_kinds());
+  check_medians(noise(test_context(), {Grid({19, 5, 3})}, 1), {9, 8, 8}, device_kinds());
 }
 
 TEST_CASE("median_filter is exact for networks of other sizes, and for lines and planes") {
@@ -59,6 +61,28 @@ TEST_CASE("median_filter is exact for each pixel type, component by component") 
     check_medians(image, {1, 1, 1}, {test_context().device()});
     check_medians(image, {9, 2, 1}, {test_context().device()});
   }
+}
+
+TEST_CASE("percentile_filter is exact under each element, in every variant") {
+  const AnyImage image = noise(test_context(), {Grid({21, 6, 3}), PixelType::int16}, 4);
+  const reference::Field u(image);
+  for (const auto& [element, radius, percentile] : {std::tuple(StructuringElement::ball, detail::Index{4, 3, 1}, 20.0),
+                                                    {StructuringElement::ball, {13, 9, 9}, 100},
+                                                    {StructuringElement::cross, {12, 9, 9}, 66}}) {
+    const std::vector<detail::Index> offsets = reference::element_offsets(element, radius);
+    const auto rank = std::min(offsets.size() * static_cast<std::size_t>(percentile) / 100, offsets.size() - 1);
+    const reference::Field expected = u.map([&](const detail::Index& p) {
+      std::vector<double> values = reference::values_under(u, p, offsets);
+      const auto nth = values.begin() + static_cast<std::ptrdiff_t>(rank);
+      std::nth_element(values.begin(), nth, values.end());
+      return *nth;
+    });
+    OperationRunner runner("percentile");
+    runner.set("percentile", percentile).set("radius", PerAxis(std::vector<int>(radius.begin(), radius.end())));
+    runner.choose("element", static_cast<std::size_t>(element));
+    for (const DeviceInfo& kind : device_kinds()) CHECK(runner.run(image, kind) == expected.values);
+  }
+  CHECK_REFUSED(InvalidArgument, "percentile is 101", percentile_filter(image, {.percentile = 101}));
 }
 
 TEST_CASE("median_filter removes a lone NaN, converts, and refuses a negative radius") {
