@@ -7,12 +7,19 @@ from typing import Any
 
 numpy: Any = importlib.import_module("numpy")
 
-META_TYPES = {"float32": "MET_FLOAT", "int16": "MET_SHORT", "uint8": "MET_UCHAR", "uint16": "MET_USHORT"}
+META_TYPES = {
+    "float32": "MET_FLOAT",
+    "int16": "MET_SHORT",
+    "uint8": "MET_UCHAR",
+    "uint16": "MET_USHORT",
+    "uint32": "MET_UINT",
+}
 
 
 def write_metaimage(values: Any, file: Path) -> None:
     size = " ".join(map(str, values.shape[::-1]))
-    header = f"NDims = 3\nDimSize = {size}\nElementType = {META_TYPES[values.dtype.name]}\nElementDataFile = LOCAL\n"
+    element = META_TYPES[values.dtype.name]
+    header = f"NDims = {values.ndim}\nDimSize = {size}\nElementType = {element}\nElementDataFile = LOCAL\n"
     with file.open("wb") as out:
         out.write(header.encode())
         values.tofile(out)

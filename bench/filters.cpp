@@ -26,7 +26,8 @@ void time_filter(cli::Run& run, const std::string& row, const std::vector<std::s
   if (words[0] == "statistics") return measure([&] { statistics(image); });
   if (words[0] == "histogram") return measure([&] { histogram(image); });
   if (words[0] == "label-statistics") {
-    const LabelStatisticsOptions options{read_image(context, words.at(1))};
+    LabelStatisticsOptions options;
+    if (words.size() > 1) options.intensity = read_image(context, words[1]);
     return measure([&] { label_statistics(image, options); });
   }
 

@@ -19,7 +19,7 @@ from filter_workloads import Workload, workloads
 from rows import Row, gains, write_run
 from startup import startup_rows
 from timing import Timings
-from tomo_peers import astra_tomo, rtk_tomo
+from tomo_peers import astra_tomo, rtk_tomo, tomobar_tomo
 
 GROUPS = ("filters", "tomo", "runtime", "scaling", "disk", "startup")
 
@@ -92,6 +92,8 @@ def main() -> None:
                 add_peer(rows, name, lambda: measure(filters, inputs))
             if "tomo" in groups:
                 add_peer(rows, "RTK" if on_cpu else "ASTRA", rtk_tomo if on_cpu else astra_tomo)
+                if not on_cpu:
+                    add_peer(rows, "ToMoBAR", tomobar_tomo)
         if filters and not arguments.no_peers:
             add_peer(rows, "pyclesperanto", lambda: clesperanto_filters(filters, inputs, device))
     if arguments.json:
