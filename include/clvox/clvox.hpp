@@ -38,6 +38,7 @@
 #include "clvox/image/texture.hpp"
 #include "clvox/runtime/context.hpp"
 #include "clvox/runtime/kernel_manager.hpp"
+#include "clvox/tomo/align.hpp"
 #include "clvox/tomo/axis.hpp"
 #include "clvox/tomo/drr.hpp"
 #include "clvox/tomo/fdk.hpp"

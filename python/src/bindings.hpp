@@ -25,6 +25,7 @@ void bind_files(nb::module_& module);
 void bind_expressions(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_tomography(nb::module_& module);
+void bind_scans(nb::module_& module);
 
 /// An OpenCL object from PyOpenCL's `int_ptr`.
 template <class Native>

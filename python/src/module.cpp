@@ -11,4 +11,5 @@ NB_MODULE(_core, module) {
   bind_expressions(module);
   bind_operations(module);
   bind_tomography(module);
+  bind_scans(module);
 }

@@ -5,6 +5,7 @@
 #include "cli/command_line.hpp"
 #include "clvox/error.hpp"
 #include "io/output/output_file.hpp"
+#include "io/scans/amend.hpp"
 
 namespace clvox::cli {
 namespace {
@@ -35,6 +36,8 @@ Ending ending_of(const std::function<void()>& work) {
     work();
     return {};
   } catch (const UsageError& error) {
+    return {bad_usage, error.what()};
+  } catch (const clvox::detail::SettingsFault& error) {
     return {bad_usage, error.what()};
   } catch (const std::bad_alloc&) {
     return {failed, "the host is out of memory"};

@@ -19,6 +19,7 @@
 #include "cli/run_notices.hpp"
 #include "cli/run_series.hpp"
 #include "clvox/tomo/geometry.hpp"
+#include "clvox/tomo/solvers.hpp"
 
 namespace clvox::cli {
 
@@ -89,6 +90,10 @@ class Run {
   /// A command calls it once for each output, after it has opened its inputs and before any work.
   void check_writable(const ImageInfo& info, const std::filesystem::path& path);
   void check_geometry_writable(const std::filesystem::path& path);
+
+  /// For work that is not cut into tiles: where it keeps its state, beside its output. That takes over --resume.
+  /// @throws UsageError if there are several ranks.
+  SolverCheckpoint checkpoint_for(const std::filesystem::path& output);
 
   /// Runs an operation to its end, with a Call that shows its progress and collects its notices.
   AnyImage compute(const Operation& operation);

@@ -1,6 +1,9 @@
 // A run's input and output: in memory if they are small, and else streamed, resumed and shared among ranks.
 
+#include <utility>
+
 #include "cli/run.hpp"
+#include "cli/values.hpp"
 #include "clvox/io/image_file.hpp"
 #include "clvox/tomo/geometry_file.hpp"
 #include "io/frames.hpp"
@@ -109,6 +112,15 @@ void Run::check_geometry_writable(const fs::path& path) {
   const OutputFile trial(path);
   ledger_.writes(path);
   if (!options_.force) require_no_other_than_geometry(path);
+}
+
+SolverCheckpoint Run::checkpoint_for(const fs::path& output) {
+  if (shares_work()) throw UsageError(name_ + ": it runs as one process");
+  const fs::path real = real_path(output);
+  return {.path = real.parent_path() / ("." + real.filename().string() + ".solver"),
+          .job = name_ + '\n' + ledger_.job_for(output) + facts_,
+          .resume = std::exchange(options_.resume, false),
+          .seconds = 1};
 }
 
 ImageWriterOptions Run::writing(ImageWriterOptions header, const fs::path& path) {

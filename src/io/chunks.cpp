@@ -87,6 +87,8 @@ StoredImage stored_by_chunks(const ImageInfo& info, const Index& chunk_size, Chu
           .in_parts = true};
 }
 
+PixelReader reader_of(std::shared_ptr<Store> store) { return ChunkSourceReader{std::move(store)}; }
+
 std::shared_ptr<Store> chunk_store_of(const PixelReader& read) {
   const auto* const reader = read.target<ChunkSourceReader>();
   return reader != nullptr ? reader->store : nullptr;

@@ -19,6 +19,9 @@ using ChunkDecoder = std::function<void(const Index& start, std::span<std::byte>
 /// @throws FileFault if `chunk_size`, which is in pixels, is empty or beyond the limit.
 StoredImage stored_by_chunks(const ImageInfo& info, const Index& chunk_size, ChunkDecoder decode);
 
+/// The `read` of an image that is in a store which takes boxes.
+PixelReader reader_of(std::shared_ptr<Store> store);
+
 /// The store behind the `read` of such an image, which also takes boxes. Null for any other reader.
 std::shared_ptr<Store> chunk_store_of(const PixelReader& read);
 

@@ -59,7 +59,7 @@ struct FormatRow {
   Format (*format)();
 };
 
-constexpr std::array<FormatRow, 20> format_rows{{
+constexpr std::array<FormatRow, 24> format_rows{{
     {".mha", "MetaImage", "", metaimage_format},
     {".mhd", "MetaImage", "", metaimage_format},
     {".nrrd", "NRRD", "", nrrd_format},
@@ -77,9 +77,13 @@ constexpr std::array<FormatRow, 20> format_rows{{
     {".hdf5", "HDF5", "libhdf5", CLVOX_IF_HDF5(hdf5_format)},
     {".hdf", "HDF5", "libhdf5", CLVOX_IF_HDF5(hdf5_format)},
     {".nxs", "HDF5", "libhdf5", CLVOX_IF_HDF5(hdf5_format)},
+    {".nx", "HDF5", "libhdf5", CLVOX_IF_HDF5(hdf5_format)},
     {".dcm", "DICOM", "DCMTK and OpenJPEG", CLVOX_IF_DICOM(dicom_format)},
     {".ima", "DICOM", "DCMTK and OpenJPEG", CLVOX_IF_DICOM(dicom_format)},
     {".zarr", "Zarr", "Blosc and Zstandard", CLVOX_IF_ZARR(zarr_format)},
+    {".his", "HIS", "", his_format},
+    {".hnd", "HND", "", varian_format},
+    {".xim", "XIM", "", varian_format},
 }};
 
 const FormatRow* row_for(const std::string& extension) {
@@ -110,7 +114,7 @@ bool begins_as_named(const fs::path& path) {
     return has_at(0, "\x1F\x8B") || has_at(0, "\x5C\x01") || has_at(2, "\x01\x5C") || has_at(0, "\x1C\x02") ||
            has_at(2, "\x02\x1C");
   }
-  if (format == "Zarr") return false;
+  if (format == "Zarr" || format == "HIS" || format == "HND" || format == "XIM") return false;
   if (format == "TIFF") return has_at(0, "II") || has_at(0, "MM");
   if (format == "PNG") return has_at(1, "PNG");
   return format == "HDF5" ? has("\x89HDF") : has_at(128, "DICM");

@@ -208,5 +208,7 @@ Format dicom_format();
 Format hdf5_format();
 Format tiff_format();
 Format zarr_format();
+Format his_format();
+Format varian_format();
 
 }  // namespace clvox::detail

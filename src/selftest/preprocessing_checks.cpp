@@ -34,6 +34,16 @@ Comparison unstriped(const Trial& trial) {
           level.map([&](const Index& p) { return 0.1 + object(p) + 0.3 * object(p) * object(p); })};
 }
 
+// Every ray has the same line integral p, and the kernel is far narrower than a pixel. So a ray keeps its own scatter,
+// which is A p times its counts.
+Comparison unscattered(const Trial& trial) {
+  const Orbit orbit(trial.grid({75, 45, 3}, {19, 7, 2}).sizes());
+  const Field lines(orbit.stack, [](const Index& p) { return 1.5 + point_at(p)[2] / 2; });
+  const Field counts = lines.map([&](const Index& p) { return 1000 * std::exp(-lines(p)) * (1 + 0.1 * lines(p)); });
+  const PreprocessOptions options{.flat_level = 1000, .as_is = true, .scatter = {0.1}, .scatter_widths = {1e-3}};
+  return {preprocess(trial.upload(counts), orbit.geometry(), options).image, lines};
+}
+
 // The views change evenly, so interpolation restores the blank one. One pixel has been hit by a stray particle.
 Comparison without_faults(const Trial& trial) {
   const Orbit orbit(trial.grid({40, 9, 60}, {9, 3, 50}).sizes());
@@ -70,6 +80,7 @@ Comparison retrieved_phase(const Trial& trial) {
 Checks preprocessing_checks() {
   return {{"preprocess/flats-and-bins", 1e-5, corrected_counts},
           {"preprocess/stripes-and-hardening", 1e-5, unstriped},
+          {"preprocess/scatter", 1e-3, unscattered},
           {"preprocess/blank-view-and-zinger", 1e-5, without_faults},
           {"preprocess/paganin", 2e-5, retrieved_phase}};
 }

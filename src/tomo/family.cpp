@@ -3,6 +3,7 @@
 #include "tomo/family.hpp"
 
 #include "binding/function.hpp"
+#include "clvox/tomo/align.hpp"
 #include "clvox/tomo/present.hpp"
 #include "clvox/tomo/projector.hpp"
 #include "tomo/fbp/fdk.hpp"
@@ -36,6 +37,13 @@ ResultValues run_find_axis(const AnyImage& lines, const Geometry& geometry, cons
   return {found.axis, found.doubtful};
 }
 
+std::vector<Option> align_options(AlignOptions& options) {
+  return {{"center", &options.center, "Find where the axis crosses the middle row"},
+          {"tilt", &options.tilt, "Find the axis's tilt on the detector"},
+          {"offset", &options.offset, "Find a cone beam's detector offset along the axis, which takes a whole turn"},
+          {"drift", &options.drift, "Find how far the object has moved in each view"}};
+}
+
 std::vector<Option> sweep_options(SweepOptions& options) {
   return {{"parameter", Choice(&options.parameter, {"center", "tilt", "hardening"}), "What varies", true, {}, no_flag},
           {"values", &options.values, "The axis's columns or tilts, or the coefficients of p^2", true, {}, no_flag}};
@@ -62,10 +70,6 @@ BoundOptions bind_fdk() {
   bound.plan_of_run = [options](const InputValues& inputs) { return call_with(plan_fdk, inputs, *options, {}); };
   return bound;
 }
-
-struct SolverChoice : SolverOptions {
-  std::size_t method{};
-};
 
 std::vector<Option> solver_choice_options(SolverChoice& options) {
   std::vector<Option> list = solver_options(options);
@@ -110,6 +114,10 @@ AnyImage run_present(const AnyImage& volume, const Presentation& given, const Ca
 
 }  // namespace
 
+BoundOptions bind_solver(const std::shared_ptr<SolverChoice>& options) {
+  return bind_function(run_solver, solver_choice_options, options);
+}
+
 std::vector<Operation> tomography_family() {
   return {
       {.summary = "Draw a phantom's density at the centre of each pixel, as float32",
@@ -143,6 +151,11 @@ std::vector<Operation> tomography_family() {
        .inputs = {lines_input, geometry_input},
        .results = {{"axis", ValueType::axis, "The axis about which rays agree best with their opposites"},
                    {"doubtful", ValueType::flag, "Whether the centre may be half a pixel off or more"}}},
+      {.summary = "Find a circular scan's geometry from its views: the axis, the detector's offset, and drift",
+       .bind = [] { return bind_function(align, align_options); },
+       .function = {.name = "align"},
+       .inputs = {lines_input, geometry_input},
+       .results = {{"geometry", ValueType::geometry, "The geometry that fits the views best"}}},
       {.name = "sweep",
        .summary = "Reconstruct one slice of a scan for many centres, tilts or hardenings",
        .bind = [] { return bind_function(run_sweep, sweep_options); },
@@ -169,7 +182,7 @@ std::vector<Operation> tomography_family() {
                   "over its extent."},
       {.name = "solve",
        .summary = "Reconstruct a scan of any orbit iteratively",
-       .bind = [] { return bind_function(run_solver, solver_choice_options); },
+       .bind = [] { return bind_solver(std::make_shared<SolverChoice>()); },
        .example = "scan.mha head.mha --geometry orbit.xml --size 128 --method os-sart --nonnegative",
        .function = {.generated = false, .options = "SolverOptions"},
        .inputs = {{"system", ValueType::system}, {"data", ValueType::projections}, {"monitor", ValueType::monitor}},

@@ -38,7 +38,8 @@ std::vector<Option> fdk_options(FdkOptions& options) {
 
 std::vector<Option> solver_options(SolverOptions& options) {
   constexpr ValueRange relaxations{"above 0 and below 2", 0, 2, true, true};
-  return {{"iterations", &options.iterations, "How many to run [20 for CGLS, 100 for SIRT, 10 for OS-SART, 60 for TV]",
+  return {{"iterations", &options.iterations,
+           "How many to run [20 for CGLS, 100 for SIRT, 10 for OS-SART, 60 for TV; five times that with a tolerance]",
            false, at_least_1},
           {"nonnegative", &options.nonnegative, "Allow no negative values", false, no_range, only_on},
           {"start", &options.start,
@@ -54,7 +55,10 @@ std::vector<Option> solver_options(SolverOptions& options) {
            false, no_range, only_on},
           {"line_integrals", &options.line_integrals,
            "A projector's data are line integrals, even if they are integers or look like counts", false, no_range,
-           no_flag}};
+           no_flag},
+          {"tolerance", &options.tolerance,
+           "Stop once three iterations in a row have each changed the residual by less than this share; 0 for never",
+           false, finite_from_0, flag("", "SHARE")}};
 }
 
 std::vector<Option> preprocess_options(PreprocessOptions& options) {
@@ -87,7 +91,22 @@ std::vector<Option> preprocess_options(PreprocessOptions& options) {
       {"remove_zingers", &options.remove_zingers,
        "Replace counts far above those around them, in their view and in the next", false, no_range, no_flag},
       {"as_is", &options.as_is, "Check nothing against the data, and keep failed frames, erratic columns and zingers",
-       false, no_range, only_on}};
+       false, no_range, only_on},
+      {"flat_times", &options.flat_times,
+       "When each flat was taken, counted in views; each view's flat is interpolated [none, or in the command the "
+       "scan's]",
+       false, no_range, flag("", "VIEW,...")},
+      {"flat_angles", &options.flat_angles,
+       "Instead, the gantry angle of each flat of an air scan [none, or in the command the scan's]", false, no_range,
+       flag("", "DEGREES,...")},
+      {"exposures", &options.exposures, "Each view's open beam as a multiple of the flat", false, no_range, no_flag},
+      {"scatter", &options.scatter, "Subtract scatter: the amplitude of each Gaussian of its kernel", false,
+       finite_from_0, flag("", "A,...")},
+      {"scatter_widths", &options.scatter_widths, "Their sigmas on the detector, in the geometry's lengths", false,
+       finite_above_0, flag("", "SIGMA,...")},
+      {"scatter_exponents", &options.scatter_exponents,
+       "A ray scatters its counts times its transmission to the first of these, and its line integral to the second",
+       false, no_range, flag("", "ALPHA,BETA")}};
 }
 
 std::vector<Option> drr_options(DrrOptions& options) {

@@ -1,5 +1,5 @@
 # Any build knows these files, so that they are linted. Only one with libFuzzer links them: see scripts/fuzz.
-set(fuzz_sources main.cpp geometry_targets.cpp image_targets.cpp mutation.cpp runtime_targets.cpp zarr_targets.cpp)
+set(fuzz_sources main.cpp geometry_targets.cpp image_targets.cpp mutation.cpp runtime_targets.cpp scan_targets.cpp zarr_targets.cpp)
 if(CLVOX_HAVE_FUZZER)
   add_executable(clvox_fuzz EXCLUDE_FROM_ALL ${fuzz_sources} ../io/file_samples.cpp ${PROJECT_SOURCE_DIR}/src/cli/values.cpp)
   target_compile_options(clvox_fuzz PRIVATE -fsanitize=fuzzer)

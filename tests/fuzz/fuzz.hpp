@@ -23,6 +23,7 @@ struct Target {
 std::vector<Target> image_targets();
 std::vector<Target> geometry_targets();
 std::vector<Target> runtime_targets();
+std::vector<Target> scan_targets();
 std::vector<Target> zarr_targets();
 
 /// The one that this process runs.

@@ -62,7 +62,7 @@ void enter_empty(const fs::path& folder) {
 
 void prepare(const fs::path& folder, std::string_view name) {
   enter_empty(folder / "seeds");
-  const auto all = {image_targets(), geometry_targets(), runtime_targets(), zarr_targets()};
+  const auto all = {image_targets(), geometry_targets(), runtime_targets(), scan_targets(), zarr_targets()};
   enter_empty(folder / "files");
   fs::create_directory(folder / "corpus");
   for (const std::vector<Target>& targets : all) {

@@ -2,13 +2,13 @@
 // reals apart.
 #include "common/window.cl"
 
-// The view, and beyond it its nearer edge, as the transform wraps round.
+// The view's transmission, and beyond it its nearer edge, as the transform wraps round.
 kernel void pad_view(global const float* restrict in, Window from, long view, global float* restrict values, int2 padded, int pitch) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= pitch || y >= padded.y) return;
   const long column = 2 * x < padded.x + from.width ? min((long)x, from.width - 1) : 0;
   const long row = 2 * y < padded.y + from.height ? min((long)y, from.height - 1) : 0;
-  values[(long)y * pitch + x] = in[offset(from, (long4)(column, row, view, 0))];
+  values[(long)y * pitch + x] = exp(-in[offset(from, (long4)(column, row, view, 0))]);
 }
 
 // `strength` is what the square of a frequency in cycles per pixel is multiplied by, along each axis.

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "cli/tomo/scan_description.hpp"
 #include "image/checks.hpp"
 #include "io/metadata_names.hpp"
 
@@ -104,12 +105,18 @@ void print_info(const detail::StoredImage& stored) {
 Command info_command() {
   const auto path = std::make_shared<std::filesystem::path>();
   const auto describe = [path](Run& run) {
-    const detail::StoredImage stored = run.find_first(*path, true);
-    if (run.json() != nullptr) return run.json()->update(info_as_json(*path, stored));
+    const auto scan = scan_to_describe(*path, run);
+    const detail::StoredImage stored = scan ? scan->views : run.find_first(*path, true);
+    if (run.json() != nullptr) {
+      run.json()->update(info_as_json(*path, stored));
+      (*run.json())["scan"] = scan ? scan_as_json(*scan) : Json();
+      return;
+    }
     print_info(stored);
+    if (scan) print_scan(*scan);
   };
   return reading_images({"info",
-                         "Describe an image file or a folder of slices, from the headers alone",
+                         "Describe an image file, a folder of slices or a scan, from the headers",
                          {file_parameter("IN", "The file, folder or pattern", *path)},
                          describe});
 }

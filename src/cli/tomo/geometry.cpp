@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <numeric>
 
+#include "base/limits.hpp"
 #include "cli/tomo/orbit_flags.hpp"
 #include "clvox/error.hpp"
 
@@ -21,7 +23,13 @@ void write(GeometryArguments& arguments, Run& run) {
   if (!listed && *arguments.views < 1) {
     throw InvalidArgument(fmt::format("geometry: the number of views is {}; it must be at least 1", *arguments.views));
   }
-  const Geometry geometry = arguments.orbit.geometry(arguments.views.value_or(0), {}, {});
+  if (arguments.orbit.settings.find_offset)
+    throw UsageError("geometry: --offset-y auto needs a scan; see clvox center");
+  ScanInfo scan{.all_views = listed ? *listed : *arguments.views};
+  detail::require_view_count(scan.all_views);
+  scan.picked.resize(scan.all_views);
+  std::iota(scan.picked.begin(), scan.picked.end(), 0);
+  const Geometry geometry = detail::orbit_of(scan, arguments.orbit.settings);
   run.save(geometry, arguments.output);
   if (const auto& pixel = geometry.pixel_size()) {
     run.notify({Notice::Level::warning,

@@ -13,8 +13,11 @@ namespace clvox::cli {
 namespace {
 
 struct ReconstructionArguments {
-  explicit ReconstructionArguments(const detail::Operation& operation) : bound(operation.bind()) {}
+  explicit ReconstructionArguments(const detail::Operation& operation)
+      : solver(takes(operation, detail::ValueType::system) ? std::make_shared<detail::SolverChoice>() : nullptr),
+        bound(solver ? detail::bind_solver(solver) : operation.bind()) {}
 
+  std::shared_ptr<detail::SolverChoice> solver;
   detail::BoundOptions bound;
   OptionFlags flags{bound.options};
   ScanFlags scan;
@@ -76,7 +79,9 @@ void reconstruct(const detail::Operation& operation, ReconstructionArguments& ar
     const AnyImage lines = execute(prepared.lines, run.context(), detail::without_result(call));
     return std::get<AnyImage>(bound.run(inputs_with(lines), call).front());
   };
+  if (arguments.solver) arguments.solver->checkpoint = run.checkpoint_for(arguments.output.path());
   arguments.output.write(run.compute(whole_volume), run);
+  if (std::error_code absent; arguments.solver) std::filesystem::remove(arguments.solver->checkpoint->path, absent);
 }
 
 }  // namespace
@@ -96,7 +101,7 @@ Command reconstruction_command(const detail::Operation& operation) {
                         arguments->scan.parameters() + arguments->grid.parameters() + own +
                         arguments->output.parameters(),
           .work = [&operation, arguments](Run& run) { reconstruct(operation, *arguments, run); },
-          .tiled = static_cast<bool>(arguments->bound.plan_of_run)};
+          .tiled = arguments->bound.plan_of_run || arguments->solver};
 }
 
 }  // namespace clvox::cli

@@ -4,27 +4,11 @@
 
 #include "cli/option_flags.hpp"
 #include "cli/tomo/orbit_flags.hpp"
-#include "clvox/io/scan_file.hpp"
 #include "tomo/family.hpp"
-#include "tomo/preprocess/axis.hpp"
 
 namespace clvox::cli {
 
-/// A value that the user gives, or asks to have found, or says nothing of.
-struct Adjustment {
-  std::optional<double> value;
-  bool automatic{};
-};
-
-struct OpenScan {
-  /// The frames, on the grid that the geometry is for.
-  Projections frames;
-  PreprocessOptions steps;
-  Assumed assumed;
-  FindAxisOptions unknown{};
-  bool must_find{};     ///< The user has asked for the axis, so a scan that cannot give it is an error.
-  bool needs_floats{};  ///< The lines must be finite float32, even if the frames are line integrals.
-};
+using detail::OpenScan;
 
 class ScanFlags {
  public:
@@ -40,23 +24,20 @@ class ScanFlags {
   std::vector<Parameter> input_parameters();
   std::vector<Parameter> step_parameters();
   std::optional<RawLayout> raw_layout() const;
-  Projections placed(const ScanFiles& files, Run& run) const;
-  PreprocessOptions steps_for(const ScanFiles& files, Run& run) const;
+  /// Adds what the flags say of the open beam, the bad pixels and the phase.
+  void complete(PreprocessOptions& steps, ScanFiles& files, Run& run) const;
 
   std::filesystem::path path_;
   OrbitFlags orbit_;
   RawLayout raw_;
   std::int64_t raw_header_{};
-  std::vector<double> pixel_;
-  Adjustment center_, tilt_;
-  std::string flat_, dark_;
-  PreprocessOptions steps_;
-  OptionFlags step_flags_{detail::preprocess_options(steps_)};
+  ViewRange pick_;
+  std::string flat_, flat_after_, dark_;
+  OptionFlags step_flags_{detail::preprocess_options(orbit_.settings.preprocessing)};
   std::optional<double> delta_over_beta_, energy_, distance_;
 };
 
-/// Measures what preprocessing needs, holds what was assumed of the orbit against the views, and finds and reports what
-/// is unknown of the axis. The lines are the frames themselves if there is nothing to do to them.
-detail::PreparedScan prepare(const OpenScan& scan, Run& run);
+/// detail::set_up() as a part of the run.
+detail::PreparedScan prepare(OpenScan scan, Run& run);
 
 }  // namespace clvox::cli

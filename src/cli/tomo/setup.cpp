@@ -10,6 +10,8 @@
 #include "cli/json.hpp"
 #include "cli/tomo/volume_flags.hpp"
 #include "clvox/io/image_file.hpp"
+#include "tomo/preprocess/align.hpp"
+#include "tomo/preprocess/axis.hpp"
 
 namespace clvox::cli {
 namespace {
@@ -62,7 +64,7 @@ void run_sweep(SweepArguments& arguments, Run& run) {
   OpenScan scan = arguments.scan.open(run, options.fdk.plain);
   run.check_writable({Grid({1, 1}), PixelType::uint8}, arguments.picture);
   if (!arguments.stack.empty()) run.check_writable({Grid({1, 1, std::ssize(options.values)})}, arguments.stack);
-  if (options.parameter == SweptParameter::center) scan.unknown = {false, false};
+  if (options.parameter == SweptParameter::center) scan.unknown.center = scan.unknown.tilt = false;
   if (options.parameter == SweptParameter::tilt) scan.unknown.tilt = false;
   options.preprocessing = scan.steps;
   if (!scan.unknown.center && !scan.unknown.tilt) scan.steps.stripe_width = 0;  // Finding them reads all of the scan.
@@ -80,11 +82,15 @@ void run_sweep(SweepArguments& arguments, Run& run) {
 
 void print_axis(ScanFlags& flags, Run& run) {
   OpenScan scan = flags.open(run);
-  if (!scan.unknown.center && !scan.unknown.tilt) scan.unknown = {};
+  if (!scan.unknown.center && !scan.unknown.tilt) scan.unknown.center = scan.unknown.tilt = true;
   scan.must_find = true;
-  const RotationAxis axis = axis_of(prepare(scan, run).geometry, scan.frames.image.grid());
-  if (run.json() != nullptr) return run.json()->update({{"center", axis.center}, {"tilt", axis.tilt}});
+  const Geometry geometry = prepare(scan, run).geometry;
+  const RotationAxis axis = axis_of(geometry, scan.frames.image.grid());
+  const double offset = detail::mean_offset_y(geometry);
+  if (run.json() != nullptr)
+    return run.json()->update({{"center", axis.center}, {"tilt", axis.tilt}, {"offset_y", offset}});
   fmt::print("center {:.2f}\ntilt {:.3f}\n", axis.center, axis.tilt);
+  if (scan.unknown.offset) fmt::print("offset-y {:.5g}\n", offset);
 }
 
 struct PreprocessArguments {
@@ -99,7 +105,7 @@ void write_lines(PreprocessArguments& arguments, Run& run) {
   scan.needs_floats = true;
   run.check_writable({detail::preprocessed_grid(scan.frames.image.grid(), scan.steps)}, arguments.output);
   if (arguments.geometry.empty()) {
-    scan.unknown = {false, false};
+    scan.unknown = {false, false, false};
   } else {
     run.check_geometry_writable(arguments.geometry);
   }

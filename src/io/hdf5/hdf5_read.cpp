@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numbers>
 
-#include "base/text.hpp"
 #include "io/file_header.hpp"
 #include "io/hdf5/hdf5_attributes.hpp"
 #include "io/hdf5/hdf5_dataset.hpp"
 #include "io/hdf5/hdf5_image.hpp"
 #include "io/metadata/assumed_spacing.hpp"
 #include "io/metadata/metadata_json.hpp"
-#include "io/scans/scan_sources.hpp"
 
 namespace clvox::detail {
 
@@ -102,17 +99,6 @@ StoredImage open_hdf5(const fs::path& path, const Pick& pick) {
   images.resize(std::min<std::size_t>(images.size(), 5));
   throw FileFault("it has several images ({}); name one, as in {}:{}", fmt::format("{}", fmt::join(images, ", ")),
                   name.filename().string(), images[0]);
-}
-
-void add_data_exchange(const fs::path& path, ScanSources& scan) {
-  const Hdf5File file(path);
-  if (file.has("/exchange/data_white")) scan.flats = open_dataset(file, "/exchange/data_white");
-  if (file.has("/exchange/data_dark")) scan.darks = open_dataset(file, "/exchange/data_dark");
-  if (!file.has("/exchange/theta")) return;
-  scan.angles = file.numbers("/exchange/theta");
-  if (lower_case(file.text("/exchange/theta", "units")).starts_with("rad")) {
-    for (double& angle : scan.angles) angle *= 180 / std::numbers::pi;
-  }
 }
 
 }  // namespace clvox::detail

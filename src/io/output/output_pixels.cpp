@@ -19,6 +19,9 @@ constexpr std::uint64_t appended_slab_bytes = 64 << 20;
 
 // Waiting for the disk after each of many small volumes would take longer than writing them.
 constexpr std::chrono::seconds between_records{2};
+// So would waiting for gigabytes, which the system takes several times as fast as the disk.
+constexpr std::uint64_t largest_synced_by_tile = 1 << 30;
+constexpr std::chrono::seconds between_large_records{15};
 
 }  // namespace
 
@@ -129,19 +132,23 @@ void OutputPixels::put(std::int64_t volume, const Buffer& pixels, Store& sink, b
   }
   drain(pixels, sink);
   if (spools_) return append_slabs([&](std::uint64_t offset, std::span<std::byte> slab) { sink.read(offset, slab); });
-  if (!journal_ || request().volumes() == 1) return;
-  unrecorded_.push_back(volume);
-  if (std::chrono::steady_clock::now() - recorded_at_ < between_records) return;
-  record(std::exchange(unrecorded_, {}));
-  recorded_at_ = std::chrono::steady_clock::now();
+  if (request().volumes() > 1) record(volume);
 }
 
-void OutputPixels::record(const std::vector<std::int64_t>& finished) {
+void OutputPixels::record(std::int64_t finished) {
   if (!journal_) return;
   const std::scoped_lock in_turn(mutex_);  // Another tile's thread may be syncing this one's files.
+  unrecorded_.push_back(finished);
+  const bool is_large = request().info.bytes() > largest_synced_by_tile;
+  const auto pause = is_large                  ? between_large_records
+                     : request().volumes() > 1 ? between_records
+                                               : std::chrono::seconds();
+  if (is_large && !recorded_at_) recorded_at_ = begun_at_;
+  if (recorded_at_ && std::chrono::steady_clock::now() - *recorded_at_ < pause) return;
   if (chunks_) chunks_->sync();
   output_.keep(true);
-  for (const std::int64_t number : finished) journal_->add(number);
+  for (const std::int64_t number : std::exchange(unrecorded_, {})) journal_->add(number);
+  recorded_at_ = std::chrono::steady_clock::now();
 }
 
 void OutputPixels::commit() {

@@ -27,8 +27,8 @@ class OutputPixels {
 
   /// Null without a job. It counts the tiles of a single image, and the volumes of a series.
   TileJournal* journal() { return journal_ ? &*journal_ : nullptr; }
-  /// Enters finished work in the journal, once its pixels are on the disk.
-  void record(const std::vector<std::int64_t>& finished);
+  /// Enters a finished tile or volume in the journal, once its pixels are on the disk. That may wait for later ones.
+  void record(std::int64_t finished);
 
   /// What the format has said since the last call.
   std::vector<Notice> take_notices();
@@ -51,7 +51,8 @@ class OutputPixels {
   std::shared_ptr<ChunkWriter> chunks_;
   std::unique_ptr<SliceWriter> slices_;
   std::vector<std::int64_t> unrecorded_;
-  std::chrono::steady_clock::time_point recorded_at_{};
+  std::chrono::steady_clock::time_point begun_at_{std::chrono::steady_clock::now()};
+  std::optional<std::chrono::steady_clock::time_point> recorded_at_;
 };
 
 }  // namespace clvox::detail

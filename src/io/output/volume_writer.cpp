@@ -50,7 +50,7 @@ class VolumeSink : public Store, public TileSharing {
     return journal == nullptr || !journal->has(tiles_ != nullptr ? tile : volume_);
   }
   void finished(std::int64_t tile) override {
-    if (tiles_ != nullptr) naming_file("write", pixels_->request().path, [&] { pixels_->record({tile}); });
+    if (tiles_ != nullptr) naming_file("write", pixels_->request().path, [&] { pixels_->record(tile); });
   }
 
  private:

@@ -1,22 +1,15 @@
+// Choosing a scan's reader, and making one description of whatever it gives.
+
 #include "clvox/io/scan_file.hpp"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "base/files.hpp"
 #include "base/text.hpp"
-#include "image/checks.hpp"
-#include "io/file_header.hpp"
 #include "io/frames.hpp"
-#include "io/payload.hpp"
-#include "io/scans/scan_sources.hpp"
+#include "io/scans/stored_scan.hpp"
 #include "plan/plan.hpp"
-#include "tomo/geometry/nikon.hpp"
-#include "tomo/geometry/view_frame.hpp"
-#include "tomo/preprocess/orbit_check.hpp"
-
-#ifdef CLVOX_HAVE_HDF5
-#include "io/hdf5/hdf5_file.hpp"
-#endif
 
 namespace clvox {
 
@@ -25,238 +18,148 @@ namespace fs = std::filesystem;
 
 namespace {
 
-StoredImage open_raw(const fs::path& path, const RawLayout& layout) {
-  require(layout.size.size() == 2 || layout.size.size() == 3, "raw: the number of sizes", layout.size.size(), "2 or 3");
-  require_readable(path);
-  return naming_file("read", path, [&] {
-    FileHeader header{.size = layout.size, .type = layout.type};
-    const std::uint64_t length = fs::file_size(path);
-    const std::uint64_t held = length - std::min(length, layout.header_bytes);
-    const ImageInfo unit = info_of(header);
-    if (held == 0 || held % unit.bytes() != 0 || (layout.size.size() == 3 && held != unit.bytes())) {
-      throw FileFault("it has {} bytes after the header, which is not {} {} of {} ({} bytes)", held,
-                      layout.size.size() == 3 ? "the size of" : "a multiple of", describe_size(unit.grid),
-                      name_of(unit.type), unit.bytes());
-    }
-    if (held != unit.bytes()) header.size.push_back(static_cast<std::int64_t>(held / unit.bytes()));
-    const std::endian order = layout.big_endian ? std::endian::big : std::endian::little;
-    StoredImage stored = stored_in({.file = path, .offset = layout.header_bytes, .order = order}, info_of(header));
-    stored.has_origin = false;
-    stored.contents.spaced_axes = 0;
-    return stored;
-  });
-}
-
-/// Views are taken one after the other, so many programs save them as a movie.
-StoredImage open_views_file(const fs::path& path) {
-  StoredImage first = open_file(path, {.or_first = true});
-  const Contents& contents = first.contents;
-  if (contents.channels * contents.times == 1 && contents.series.size() <= 1) return first;
-  const bool movie = contents.channels == 1 && first.info.grid.size(2) == 1;
-  return open_file(path, {.axes = movie && contents.times > 1 ? "ZYX" : ""});
-}
-
-StoredImage open_frames(const Paths& frames, const std::optional<RawLayout>& raw) {
-  StoredImage stored =
-      stack_frames(frames, [raw](const fs::path& file) { return raw ? open_raw(file, *raw) : open_views_file(file); });
-  // A DICOM origin is a position in the patient, and not on the detector.
-  if (!raw && is_dicom(frames.front())) stored.has_origin = false;
-  return stored;
-}
-
-Paths frames_named(const fs::path& path, bool raw) {
-  if (!names_frames(path)) return {path};
-  return find_frames(raw && fs::is_directory(path) ? path / "*" : path);
-}
-
-auto longest_of(std::map<std::string, Paths>& series) {
-  return std::max_element(series.begin(), series.end(),
-                          [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
-}
-
-/// Whether one of the words in a series' name is among these, or begins with one of four letters or more.
-bool is_called(std::string_view series, std::initializer_list<std::string_view> names) {
-  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
-  for (std::size_t start = 0, end = 0; (start = series.find_first_of(letters, end)) != std::string_view::npos;) {
-    end = series.find_first_not_of(letters, start);
-    const std::string_view word = series.substr(start, end - start);
-    const auto fits = [&](std::string_view name) { return name.size() < 4 ? word == name : word.starts_with(name); };
-    if (std::any_of(names.begin(), names.end(), fits)) return true;
+std::vector<std::size_t> frames_of_kind(const std::vector<FrameKind>& frames, FrameKind kind) {
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    if (frames[i] == kind) numbers.push_back(i);
   }
-  return false;
+  return numbers;
 }
 
-/// What a beamline has noted beside its frames, in millimetres and keV.
-struct Calibration {
-  std::optional<double> pixel_size{}, energy{}, distance{};
-  bool angles_have_unit{true};
-};
+/// Gives the stack the detector's grid. One picture is a sinogram, unless the scan is known to have one view.
+void place_on_detector(StoredScan& scan, const ScanFileOptions& options) {
+  StoredImage& stored = scan.views;
+  const Grid grid = stored.info.grid;
+  const bool sinogram = grid.axes() == 2 && options.views != 1 && scan.info.frames.size() != 1;
+  if (scan.pixel_size) stored.has_origin = false;
+  scan.info.has_detector = stored.has_origin;
+  scan.info.has_pixel_size = scan.pixel_size || stored.contents.spaced_axes > 0;
+  if (stored.has_origin && !sinogram) {
+    // Views with no calibration get one from the geometry, so "no unit" must not be passed on to the volume.
+    if (metadata_of(stored.info).unit == LengthUnit::none) stored.info = with_metadata(stored.info, {});
+    return;
+  }
+  const auto [across, down] = scan.pixel_size.value_or(std::array{grid.spacing(0), grid.spacing(1)});
+  const Grid centred = sinogram ? Grid::centered({grid.size(0), 1, grid.size(1)}, {across, across, 1.0})
+                                : Grid::centered({grid.size(0), grid.size(1), grid.size(2)}, {across, down, 1.0});
+  GridOptions placed = centred.options();
+  placed.origin = {stored.has_origin ? grid.origin(0) : centred.origin(0), centred.origin(1), 0.0};
+  stored.info = {Grid(centred.sizes(), placed), stored.info.type, stored.info.components};
+  if (scan.pixel_size) stored.contents.spaced_axes = 3;
+  // A sinogram's chunks lie across its new slices.
+  if (sinogram) stored.read = [read = stored.read](std::uint64_t at, std::span<std::byte> bytes) { read(at, bytes); };
+}
 
+std::vector<std::size_t> picked_among(std::int64_t views, const ViewRange& pick) {
+  const std::int64_t end = pick.end.value_or(views);
+  if (pick.first < 0 || pick.first >= end || end > views || pick.step < 1) {
+    throw InvalidArgument(
+        fmt::format("the views {}:{}:{} are not among the scan's {}; they count from 0, the end is "
+                    "left out, and the step is at least 1",
+                    pick.first, end, pick.step, views));
+  }
+  std::vector<std::size_t> numbers;
+  for (std::int64_t view = pick.first; view < end; view += std::min(pick.step, views)) numbers.push_back(view);
+  return numbers;
+}
+
+/// Cuts the lists by view down to those that are picked.
+void keep_picked(ScanInfo& info, const ViewRange& pick) {
+  for (std::vector<double>* list : {&info.angles, &info.exposures}) {
+    if (std::ssize(*list) != info.all_views) continue;  // Flags may yet replace angles that do not fit.
+    std::vector<double> kept;
+    kept.reserve(info.picked.size());
+    for (const std::size_t view : info.picked) kept.push_back((*list)[view]);
+    *list = kept;
+  }
+  if (info.geometry) info.geometry = info.geometry->subset(info.picked);
+  for (double& time : info.flat_times) time = (time - static_cast<double>(pick.first)) / static_cast<double>(pick.step);
+}
+
+/// Takes the flats and darks out of the reader's stack, and keeps the views that are picked.
+StoredScan sorted_out(StoredScan scan, const fs::path& path, const ScanFileOptions& options) {
+  place_on_detector(scan, options);
+  ScanInfo& info = scan.info;
+  const StoredImage stack = scan.views;
+  info.frames.resize(stack.info.grid.size(2), FrameKind::view);
+  info.files.insert(info.files.begin(), stack.files.begin(), stack.files.end());
+  for (const auto& [kind, stored] : {std::pair(FrameKind::flat, &scan.flats), {FrameKind::dark, &scan.darks}}) {
+    if (*stored) {
+      info.files.insert(info.files.end(), (*stored)->files.begin(), (*stored)->files.end());
+      info.frames.insert(info.frames.end(), (*stored)->info.grid.size(2), kind);
+    } else if (const auto numbers = frames_of_kind(info.frames, kind); !numbers.empty()) {
+      *stored = slices_among(stack, numbers);
+    }
+  }
+  if (std::ranges::adjacent_find(info.flat_times, std::not_equal_to()) == info.flat_times.end())
+    info.flat_times.clear();
+
+  const std::vector<std::size_t> views = frames_of_kind(info.frames, FrameKind::view);
+  if (views.empty()) throw IoError(fmt::format("cannot read {}: none of its frames is a view", path.string()));
+  info.all_views = std::ssize(views);
+  info.picked = picked_among(info.all_views, options.pick);
+  keep_picked(info, options.pick);
+  for (const std::size_t frame : views) info.frames[frame] = FrameKind::left_out;
+  for (const std::size_t view : info.picked) info.frames[views[view]] = FrameKind::view;
+  scan.views = slices_among(stack, frames_of_kind(info.frames, FrameKind::view));
+  return scan;
+}
+
+}  // namespace
+
+void detail::tell(const ScanFileOptions& options, std::string text, Notice::Level level) {
+  announce({level, std::move(text)}, {.notify = options.notify});
+}
+
+fs::path detail::folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
+
+Paths detail::files_ending_in(const fs::path& path, std::string_view ending) {
+  const auto ends_so = [&](const fs::path& file) { return lower_case(file.filename().string()).ends_with(ending); };
+  std::error_code unreadable;  // The reader of frames says so.
+  if (!fs::is_directory(path, unreadable)) return ends_so(path) ? frames_named(path, false) : Paths{};
+  Paths files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, unreadable)) {
+    if (ends_so(entry.path()) && !entry.path().filename().string().starts_with('.') && !entry.is_directory(unreadable))
+      files.push_back(entry.path());
+    if (files.size() > most_views)
+      throw IoError(fmt::format("cannot read {}: it has more than {} files", path.string(), most_views));
+  }
+  if (!files.empty()) sort_by_numbers(files);
+  return files;
+}
+
+void detail::refuse_several_scans(const fs::path& folder, const Paths& choices) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min<std::size_t>(choices.size(), 5); ++i)
+    names.push_back(choices[i].lexically_proximate(folder).string());
+  throw IoError(fmt::format("cannot read {}: the folder holds {} scans ({}); name one", folder.string(), choices.size(),
+                            fmt::join(names, ", ")));
+}
+
+std::optional<StoredScan> detail::find_scanners_scan(const fs::path& path, const ScanFileOptions& options) {
+  if (options.raw) return std::nullopt;
+  std::vector readers{read_nikon_scan, read_bruker_scan, read_elekta_scan, read_varian_scan};
 #ifdef CLVOX_HAVE_HDF5
-using Units = std::map<std::string, double>;
-
-/// The first of these datasets that holds a positive number in one of the units. "" stands for no unit.
-std::optional<double> instrument_value(const Hdf5File& file, std::initializer_list<std::string_view> names,
-                                       const Units& units) {
-  for (const std::string_view name : names) {
-    const std::string dataset = fmt::format("/measurement/instrument/{}", name);
-    if (!file.has(dataset)) continue;
-    const auto unit = units.find(lower_case(trim(file.text(dataset, "units"))));
-    const std::string text = file.text(dataset);
-    const std::vector<double> values = text.empty() ? file.numbers(dataset) : std::vector{parse_real(text).value_or(0)};
-    if (unit != units.end() && !values.empty() && values[0] > 0 && std::isfinite(values[0]))
-      return values[0] * unit->second;
+  readers.push_back(read_beamline_scan);
+#endif
+  for (const auto read : readers) {
+    auto scan = naming_file("read", path, [&] { return read(path, options); });
+    if (scan) return sorted_out(std::move(*scan), path, options);
   }
   return std::nullopt;
 }
 
-Calibration data_exchange_calibration(const fs::path& path) {
-  const Hdf5File file(path);
-  Units lengths{{"m", 1e3}, {"cm", 10}, {"mm", 1}, {"um", 1e-3}, {"µm", 1e-3}, {"μm", 1e-3}, {"nm", 1e-6}};
-  for (const auto& [name, factor] : Units{{"", 1e3}, {"milli", 1}, {"micro", 1e-3}, {"nano", 1e-6}}) {
-    for (const char* ending : {"meter", "meters", "metre", "metres"}) lengths[name + ending] = factor;
-  }
-  lengths["micron"] = lengths["microns"] = 1e-3;
-  Calibration found{
-      .energy = instrument_value(file, {"monochromator/energy"}, {{"kev", 1}, {"ev", 1e-3}}),
-      .distance = instrument_value(file, {"detector/distance", "camera_motor_stack/setup/camera_distance"}, lengths),
-      .angles_have_unit = !file.has("/exchange/theta") || !file.text("/exchange/theta", "units").empty()};
-
-  // The size in the object, which the APS's beamlines write in microns, or else the camera's own behind its lens.
-  Units or_microns = lengths;
-  or_microns[""] = 1e-3;
-  found.pixel_size =
-      instrument_value(file, {"detection_system/objective/resolution", "detector/actual_pixel_size_x"}, or_microns);
-  const auto camera =
-      instrument_value(file, {"detector/pixel_size", "detector/pixel_size_x", "detector/x_pixel_size"}, lengths);
-  if (camera && !found.pixel_size) {
-    const auto factor = [&](std::initializer_list<std::string_view> names) {
-      return instrument_value(file, names, {{"", 1}, {"x", 1}, {"pixels", 1}}).value_or(1);
-    };
-    found.pixel_size = *camera * factor({"detector/binning_x"}) /
-                       factor({"detection_system/objective/magnification", "objective/magnification"});
-  }
-  return found;
+StoredScan detail::find_scan(const fs::path& path, const ScanFileOptions& options) {
+  auto scan = find_scanners_scan(path, options);
+  return scan ? std::move(*scan) : sorted_out(read_frame_files(path, options), path, options);
 }
-#endif
-
-class ScanOpener {
- public:
-  explicit ScanOpener(const ScanFileOptions& options) : options_(options) {}
-
-  ScanFiles open(const Context& context, const fs::path& path) {
-    const StoredImage views = open_views(find_views(path));
-    const ImageInfo info = as_views(views);
-    ScanFiles scan{.projections = AnyImage(open_stored(context, views, path).buffer(), info),
-                   .angles = sources_.angles,
-                   .files = views.files,
-                   .has_detector = views.has_origin,
-                   .has_pixel_size = nikon_ || calibration_.pixel_size || views.contents.spaced_axes > 0,
-                   .energy = calibration_.energy,
-                   .distance = calibration_.distance};
-    if (!calibration_.angles_have_unit && look_like_radians(scan.angles)) {
-      tell("the angles have no unit and span no more than 2 pi or so, so they are taken for radians");
-      for (double& angle : scan.angles) angle = degrees(angle);
-    }
-    for (const auto& [source, target] : {std::pair(&sources_.flats, &scan.flats), {&sources_.darks, &scan.darks}}) {
-      if (!*source) continue;
-      *target = read_stored(context, **source, path);
-      scan.files.insert(scan.files.end(), (*source)->files.begin(), (*source)->files.end());
-    }
-    if (nikon_) {
-      for (const Notice& notice : nikon_->notices_for(info.grid)) announce(notice, {.notify = options_.notify});
-      scan.geometry = nikon_->geometry;
-      scan.flat_level = nikon_->white_level;
-      scan.hardening = nikon_->hardening;
-    }
-    return scan;
-  }
-
- private:
-  void tell(std::string text) const { announce({Notice::Level::info, std::move(text)}, {.notify = options_.notify}); }
-
-  Paths find_views(const fs::path& path) {
-    if (extension_of(path) == ".xtekct") {
-      nikon_ = read_nikon(path);
-      const fs::path folder = nikon_->frames_folder.empty() ? "." : nikon_->frames_folder;
-      // CT Pro leaves pictures of its own beside the frames, and people rename projects.
-      auto series = find_series(folder);
-      return longest_of(series)->second;
-    }
-    if (!options_.raw && fs::is_directory(path)) return sort_out_folder(path);
-#ifdef CLVOX_HAVE_HDF5
-    if (!options_.raw && is_hdf5(path)) {
-      require_readable(path);
-      naming_file("read", path, [&] {
-        add_data_exchange(path, sources_);
-        calibration_ = data_exchange_calibration(path);
-      });
-    }
-#endif
-    return frames_named(path, options_.raw.has_value());
-  }
-
-  Paths sort_out_folder(const fs::path& folder) {
-    auto series = find_series(folder);
-    const auto longest = longest_of(series);
-    Paths views = std::move(longest->second);
-    series.erase(longest);
-    Paths flats;
-    Paths darks;
-    for (const auto& [name, files] : series) {
-      Paths* kind = is_called(name, {"dark", "black", "dc", "df", "di"})                                   ? &darks
-                    : is_called(name, {"flat", "white", "bright", "open", "ob", "ff", "io", "ref", "air"}) ? &flats
-                                                                                                           : nullptr;
-      // Another series that is over half as long as the views makes the folder ambiguous. find_frames() refuses it, and
-      // lists the series.
-      if (kind == nullptr && 2 * files.size() > views.size()) find_frames(folder);
-      if (kind != nullptr) kind->insert(kind->end(), files.begin(), files.end());
-      tell(fmt::format("{} file{} like {}: {}", files.size(), files.size() == 1 ? "" : "s",
-                       files[0].filename().string(),
-                       kind == &darks   ? "darks"
-                       : kind == &flats ? "flats"
-                                        : "not used"));
-    }
-    if (!flats.empty()) sources_.flats = open_frames(flats, {});
-    if (!darks.empty()) sources_.darks = open_frames(darks, {});
-    return views;
-  }
-
-  StoredImage open_views(const Paths& frames) const {
-    require_one_order(frames);
-    const std::int64_t expected =
-        options_.views.value_or(nikon_ ? static_cast<std::int64_t>(nikon_->geometry.size()) : 0);
-    if (const auto missing = missing_frame(frames); missing && expected != std::ssize(frames)) {
-      throw IoError(fmt::format("cannot read the scan: {} is missing", missing->string()));
-    }
-    return open_frames(frames, options_.raw);
-  }
-
-  ImageInfo as_views(const StoredImage& stored) const {
-    const Grid& grid = stored.info.grid;
-    const bool sinogram = grid.axes() == 2 && options_.views != 1;
-    // Views with no calibration get one from the geometry, so "no unit" must not be passed on to the volume.
-    const bool has_unit = metadata_of(stored.info).unit != LengthUnit::none;
-    if (stored.has_origin && !sinogram) return has_unit ? stored.info : with_metadata(stored.info, {});
-    const double across = calibration_.pixel_size.value_or(grid.spacing(0));
-    const double down = calibration_.pixel_size.value_or(grid.spacing(1));
-    const Grid centred = sinogram ? Grid::centered({grid.size(0), 1, grid.size(1)}, {across, across, 1.0})
-                                  : Grid::centered({grid.size(0), grid.size(1), grid.size(2)}, {across, down, 1.0});
-    GridOptions placed = centred.options();
-    placed.origin = {stored.has_origin ? grid.origin(0) : centred.origin(0), centred.origin(1), 0.0};
-    return {Grid(centred.sizes(), placed), stored.info.type, stored.info.components};
-  }
-
-  const ScanFileOptions& options_;
-  ScanSources sources_;
-  Calibration calibration_;
-  std::optional<NikonScan> nikon_;
-};
-
-}  // namespace
 
 ScanFiles open_scan(const Context& context, const fs::path& path, const ScanFileOptions& options) {
-  return ScanOpener(options).open(context, path);
+  const StoredScan scan = find_scan(path, options);
+  const auto read = [&](const std::optional<StoredImage>& stored) {
+    return stored ? std::optional(read_stored(context, *stored, path)) : std::nullopt;
+  };
+  return {scan.info, open_stored(context, scan.views, path), read(scan.flats), read(scan.darks)};
 }
 
 AnyImage read_frames(const Context& context, const fs::path& path, const std::optional<RawLayout>& raw) {

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <map>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "clvox/error.hpp"
 #include "clvox/tomo/geometry_file.hpp"
-#include "tomo/geometry/text_table.hpp"
+#include "tomo/geometry/named_fields.hpp"
 #include "tomo/geometry/view_frame.hpp"
 
 namespace clvox::detail {
@@ -17,50 +16,6 @@ namespace clvox::detail {
 namespace fs = std::filesystem;
 
 namespace {
-
-class NikonFields {
- public:
-  explicit NikonFields(fs::path path) : path_(std::move(path)) {
-    for (const TextLine& line : read_lines(path_)) {
-      const std::string_view text = line.text;
-      const auto equals = text.find('=');
-      if (equals == std::string_view::npos) continue;
-      // Later sections repeat some keys for other purposes.
-      fields_.try_emplace(lower_case(trim(text.substr(0, equals))),
-                          TextLine{line.number, std::string(trim(text.substr(equals + 1)))});
-    }
-  }
-
-  std::string text(std::string_view key) const {
-    const auto found = fields_.find(lower_case(key));
-    return found != fields_.end() ? found->second.text : "";
-  }
-
-  std::optional<double> number(std::string_view key) const {
-    std::string value = text(key);
-    if (value.empty()) return std::nullopt;
-    std::replace(value.begin(), value.end(), ',', '.');  // As the scanner's Windows may write it.
-    const double parsed = parse_real(value).value_or(NAN);
-    if (!std::isfinite(parsed)) refuse(key, "a finite number");
-    return parsed;
-  }
-
-  double positive(std::string_view key) const {
-    const auto value = number(key);
-    if (!value) refuse_text(path_, 0, fmt::format("it has no {}", key));
-    if (*value <= 0) refuse(key, "above 0");
-    return *value;
-  }
-
-  [[noreturn]] void refuse(std::string_view key, std::string_view rule) const {
-    refuse_text(path_, fields_.at(lower_case(key)).number,
-                fmt::format("{} is \"{}\"; it must be {}", key, text(key).substr(0, 40), rule));
-  }
-
- private:
-  fs::path path_;
-  std::map<std::string, TextLine> fields_;
-};
 
 std::optional<fs::path> find_angle_file(const fs::path& project, const std::string& name) {
   std::map<std::string, fs::path> beside;
@@ -79,11 +34,8 @@ std::optional<fs::path> find_angle_file(const fs::path& project, const std::stri
 }
 
 /// How far each view is from the first. An angle file may count the other way than AngularStep, which gives the sense.
-std::vector<double> turns_since_first(const fs::path& path, const NikonFields& fields) {
-  const double count = fields.positive("Projections");
-  if (count > static_cast<double>(most_views) || count != std::floor(count))
-    fields.refuse("Projections", "a whole number up to 2^20");
-  std::vector<double> turns(static_cast<std::size_t>(count));
+std::vector<double> turns_since_first(const fs::path& path, const NamedFields& fields) {
+  std::vector<double> turns(static_cast<std::size_t>(fields.count("Projections")));
   const auto step = fields.number("AngularStep");
   const auto file = find_angle_file(path, fields.text("Name"));
   if (!file) {
@@ -93,9 +45,9 @@ std::vector<double> turns_since_first(const fs::path& path, const NikonFields& f
   }
   const std::vector<double> angles = read_angles(*file);
   if (angles.size() != turns.size() && angles.size() != turns.size() + 1) {
-    refuse_text(
-        *file, 0,
-        fmt::format("it has {} angles, but {} says {} projections", angles.size(), path.filename().string(), count));
+    refuse_text(*file, 0,
+                fmt::format("it has {} angles, but {} says {} projections", angles.size(), path.filename().string(),
+                            turns.size()));
   }
   for (std::size_t i = 1; i < turns.size(); ++i)
     turns[i] = turns[i - 1] + std::remainder(angles[i] - angles[i - 1], 360);
@@ -104,7 +56,7 @@ std::vector<double> turns_since_first(const fs::path& path, const NikonFields& f
   return turns;
 }
 
-CircularView first_nikon_view(const NikonFields& fields) {
+CircularView first_nikon_view(const NamedFields& fields) {
   const auto value = [&](std::string_view key) { return fields.number(key).value_or(0); };
   const double sid = fields.positive("SrcToObject");
   const double sdd = fields.positive("SrcToDetector");
@@ -124,7 +76,7 @@ CircularView first_nikon_view(const NikonFields& fields) {
 }
 
 /// CT Pro replaces a line integral p by Scale · (CoefX0 + CoefX1 p + ... + CoefX4 p⁴).
-std::vector<double> hardening_of(const NikonFields& fields) {
+std::vector<double> hardening_of(const NamedFields& fields) {
   const std::vector<double> identity{0, 1, 0, 0, 0};
   const double scale = fields.number("Scale") ? fields.positive("Scale") : 1;
   std::vector<double> terms = identity;
@@ -136,7 +88,7 @@ std::vector<double> hardening_of(const NikonFields& fields) {
 }  // namespace
 
 NikonScan read_nikon(const fs::path& path) {
-  const NikonFields fields(path);
+  const NamedFields fields = read_named_fields(path);
   const CircularView first = first_nikon_view(fields);
   std::vector<double> angles = turns_since_first(path, fields);
   for (double& angle : angles) angle += first.gantry_angle;

@@ -6,6 +6,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <map>
+#include <memory>
 #include <numeric>
 
 #include "base/quantiles.hpp"
@@ -33,12 +36,21 @@ class FieldFrames {
                                         grid.size(0), grid.size(1), detector.size(0), detector.size(1)));
     }
     type_ = frames->type();
-    bytes_ = frames->buffer().read();
+    bytes_ = std::make_shared<HostView<const std::byte>>(frames->buffer().read());
     kept_.resize(grid.size(2));
     std::iota(kept_.begin(), kept_.end(), 0);
     levels_.clear();
     for (const std::size_t frame : kept_) levels_.push_back(level_of(frame));
   }
+
+  /// These frames alone.
+  FieldFrames only(const std::vector<std::size_t>& frames) const {
+    FieldFrames part = *this;
+    part.kept_.clear();
+    std::ranges::set_intersection(kept_, frames, std::back_inserter(part.kept_));
+    return part;
+  }
+  const std::vector<std::size_t>& kept() const { return kept_; }
 
   double lowest() const { return std::ranges::min(kept_levels()); }
   double highest() const { return std::ranges::max(kept_levels()); }
@@ -128,59 +140,152 @@ class FieldFrames {
   std::size_t pixels_;
   std::vector<double> levels_;
   PixelType type_{};
-  std::optional<HostView<const std::byte>> bytes_;
+  std::shared_ptr<HostView<const std::byte>> bytes_;
   std::vector<std::size_t> kept_;
 };
 
-void leave_out_failed_frames(FieldFrames& flats, FieldFrames& darks, const Call& call) {
+/// The numbers of the flats that were taken at each time, or each angle.
+using FlatGroups = std::map<double, std::vector<std::size_t>>;
+
+double within_turn(double angle) { return angle - 360 * std::floor(angle / 360); }
+
+FlatGroups flat_groups(const FieldFrames& flats, const PreprocessOptions& options) {
+  if (!options.flat_times.empty() && !options.flat_angles.empty())
+    throw InvalidArgument("preprocess: flat_times and flat_angles both say which flat a view has; choose one");
+  const bool by_angle = !options.flat_angles.empty();
+  const std::vector<double>& places = by_angle ? options.flat_angles : options.flat_times;
+  if (places.empty()) return {{0, flats.kept()}};
+  const std::string what = by_angle ? "flat_angles" : "flat_times";
+  require(places.size() == flats.kept().size(), "preprocess: the number of " + what, places.size(),
+          fmt::format("that of the flats, {}", flats.kept().size()));
+  FlatGroups groups;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    require(std::isfinite(places[i]), "preprocess: one of " + what, places[i], "finite");
+    groups[by_angle ? within_turn(places[i]) : places[i]].push_back(i);
+  }
+  return groups;
+}
+
+/// A flat is compared only with those of its own group, since the beam may change between the groups.
+void leave_out_failed_frames(FieldFrames& flats, FlatGroups& groups, FieldFrames& darks, const Call& call) {
   const double beam = flats.highest() - darks.lowest();
   if (beam <= 0) return;
   // The shutter may have been wrong for most of the frames, so those go before the median is asked.
   darks.keep_between(-HUGE_VAL, darks.lowest() + beam / 2);
   flats.keep_between(std::min(darks.median() + 0.02 * beam, flats.highest()), HUGE_VAL);
   darks.keep_alike(0.002 * beam);
+  darks.tell_what_is_left_out(call);
+  if (flats.kept().empty()) return;  // It is a level.
   const double dark = darks.median();
-  flats.keep_alike(0.15 * (flats.median() - dark));
-  if (flats.highest() - dark > 1.75 * (flats.lowest() - dark) && flats.lowest() > dark) {
+  std::vector<std::size_t> good;
+  for (auto& [place, frames] : groups) {
+    FieldFrames group = flats.only(frames);
+    if (!group.kept().empty()) group.keep_alike(0.15 * (group.median() - dark));
+    frames = group.kept();
+    good.insert(good.end(), frames.begin(), frames.end());
+    if (frames.empty() || group.lowest() <= dark || group.highest() - dark <= 1.75 * (group.lowest() - dark)) continue;
     throw InvalidArgument(
         fmt::format("preprocess: the flats' levels go from {:.5g} to {:.5g}, and no majority agrees; give only the "
                     "good ones, or set as_is (--as-is) to average them all",
-                    flats.lowest(), flats.highest()));
+                    group.lowest(), group.highest()));
   }
+  std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
+  std::ranges::sort(good);
+  flats = flats.only(good);
   flats.tell_what_is_left_out(call);
-  darks.tell_what_is_left_out(call);
+}
+
+/// The flats that lie on both sides of a place, which may be on a circle of 360. Beyond the ends the nearest serves.
+ViewBeam beam_between(const std::vector<double>& places, double place, bool on_circle) {
+  const auto count = std::ssize(places);
+  const auto next = std::ranges::upper_bound(places, place) - places.begin();
+  if (count == 1 || (!on_circle && (next == 0 || next == count)))
+    return {.first = static_cast<float>(next == 0 ? 0 : count - 1)};
+  const auto before = (next + count - 1) % count;
+  const auto after = next % count;
+  const auto from_before = [&](double to) {
+    return on_circle ? within_turn(to - places[before]) : to - places[before];
+  };
+  return {static_cast<float>(before), static_cast<float>(after),
+          static_cast<float>(from_before(place) / from_before(places[after]))};
+}
+
+std::vector<ViewBeam> beams_of_views(const FlatGroups& groups, const Geometry& geometry,
+                                     const PreprocessOptions& options) {
+  require(options.exposures.empty() || options.exposures.size() == geometry.size(),
+          "preprocess: the number of exposures", options.exposures.size(),
+          fmt::format("that of the views, {}", geometry.size()));
+  std::vector<double> places;
+  for (const auto& group : groups) places.push_back(group.first);
+  const bool by_angle = !options.flat_angles.empty();
+  std::vector<ViewBeam> beams;
+  for (std::size_t view = 0; view < geometry.size(); ++view) {
+    // A mirrored detector has the gantry's angle half a turn on, and the source on its other side.
+    const auto gantry_angle = [&] {
+      const CircularView& circular = geometry.views()[view];
+      return within_turn(circular.gantry_angle + (circular.source_to_detector < 0 ? 180 : 0));
+    };
+    beams.push_back(beam_between(places, by_angle ? gantry_angle() : static_cast<double>(view), by_angle));
+    const double exposure = options.exposures.empty() ? 1 : options.exposures[view];
+    require(exposure > 1e-30 && exposure < 1e30, "preprocess: an exposure", exposure, "finite and above 0");
+    beams.back().exposure = static_cast<float>(exposure);
+  }
+  return beams;
+}
+
+void tell_of_useless_pixels(std::int64_t useless, std::int64_t all, const PreprocessOptions& options,
+                            const Call& call) {
+  if (useless == 0) return;
+  const std::string finding =
+      fmt::format("preprocess: the flat is not above the dark in {} of {} pixels", useless, all);
+  if (10 * useless > 9 * all && !options.as_is)
+    throw InvalidArgument(finding + "; give flats of the open beam, or its level (--flat)");
+  announce({100 * useless > all ? Notice::Level::warning : Notice::Level::info, finding + ", which count as bad"},
+           call);
 }
 
 }  // namespace
 
-Image<float> flat_field(const AnyImage& frames, const PreprocessOptions& options, const Call& call) {
+Region FlatField::needed_for(const Region& pixels) const {
+  float first = INFINITY;
+  float last = 0;
+  for (std::int64_t view = pixels.start[2]; view < pixels.end(2); ++view) {
+    const ViewBeam& beam = beams[view];
+    const float second = beam.share > 0 ? beam.second : beam.first;
+    first = std::min({first, beam.first, second});
+    last = std::max({last, beam.first, second});
+  }
+  return pixels.with(2, static_cast<std::int64_t>(first), static_cast<std::int64_t>(last - first) + 1);
+}
+
+FlatField flat_field(const AnyImage& frames, const Geometry& geometry, const PreprocessOptions& options,
+                     const Call& call) {
   const Grid& grid = frames.grid();
   FieldFrames darks("darks", options.darks, options.dark_level, grid);
   FieldFrames flats("flats", options.flats, options.flat_level.value_or(0), grid);
+  FlatGroups groups = flat_groups(flats, options);
   const bool has_flat = options.flats || options.flat_level;
-  if (has_flat && !options.as_is) leave_out_failed_frames(flats, darks, call);
+  if (has_flat && !options.as_is) leave_out_failed_frames(flats, groups, darks, call);
   const auto dark = darks.mean(options.remove_zingers && !options.as_is);
-  const auto flat = flats.mean(options.remove_zingers && !options.as_is);
   const auto bad = FieldFrames("bad pixels", options.bad_pixels, 0, grid).mean(false);
 
-  Image<float> fields(frames.context(), Grid({grid.size(0), grid.size(1), 1}), 2);
+  const Image<float> fields(frames.context(), Grid({grid.size(0), grid.size(1), std::ssize(groups)}), 2);
   const auto pairs = fields.overwrite();
-  std::int64_t useless = 0;
-  for (std::size_t i = 0; i < dark.size(); ++i) {
-    const float open = has_flat ? flat[i] - dark[i] : 1;
-    pairs[2 * i] = dark[i];
-    pairs[2 * i + 1] = open > 0 && bad[i] == 0 ? 1 / open : NAN;
-    useless += open > 0 ? 0 : 1;
+  std::int64_t most_useless = 0;
+  std::size_t at = 0;
+  for (const auto& group : groups) {
+    const auto flat = flats.only(group.second).mean(options.remove_zingers && !options.as_is);
+    std::int64_t useless = 0;
+    for (std::size_t i = 0; i < dark.size(); ++i) {
+      const float open = has_flat ? flat[i] - dark[i] : 1;
+      pairs[at++] = dark[i];
+      pairs[at++] = open > 0 && bad[i] == 0 ? open : NAN;
+      useless += open > 0 ? 0 : 1;
+    }
+    most_useless = std::max(most_useless, useless);
   }
-  if (useless == 0) return fields;
-  const std::string finding =
-      fmt::format("preprocess: the flat is not above the dark in {} of {} pixels", useless, dark.size());
-  if (10 * useless > 9 * std::ssize(dark) && !options.as_is)
-    throw InvalidArgument(finding + "; give flats of the open beam, or its level (--flat)");
-  announce({100 * useless > std::ssize(dark) ? Notice::Level::warning : Notice::Level::info,
-            finding + ", which count as bad"},
-           call);
-  return fields;
+  tell_of_useless_pixels(most_useless, std::ssize(dark), options, call);
+  return {fields, beams_of_views(groups, geometry, options)};
 }
 
 }  // namespace clvox::detail

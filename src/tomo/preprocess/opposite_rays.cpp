@@ -42,6 +42,27 @@ AngleCircle gantry_angles(const Geometry& geometry) {
 
 }  // namespace
 
+AnyImage reduced_views(const Graph& lines, const std::vector<int>& views, const std::array<int, 2>& box,
+                       const Context& context, const Call& call) {
+  const Grid& grid = lines.info().grid;
+  const auto needs = [&](int, const Region& out) {
+    const std::int64_t first = views[out.start[2]];
+    return Region{{out.start[0] * box[0], out.start[1] * box[1], first},
+                  {out.size[0] * box[0], out.size[1] * box[1], views[out.end(2) - 1] + 1 - first}};
+  };
+  const auto enqueue = [&](Step& step) {
+    const Piece& in = step.inputs()[0];
+    launch_over(step, library_kernel(step.context(), "tomo/preprocess/reduce_views.cl", "reduce_views"),
+                step.outputs()[0], Access::overwrite, divide_up(1 << 24, std::int64_t{box[0]} * box[1]), reads(in),
+                in.window(), reads(step.table(views)), cl_int2{{box[0], box[1]}});
+  };
+  const Plan plan{.name = "find_axis",
+                  .outputs = {{Grid({grid.size(0) / box[0], grid.size(1) / box[1], std::ssize(views)})}},
+                  .needs = needs,
+                  .enqueue = enqueue};
+  return execute(Graph(plan, {lines}), context, call);
+}
+
 bool nods(const Geometry& geometry) {
   double sines = 0;
   for (const CircularView& view : geometry.views()) sines += std::sin(radians(view.out_of_plane_angle));
@@ -94,6 +115,15 @@ void OppositeRays::choose_views(const Geometry& geometry) {
     views_.push_back(static_cast<int>(circle.order[i]));
     angles_.push_back(angle);
   }
+  std::array<double, 2> mean{};
+  for (const CircularView& view : geometry.views()) {
+    mean[0] += view.projection_offset_x / static_cast<double>(count);
+    mean[1] += view.projection_offset_y / static_cast<double>(count);
+  }
+  for (const int number : views_) {
+    const CircularView& view = geometry.views()[number];
+    shifts_.push_back({view.projection_offset_x - mean[0], view.projection_offset_y - mean[1]});
+  }
   // Half a turn without its end has no opposite views, but the first and the last come within a step of it.
   const double step = angles_.back() / static_cast<double>(count);
   slack_ = std::min(std::max(half_turn - angles_.back(), 0.0) / 2 + step / 4, 2 * step);
@@ -120,28 +150,13 @@ void OppositeRays::average_views() {
 
 void OppositeRays::reduce(const PreparedScan& scan, const Context& context, const Call& call) {
   const Grid& grid = scan.lines.info().grid;
-  const cl_int2 box{{static_cast<int>(divide_up(grid.size(0), most_reduced_columns)),
-                     static_cast<int>(divide_up(grid.size(1), nods(scan.geometry) && !closed_ ? 1 : most_bands))}};
-  lay_out(grid, scan.geometry, box.s[0], box.s[1]);
+  const std::array box{static_cast<int>(divide_up(grid.size(0), most_reduced_columns)),
+                       static_cast<int>(divide_up(grid.size(1), nods(scan.geometry) && !closed_ ? 1 : most_bands))};
+  lay_out(grid, scan.geometry, box[0], box[1]);
 
   std::vector<int> stored = views_;  // In the order of the file, so that a tile's views lie together.
   std::sort(stored.begin(), stored.end());
-  const auto needs = [&](int, const Region& out) {
-    const std::int64_t first = stored[out.start[2]];
-    return Region{{out.start[0] * box.s[0], out.start[1] * box.s[1], first},
-                  {out.size[0] * box.s[0], out.size[1] * box.s[1], stored[out.end(2) - 1] + 1 - first}};
-  };
-  const auto enqueue = [&](Step& step) {
-    const Piece& in = step.inputs()[0];
-    launch_over(step, library_kernel(step.context(), "tomo/preprocess/reduce_views.cl", "reduce_views"),
-                step.outputs()[0], Access::overwrite, divide_up(1 << 24, std::int64_t{box.s[0]} * box.s[1]), reads(in),
-                in.window(), reads(step.table(stored)), box);
-  };
-  const Plan plan{.name = "find_axis",
-                  .outputs = {{Grid({columns_, bands_, std::ssize(stored)})}},
-                  .needs = needs,
-                  .enqueue = enqueue};
-  const auto reduced = execute(Graph(plan, {scan.lines}), context, call).read<float>();
+  const auto reduced = reduced_views(scan.unfiltered.value_or(scan.lines), stored, box, context, call).read<float>();
   const std::int64_t each = std::int64_t{columns_} * bands_;
   for (const int view : views_) {
     const float* pixels =
@@ -152,14 +167,15 @@ void OppositeRays::reduce(const PreparedScan& scan, const Context& context, cons
 
 // NaN where the scan has nothing.
 double OppositeRays::value_at(double angle, double u, double v) const {
-  const double column = (u - u_start_) / u_step_;
-  const double band = std::clamp((v - v_start_) / v_step_, 0.0, bands_ - 1.0);
   angle -= 2 * half_turn * std::floor((angle + (closed_ ? 0 : slack_)) / (2 * half_turn));
-  if (!(column >= 0 && column < columns_ - 1) || (!closed_ && angle > angles_.back() + slack_)) return NAN;
+  if (!closed_ && angle > angles_.back() + slack_) return NAN;
 
-  const auto left = static_cast<int>(column);
-  const auto top = static_cast<int>(band);
-  const auto in_view = [&](std::size_t view) {
+  const auto in_view = [&](std::size_t view) -> double {
+    const double column = (u - shifts_[view][0] - u_start_) / u_step_;
+    const double band = std::clamp((v - shifts_[view][1] - v_start_) / v_step_, 0.0, bands_ - 1.0);
+    if (!(column >= 0 && column < columns_ - 1)) return NAN;
+    const auto left = static_cast<int>(column);
+    const auto top = static_cast<int>(band);
     const float* upper = &values_[(view * bands_ + top) * columns_ + left];
     const float* lower = top + 1 < bands_ ? upper + columns_ : upper;
     const double right = column - left;

@@ -6,11 +6,16 @@
 // in the view at β + π - 2 atan(a / sdd). That is exact in the plane of the orbit, and elsewhere right on average.
 // In laminography no ray has an opposite. There only the mean of all views, or the sum of all rows, is symmetric.
 
+#include <array>
 #include <vector>
 
 #include "tomo/preprocess/preprocess.hpp"
 
 namespace clvox::detail {
+
+/// These views, whose numbers rise, with boxes of pixels averaged.
+AnyImage reduced_views(const Graph& lines, const std::vector<int>& views, const std::array<int, 2>& box,
+                       const Context& context, const Call& call);
 
 /// Whether source and detector lean towards the axis, as in laminography.
 bool nods(const Geometry& geometry);
@@ -52,12 +57,13 @@ class OppositeRays {
   void reduce(const PreparedScan& scan, const Context& context, const Call& call);
   double value_at(double angle, double u, double v) const;
 
-  std::vector<int> views_;      ///< In the order of their angles.
-  std::vector<double> angles_;  ///< From the first, in radians.
-  bool closed_{};               ///< The views go all the way round.
-  bool averaged_{};             ///< Each view is the mean of all.
-  double slack_{};              ///< How far the views are extrapolated beyond their ends.
-  double per_distance_{};       ///< 1 / sdd, signed for the direction of u; 0 for parallel rays.
+  std::vector<int> views_;                     ///< In the order of their angles.
+  std::vector<double> angles_;                 ///< From the first, in radians.
+  std::vector<std::array<double, 2>> shifts_;  ///< How far each one's detector is from where it is on average.
+  bool closed_{};                              ///< The views go all the way round.
+  bool averaged_{};                            ///< Each view is the mean of all.
+  double slack_{};                             ///< How far the views are extrapolated beyond their ends.
+  double per_distance_{};                      ///< 1 / sdd, signed for the direction of u; 0 for parallel rays.
   int columns_{};
   int bands_{};
   double u_start_{}, u_step_{}, v_start_{}, v_step_{};

@@ -21,7 +21,7 @@ enum class Turn {
 Turn turn_of(const std::vector<Sinogram>& rows, const Geometry& geometry);
 
 /// The same views with their angles from the first multiplied by `factor`. -1 is the other sense of rotation.
-Geometry with_turn_scaled(const Geometry& geometry, double factor);
+CLVOX_PRIVATE_API Geometry with_turn_scaled(const Geometry& geometry, double factor);
 
 /// Whether a cone beam's rays agree clearly better with their opposites under the other sense of rotation.
 bool turns_the_other_way(const std::vector<Sinogram>& rows, const Geometry& geometry);

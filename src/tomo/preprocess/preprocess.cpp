@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "clvox/expr/evaluate.hpp"
-#include "clvox/expr/functions.hpp"
-#include "clvox/filters/median.hpp"
 #include "image/checks.hpp"
+#include "image/doubles.hpp"
 #include "plan/launches.hpp"
 #include "runtime/programs/library_kernels.hpp"
 #include "tomo/family.hpp"
@@ -15,6 +13,8 @@
 #include "tomo/preprocess/flat_field.hpp"
 #include "tomo/preprocess/line_integrals.hpp"
 #include "tomo/preprocess/scan_faults.hpp"
+#include "tomo/preprocess/scatter.hpp"
+#include "tomo/preprocess/stripes.hpp"
 #include "tomo/preprocess/structs.h"
 
 namespace clvox {
@@ -37,8 +37,6 @@ Kernel preprocessing_kernel(const Step& step, std::string_view name, PixelType f
 /// For launch_over(), if each pixel reads that many values.
 std::int64_t pixels_per_unit(std::int64_t values) { return divide_up(values_per_unit_and_launch, values); }
 
-Region in_plane(const Region& views) { return views.with(2, 0, 1); }
-
 Region box_within(std::string_view what, const DetectorBox& box, const Grid& frames) {
   const Region region{{box.first[0], box.first[1], 0}, {box.size[0], box.size[1], frames.size(2)}};
   if (box.size[0] < 1 || box.size[1] < 1 || !whole(frames).contains(region)) {
@@ -49,7 +47,7 @@ Region box_within(std::string_view what, const DetectorBox& box, const Grid& fra
   return region;
 }
 
-AnyImage air_of(const AnyImage& frames, const AnyImage& fields, const std::optional<DetectorBox>& air,
+AnyImage air_of(const AnyImage& frames, const FlatField& flat, const std::optional<DetectorBox>& air,
                 const PixelCorrection& how, const Call& call) {
   const Grid grid({1, 1, frames.grid().size(2)});
   if (!air) {
@@ -66,16 +64,17 @@ AnyImage air_of(const AnyImage& frames, const AnyImage& fields, const std::optio
     const Piece rows = step.scratch(row_sums, rows_of(out.region()));
     launch_over(step, preprocessing_kernel(step, "sum_air_rows", in[0].type()), rows, Access::overwrite,
                 pixels_per_unit(8 * box.size[0]), reads(in[0]), in[0].window(), reads(in[1].buffer()), in[1].window(),
-                cl_int2{{air->first[0], air->size[0]}}, how);
+                reads(step.table(flat.beams)), cl_int2{{air->first[0], air->size[0]}}, how);
     step.launch(preprocessing_kernel(step, "mean_of_air", in[0].type()), {.size = {out.region().size[2]}},
                 overwrites(out), reads(rows), rows.window());
   };
   const auto scratch = [=](const Region& out) { return bytes_of(row_sums, rows_of(out)); };
-  const auto needs = [box](int input, const Region& out) {
-    return input == 0 ? box.with(2, out.start[2], out.size[2]) : in_plane(box);
+  const auto needs = [&](int input, const Region& out) {
+    const Region pixels = box.with(2, out.start[2], out.size[2]);
+    return input == 0 ? pixels : flat.needed_for(pixels);
   };
   return execute({.name = "preprocess", .outputs = {{grid}}, .needs = needs, .scratch = scratch, .enqueue = enqueue},
-                 frames.context(), {frames, fields}, call);
+                 frames.context(), {frames, flat.fields}, call);
 }
 
 /// Where the bins of a box of the frames lie.
@@ -93,21 +92,22 @@ Grid binned_grid(const Grid& frames, const Region& kept, std::int64_t bin_x, std
 }
 
 /// What a plan whose inputs are the frames, the fields and the air needs of each, to correct these pixels.
-Region needed_to_correct(int input, const Region& pixels) {
-  return input == 0 ? pixels : input == 1 ? in_plane(pixels) : Region{}.with(2, pixels.start[2], pixels.size[2]);
+Region needed_to_correct(const FlatField& flat, int input, const Region& pixels) {
+  return input == 0 ? pixels : input == 1 ? flat.needed_for(pixels) : Region{}.with(2, pixels.start[2], pixels.size[2]);
 }
 
-Plan correction_plan(const Grid& frames, const Region& kept, const PixelCorrection& how) {
-  const auto needs = [how, all = whole(frames)](int input, const Region& out) {
+Plan correction_plan(const Grid& frames, const FlatField& flat, const Region& kept, const PixelCorrection& how) {
+  const auto needs = [how, flat, all = whole(frames)](int input, const Region& out) {
     const Region bins{{how.first_x + out.start[0] * how.bin_x, how.first_y + out.start[1] * how.bin_y, out.start[2]},
                       {out.size[0] * how.bin_x, out.size[1] * how.bin_y, out.size[2]}};
-    return needed_to_correct(input, grown(bins, {correction_reach, correction_reach, how.zinger > 0 ? 1 : 0}, all));
+    return needed_to_correct(flat, input,
+                             grown(bins, {correction_reach, correction_reach, how.zinger > 0 ? 1 : 0}, all));
   };
-  const auto enqueue = [how](Step& step) {
+  const auto enqueue = [how, beams = flat.beams](Step& step) {
     const auto& in = step.inputs();
     launch_over(step, preprocessing_kernel(step, "mend_and_bin", in[0].type()), step.outputs()[0], Access::overwrite,
                 pixels_per_unit(values_per_median * how.bin_x * how.bin_y), reads(in[0]), in[0].window(),
-                reads(in[1].buffer()), in[1].window(), reads(in[2]), in[2].window(), how);
+                reads(in[1].buffer()), in[1].window(), reads(step.table(beams)), reads(in[2]), in[2].window(), how);
   };
   return {.name = "preprocess",
           .outputs = {{binned_grid(frames, kept, how.bin_x, how.bin_y)}},
@@ -129,17 +129,19 @@ Plan bridging_plan(const ImageInfo& lines, PixelType frames, const std::vector<G
 }
 
 /// Each row of a box in every view, corrected but not mended. The inputs are the frames, the fields and the air.
-std::vector<Sinogram> sinograms_of(const std::vector<AnyImage>& inputs, const Region& box, const Call& call) {
+std::vector<Sinogram> sinograms_of(const std::vector<AnyImage>& inputs, const FlatField& flat, const Region& box,
+                                   const Call& call) {
   const Grid& frames = inputs[0].grid();
-  const auto needs = [box](int input, const Region& out) {
-    return needed_to_correct(input,
+  const auto needs = [&](int input, const Region& out) {
+    return needed_to_correct(flat, input,
                              {{box.start[0] + out.start[0], box.start[1] + out.start[1], out.start[2]}, out.size});
   };
-  const auto enqueue = [box](Step& step) {
+  const auto enqueue = [&](Step& step) {
     const auto& in = step.inputs();
     launch_over(step, preprocessing_kernel(step, "sample_rows", in[0].type()), step.outputs()[0], Access::overwrite,
-                pixels_per_unit(1), reads(in[0]), in[0].window(), reads(in[1].buffer()), in[1].window(), reads(in[2]),
-                in[2].window(), cl_int2{{static_cast<int>(box.start[0]), static_cast<int>(box.start[1])}});
+                pixels_per_unit(1), reads(in[0]), in[0].window(), reads(in[1].buffer()), in[1].window(),
+                reads(step.table(flat.beams)), reads(in[2]), in[2].window(),
+                cl_int2{{static_cast<int>(box.start[0]), static_cast<int>(box.start[1])}});
   };
   const Plan plan{
       .name = "preprocess", .outputs = {{binned_grid(frames, box, 1, 1)}}, .needs = needs, .enqueue = enqueue};
@@ -156,10 +158,10 @@ std::vector<Sinogram> sinograms_of(const std::vector<AnyImage>& inputs, const Re
 
 /// The rows that a scan is checked on: a few in the middle, and of a tall detector one near each end.
 struct RowSample {
-  RowSample(const std::vector<AnyImage>& inputs, const Region& kept, const Call& call)
+  RowSample(const std::vector<AnyImage>& inputs, const FlatField& flat, const Region& kept, const Call& call)
       : middle(std::min(kept.size[1], averaged_rows)) {
     const auto band = [&](std::int64_t first, std::int64_t count) {
-      return sinograms_of(inputs, kept.with(1, kept.start[1] + first, count), call);
+      return sinograms_of(inputs, flat, kept.with(1, kept.start[1] + first, count), call);
     };
     rows = band((kept.size[1] - middle) / 2, middle);
     // A large scan stays in its files, where any row of a compressed frame may cost as much as the whole frame.
@@ -205,42 +207,35 @@ float least_zinger(const Sinogram& row, const Grid& frames) {
   return static_cast<float>(std::max(frames.size(1) > 2 ? 0.1 : 0.3, 4 * row.noise()));
 }
 
-/// What each pixel adds to every view, beyond what its neighbours in the row do.
-AnyImage stripes_in(const Graph& lines, const AnyImage& frames, int width, const Call& call) {
-  const Grid& grid = lines.info().grid;
-  Image<float> mean(frames.context(), Grid({grid.size(0), grid.size(1), 1}));
-  if (width == 0) {
-    std::ranges::fill(mean.overwrite(), 0.0F);
-    return mean;
-  }
-  const auto enqueue = [type = frames.type()](Step& step) {
+Plan hardening_plan(const ImageInfo& lines, PixelType frames, const std::vector<double>& hardening) {
+  const auto enqueue = [frames, terms = std::vector<float>(hardening.begin(), hardening.end())](Step& step) {
     const Piece& in = step.inputs()[0];
-    launch_over(step, preprocessing_kernel(step, "mean_of_views", type), step.outputs()[0],
-                step.adds() ? Access::update : Access::overwrite, pixels_per_unit(in.region().size[2]), reads(in),
-                in.window(), step.adds() ? 1 : 0);
-  };
-  const Plan plan{.name = "preprocess",
-                  .outputs = {mean.info()},
-                  .needs = [views = grid.size(2)](int, const Region& out) { return out.with(2, 0, views); },
-                  .sum_axis = 2,
-                  .enqueue = enqueue};
-  const AnyImage means = execute(Graph(plan, {lines}), frames.context(), call);
-  return evaluate(means - median_filter(means, {.radius = {width, 0, 0}}, call), call);
-}
-
-Plan straightening_plan(const ImageInfo& lines, PixelType frames, const std::vector<double>& hardening) {
-  const std::vector<float> terms =
-      hardening.empty() ? std::vector{0.0F, 1.0F} : std::vector<float>(hardening.begin(), hardening.end());
-  const auto enqueue = [=](Step& step) {
-    const auto& in = step.inputs();
-    launch_over(step, preprocessing_kernel(step, "straighten", frames), step.outputs()[0], Access::overwrite,
-                pixels_per_unit(1), reads(in[0]), in[0].window(), reads(in[1]), in[1].window(),
-                reads(step.table(terms)), static_cast<int>(terms.size()));
+    launch_over(step, preprocessing_kernel(step, "harden", frames), step.outputs()[0], Access::overwrite,
+                pixels_per_unit(1), reads(in), in.window(), reads(step.table(terms)), static_cast<int>(terms.size()));
   };
   return {.name = "preprocess",
           .outputs = {lines},
-          .needs = [](int input, const Region& out) { return input == 0 ? out : in_plane(out); },
+          .needs = [](int, const Region& out) { return out; },
           .enqueue = enqueue};
+}
+
+/// The first flat's counts in each bin of the kept box. A bin with no good pixel has those of the bin before it.
+std::vector<float> binned_beam(const FlatField& flat, const Grid& binned, const PixelCorrection& how) {
+  const auto pairs = flat.fields.read();
+  std::vector<float> beam;
+  for (std::int64_t i = 0; i < binned.size(0) * binned.size(1); ++i) {
+    double sum = 0;
+    int good = 0;
+    for (int pixel = 0; pixel < how.bin_x * how.bin_y; ++pixel) {
+      const std::int64_t x = how.first_x + i % binned.size(0) * how.bin_x + pixel % how.bin_x;
+      const std::int64_t y = how.first_y + i / binned.size(0) * how.bin_y + pixel / how.bin_x;
+      const float open = pairs[2 * (y * flat.fields.grid().size(0) + x) + 1];
+      sum += std::isfinite(open) ? open : 0;
+      good += std::isfinite(open) ? 1 : 0;
+    }
+    beam.push_back(good > 0 ? static_cast<float>(sum / good) : beam.empty() ? 0 : beam.back());
+  }
+  return beam;
 }
 
 PixelCorrection correction_for(const PreprocessOptions& options, const Region& kept) {
@@ -258,10 +253,12 @@ PixelCorrection correction_for(const PreprocessOptions& options, const Region& k
   if (!counts && (options.darks || options.dark_level != 0)) {
     throw InvalidArgument("preprocess: there is a dark, but no flat or air to go with it");
   }
+  if (!counts && !options.exposures.empty())
+    throw InvalidArgument("preprocess: there are exposures, but no flat or air to go with them");
+  check_scatter(options);
   if (counts && options.line_integrals)
     throw InvalidArgument("preprocess: line_integrals cannot go with a flat or air, which are for counts");
   return {counts ? 1 : 0,
-          options.paganin ? 1 : 0,
           static_cast<int>(kept.start[0]),
           static_cast<int>(kept.start[1]),
           bin[0],
@@ -295,7 +292,7 @@ PreparedScan detail::prepare_scan(const AnyImage& given, const Geometry& geometr
                                   const Call& call) {
   require_scalar("preprocess", given.info());
   require_views_of("preprocess", given.grid(), geometry);
-  const auto [frames, orbit] = on_own_grid(given, geometry);
+  const auto [frames, orbit] = on_own_grid(computable(given, without_result(call)), geometry);
   const Region kept = kept_of(frames.grid(), options);
   PixelCorrection how = correction_for(options, kept);
   const bool counts = how.counts != 0;
@@ -305,12 +302,12 @@ PreparedScan detail::prepare_scan(const AnyImage& given, const Geometry& geometr
   const auto phase = options.paganin ? std::optional(paganin_plan(binned, orbit, *options.paganin)) : std::nullopt;
 
   const Call measuring = without_result(call);
-  const Image<float> fields = flat_field(frames, options, measuring);
-  const std::vector<AnyImage> inputs{frames, fields, air_of(frames, fields, options.air, how, measuring)};
+  const FlatField flat = flat_field(frames, orbit, options, measuring);
+  const std::vector<AnyImage> inputs{frames, flat.fields, air_of(frames, flat, options.air, how, measuring)};
   std::vector<Sinogram> rows;
   std::vector<GoodViews> good;
   if (!options.as_is) {
-    RowSample sample(inputs, kept, measuring);
+    RowSample sample(inputs, flat, kept, measuring);
     if (const auto beam = kind_is_assumed ? open_beam_in(sample.rows) : std::nullopt) {
       if (!beam->normalised) refuse_intensities("preprocess", frames.type(), beam);
       announce({Notice::Level::info,
@@ -322,7 +319,7 @@ PreparedScan detail::prepare_scan(const AnyImage& given, const Geometry& geometr
     }
     if (counts) {
       require_plausible_transmission(sample.rows);
-      mark_erratic_columns(sample.rows, kept, fields, call);
+      mark_erratic_columns(sample.rows, kept, flat.fields, call);
       if (options.remove_zingers && how.outlier == 0) how.zinger = least_zinger(sample.rows[0], frames.grid());
     }
     rows = std::move(sample).line_integrals(counts);
@@ -334,17 +331,18 @@ PreparedScan detail::prepare_scan(const AnyImage& given, const Geometry& geometr
     }
   }
 
-  Graph lines(correction_plan(frames.grid(), kept, how), {inputs.begin(), inputs.end()});
+  Graph lines(correction_plan(frames.grid(), flat, kept, how), {inputs.begin(), inputs.end()});
   if (!good.empty()) lines = Graph(bridging_plan(binned, frames.type(), good), {lines});
+  if (options.stripe_width != 0) lines = without_stripes(lines, options.stripe_width, frames.context(), measuring);
+  if (!options.scatter.empty())
+    lines = without_scatter(lines, binned_beam(flat, binned.grid, how), options, frames.context(), measuring);
+  const auto unfiltered = phase ? std::optional(lines) : std::nullopt;
   if (phase) lines = Graph(*phase, {lines});
-  const bool straightens = options.stripe_width != 0 || !options.hardening.empty();
-  if (straightens) {
-    lines = Graph(straightening_plan(binned, frames.type(), options.hardening),
-                  {lines, stripes_in(lines, frames, options.stripe_width, measuring)});
-  }
+  if (!options.hardening.empty()) lines = Graph(hardening_plan(binned, frames.type(), options.hardening), {lines});
   const bool changed = counts || options.bad_pixels || how.outlier != 0 || whole(binned.grid) != whole(frames.grid()) ||
-                       !good.empty() || phase || straightens;
-  return {lines, orbit, std::move(rows), changed};
+                       !good.empty() || options.stripe_width != 0 || !options.scatter.empty() || phase ||
+                       !options.hardening.empty();
+  return {lines, orbit, std::move(rows), unfiltered, changed};
 }
 
 Projections preprocess(const AnyImage& frames, const Geometry& geometry, const PreprocessOptions& options,

@@ -11,6 +11,8 @@ struct PreparedScan {
   Geometry geometry;
   /// A few rows of line integrals, the middle one first, for checks of the orbit. None if the options say `as_is`.
   std::vector<Sinogram> rows{};
+  /// The lines before Paganin's filter, if they have been through it. They show the axis as well, at less cost.
+  std::optional<Graph> unfiltered{};
   bool changed{};  ///< Whether `lines` differ from the frames in more than rays that are not finite.
 };
 
@@ -21,11 +23,11 @@ PreparedScan prepare_scan(const AnyImage& given, const Geometry& geometry, const
 /// The grid of preprocess()'s result, for frames that are on their own grid.
 Grid preprocessed_grid(const Grid& frames, const PreprocessOptions& options);
 
-/// Paganin's phase retrieval, which filters whole views of transmissions.
+/// Paganin's phase retrieval, which filters whole views of line integrals.
 Plan paganin_plan(const ImageInfo& views, const Geometry& geometry, const PaganinOptions& options);
 
 /// The same pixels on the grid that the geometry takes them to have, and the geometry for that grid.
-Projections on_own_grid(const AnyImage& frames, const Geometry& geometry);
+CLVOX_PRIVATE_API Projections on_own_grid(const AnyImage& frames, const Geometry& geometry);
 
 /// The call for the passes before an operation's last, which do not make its result.
 inline Call without_result(const Call& call) {

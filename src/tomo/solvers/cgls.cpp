@@ -22,7 +22,8 @@ class ConjugateGradients {
 
   void run() {
     problem_.find_residual(residual_);
-    problem_.iterate([this] { step(next_direction()); }, [this] { return problem_.dot(residual_, residual_); });
+    problem_.iterate([this] { step(next_direction()); }, [this] { return problem_.dot(residual_, residual_); },
+                     {{&residual_, &direction_}, {&descent_squares_}});
   }
 
  private:

@@ -1,13 +1,16 @@
 #include "tomo/solvers/problem.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <typeinfo>
+#include <utility>
 
 #include "clvox/filters/statistics.hpp"
 #include "clvox/tomo/projector.hpp"
 #include "engines/reduction/reduction.hpp"
 #include "engines/sampling/pixel_moves.hpp"
 #include "image/checks.hpp"
+#include "image/doubles.hpp"
 #include "plan/iterate.hpp"
 #include "tomo/preprocess/line_integrals.hpp"
 #include "tomo/projectors/joseph_scan.hpp"
@@ -20,6 +23,8 @@ void check_problem(const std::string& name, const LinearOperator& system, const 
                    const SolverOptions& options, const Call& call) {
   require_float_result(name, call);
   if (options.iterations) require(*options.iterations >= 1, name + ": iterations", *options.iterations, "at least 1");
+  require(options.tolerance >= 0 && std::isfinite(options.tolerance), name + ": tolerance", options.tolerance,
+          "finite and at least 0");
   const auto check = [&](std::string_view what, const std::optional<AnyImage>& image, bool on_range) {
     if (!image) return;
     require_same_grid(name, what, image->grid(), on_range ? "the operator's range" : "the operator's domain",
@@ -68,7 +73,7 @@ Problem::Problem(const SolverTraits& solver, const LinearOperator& system, const
       options_(options),
       outer_(call),
       inner_(inner_call()),
-      iterations_(options.iterations.value_or(solver.default_iterations)),
+      iterations_(options.iterations.value_or(solver.default_iterations * (options.tolerance > 0 ? 5 : 1))),
       x_(set_up()),
       algebra_(algebra_for(x_, solver.volumes, data_)) {
   set(x_, options_.start ? allowed(cast<float>(*options_.start)) : 0.0);
@@ -88,6 +93,9 @@ Call Problem::inner_call() {
 }
 
 AnyImage Problem::set_up() {
+  data_ = computable(data_, inner_);
+  for (std::optional<AnyImage>* image : {&options_.weights, &options_.start, &options_.mask})
+    *image = computable(*image, inner_);
   check_problem(name_, requested_, data_, options_, outer_);
   const auto* projector = dynamic_cast<const Projector*>(&requested_);
   if (projector != nullptr && !options_.line_integrals && !options_.plain) require_line_integrals(name_, data_);
@@ -190,12 +198,34 @@ Expr Problem::masked(const Expr& change) const { return options_.mask ? where(*o
 
 Expr Problem::allowed(const Expr& value) const { return options_.nonnegative ? maximum(value, 0.0) : value; }
 
-void Problem::iterate(const std::function<void()>& body, const std::function<double()>& squares) {
-  IterationRules rules{.limit = iterations_, .progress = [this](double fraction) { progress_ = fraction; }};
-  if (options_.monitor) {
-    rules.monitor = [&](int done) { return options_.monitor({done, std::sqrt(squares()), requested_part(inner_)}); };
-  }
-  detail::iterate(rules, [&](const CurrentIteration&) { body(); });
+void Problem::iterate(const std::function<void()>& body, const std::function<double()>& squares, SolverState state) {
+  constexpr double calm_iterations = 3;
+  double done = 0;
+  double residual = 0;
+  double calm = 0;  // How many iterations in a row have hardly changed the residual.
+  state.images.push_back(&x_);
+  state.numbers.insert(state.numbers.end(), {&done, &residual, &calm});
+  Checkpoint checkpoint(name_, options_.checkpoint, std::move(state), inner_);
+  if (checkpoint.restore())
+    inner_.notify({Notice::Level::info, fmt::format("{}: resuming after iteration {}", name_, done)});
+
+  const auto go_on = [&](int /*since_resuming*/) {
+    progress_ = ++done / iterations_;
+    if (options_.monitor || options_.tolerance > 0) {
+      const double before = std::exchange(residual, std::sqrt(squares()));
+      calm = done > 1 && std::abs(residual - before) <= options_.tolerance * before ? calm + 1 : 0;
+    }
+    if (options_.monitor && !options_.monitor({static_cast<int>(done), residual, requested_part(inner_)})) return false;
+    if (options_.tolerance > 0 && calm >= calm_iterations) {
+      inner_.notify(
+          {Notice::Level::info, fmt::format("{}: the residual has levelled off after {} iterations", name_, done)});
+      return false;
+    }
+    if (done < iterations_) checkpoint.save_if_due();
+    return true;
+  };
+  detail::iterate({.limit = iterations_ - static_cast<int>(done), .monitor = go_on},
+                  [&](const CurrentIteration&) { body(); });
 }
 
 AnyImage Problem::requested_part(const Call& call) const {

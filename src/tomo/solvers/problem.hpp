@@ -7,6 +7,7 @@
 #include "clvox/expr/evaluate.hpp"
 #include "clvox/expr/functions.hpp"
 #include "clvox/tomo/solvers.hpp"
+#include "tomo/solvers/checkpoint.hpp"
 #include "tomo/solvers/extension.hpp"
 #include "tomo/solvers/vector_algebra.hpp"
 
@@ -53,8 +54,9 @@ class Problem {
   /// The nearest value that x may have.
   Expr allowed(const Expr& value) const;
 
-  /// Repeats `body` as the options say. `squares` gives the squared residual, if a monitor asks for it.
-  void iterate(const std::function<void()>& body, const std::function<double()>& squares);
+  /// Repeats `body` as the options say. `squares` gives the squared residual, if a monitor or the tolerance asks for
+  /// it. `state` is all that an iteration hands to the next, beside x.
+  void iterate(const std::function<void()>& body, const std::function<double()>& squares, SolverState state = {});
   /// The result.
   AnyImage finish() const;
 

@@ -112,7 +112,7 @@ void minimise(Problem& problem) {
     assign_all({{x, next}, {volume, 2 * next - x}}, problem.call());
     problem.find_residual(stack);
   };
-  problem.iterate(primal_dual_step, [&] { return problem.dot(stack, stack); });
+  problem.iterate(primal_dual_step, [&] { return problem.dot(stack, stack); }, {{&field, &carried, &volume, &stack}});
 }
 
 }  // namespace
