@@ -30,8 +30,12 @@ std::span<const Operation> filters() {
 }
 
 std::span<const Operation> operations() {
-  static const std::vector<Operation> all =
-      concatenated({{filters().begin(), filters().end()}, measure_family(), bias_family(), tomography_family()});
+  static const std::vector<Operation> all = concatenated({{filters().begin(), filters().end()},
+                                                          measure_family(),
+                                                          intensity_functions(),
+                                                          segmentation_functions(),
+                                                          bias_family(),
+                                                          tomography_family()});
   return all;
 }
 

@@ -59,4 +59,17 @@ struct TotalVariationOptions {
 CLVOX_API AnyImage total_variation_denoise(const AnyImage& image, const TotalVariationOptions& options = {},
                                            const Call& call = {});
 
+struct NonLocalMeansOptions {
+  std::optional<double> noise{};  ///< Its standard deviation. Unset: it is measured, which waits for the device.
+  std::optional<double> h{};      ///< More smooths more. Unset: 0.8 times the noise.
+  /// In pixels, x first, up to 7. Unset: 2 pixels of the finest spacing along every axis, or 1 in a volume.
+  PerAxis<int> patch_radius{};
+  PerAxis<int> search_radius{};  ///< Unset: 6 such pixels, or 3 in a volume.
+};
+
+/// Averages the box around each pixel with the weights exp(-max(d² - 2 noise², 0) / h²), where d² is the mean squared
+/// difference between the patches around the two pixels. Edge pixels repeat. The result has the input's type.
+CLVOX_API AnyImage non_local_means(const AnyImage& image, const NonLocalMeansOptions& options = {},
+                                   const Call& call = {});
+
 }  // namespace clvox

@@ -11,6 +11,7 @@ struct DistanceMapOptions {
   bool use_spacing{true};  ///< False: distances are in pixels.
   bool squared{false};     ///< The squares of the distances, with their signs.
   bool finite{false};      ///< Without a contour, ITK's 1.8e19 or its square stands for infinity.
+  bool labeled{false};     ///< Each label has its own contour, also where it meets another. The background must be 0.
 };
 
 /// The exact Euclidean distance from each pixel to the nearest pixel of the contour, negative inside, as

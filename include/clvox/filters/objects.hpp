@@ -36,6 +36,7 @@ struct FillHolesOptions {
   std::optional<PixelValue> foreground_value{};  ///< The one value that is the object. Unset: every value but 0 is.
   bool fully_connected{false};                   ///< Of the holes, not of the foreground.
   bool thin_is_border{false};                    ///< Whether an axis of one pixel has a border too, as in ITK.
+  bool labeled{false};  ///< A hole that touches several labels stays open. It counts only without a foreground value.
 };
 
 /// Fills the background that is not connected to the border, as itk::BinaryFillholeImageFilter. A hole gets the value

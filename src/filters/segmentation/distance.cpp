@@ -157,13 +157,29 @@ std::vector<Option> distance_options(DistanceMapOptions& options) {
           {"inside_is_positive", &options.inside_is_positive, "Distances are positive inside; otherwise outside"},
           {"use_spacing", &options.use_spacing, "Distances are in physical units; otherwise in pixels"},
           {"squared", &options.squared, "Give the squares of the distances, with their signs"},
-          {"finite", &options.finite, "Without a contour, give ITK's 1.8e19 rather than infinity"}};
+          {"finite", &options.finite, "Without a contour, give ITK's 1.8e19 rather than infinity"},
+          apart_option(options)};
+}
+
+// The nearest of all the labels' contours is a pixel's own label's.
+Plan label_distances_plan(const DistanceMapOptions& options, const ImageInfo& input) {
+  require(options.background_value == 0, "distance_map: background_value", text_of(options.background_value),
+          "0 for labels");
+  const Graph contours(outlines_plan("distance_map", input, true), {});
+  const Graph map(distance_map_plan({0, false, options.use_spacing, options.squared, options.finite}, input, {}),
+                  {contours});
+  const auto with_sign = [inside = options.inside_is_positive ? 1 : -1](const auto& in) {
+    return where(in[0] > 0, where(in[1] != 0, in[0] * inside, in[0] * -inside), 0.0);
+  };
+  return joined("distance_map", {pointwise_plan("distance_map", {map.info(), input}, PixelType::float32, with_sign),
+                                 {map, Graph::input(0)}});
 }
 
 }  // namespace
 
 Plan detail::distance_map_plan(const DistanceMapOptions& options, const ImageInfo& input,
                                std::optional<PixelType> requested) {
+  if (options.labeled) return converted(label_distances_plan(options, input), requested);
   const Argument background = pixel_argument("distance_map: background_value", options.background_value, input.type);
   DistancePasses passes{options, input.grid, {}, input.grid.size(0) < INT16_MAX ? PixelType::int16 : PixelType::int32};
   for (const int axis : {1, 2}) {

@@ -8,14 +8,23 @@ std::vector<Operation> label_operations();
 std::vector<Operation> object_operations();
 std::vector<Operation> reconstruction_operations();
 std::vector<Operation> watershed_operations();
+std::vector<Operation> many_labels_operations();
+std::vector<Operation> edge_operations();
 Operation distance_operation();
+Operation label_voting_function();
+Operation compare_labels_operation();
 
 inline std::vector<Operation> segmentation_family() {
   return concatenated({label_operations(),
                        object_operations(),
                        {distance_operation()},
                        reconstruction_operations(),
-                       watershed_operations()});
+                       watershed_operations(),
+                       many_labels_operations(),
+                       edge_operations()});
 }
+
+/// Those that are no filters.
+inline std::vector<Operation> segmentation_functions() { return {label_voting_function(), compare_labels_operation()}; }
 
 }  // namespace clvox::detail

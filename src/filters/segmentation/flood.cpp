@@ -6,12 +6,12 @@
 #include "clvox/error.hpp"
 #include "engines/common/pixel_range.hpp"
 #include "filters/segmentation/flood_queue.hpp"
+#include "filters/segmentation/trees.hpp"
 #include "plan/graph.hpp"
 
 namespace clvox::detail {
 namespace {
 
-constexpr cl_uint done_bit = 0x80000000;  // DONE in the kernels.
 constexpr cl_uint passes_in_group = 8;
 constexpr int flood_lanes = 8;
 
@@ -98,10 +98,9 @@ class Flooding {
         count_(walled_count(launcher.region())),
         keys_(array_of(count_, key_bytes())),
         seconds_(array_of(count_, key_bytes())),
-        counters_(array_of(2)) {
+        trees_(launcher) {
     if (count_ >= done_bit) throw OutOfMemory("takes fewer than 2^31 pixels at once");
     FloodImages(flood, launcher, true).make_keys(inputs, keys_, seconds_);
-    launcher_.launch(tree_kernel("fill"), 2, {counters_}, cl_uint{0});
   }
 
   /// The keys of the levels.
@@ -117,7 +116,7 @@ class Flooding {
     Buffer parents = array_of(count_);
     over_pixels("drain", {parents}, layout_, reads(keys_), reads(seconds_), reads(*inlets));
     inlets.reset();
-    number_trees(parents, count_);
+    trees_.number(parents, count_);
     return parents;
   }
 
@@ -140,9 +139,6 @@ class Flooding {
     return launcher_.step().scratch(count * bytes);
   }
 
-  Kernel tree_kernel(std::string_view name) const {
-    return launcher_.kernel("filters/segmentation/flood_trees.cl", name);
-  }
   Kernel basin_kernel(std::string_view name) const {
     return launcher_.kernel("filters/segmentation/flood_basins.cl", name,
                             {{"KEY", flood_.key_type()}, {"SEEDED", flood_.seeded}});
@@ -158,31 +154,6 @@ class Flooding {
                                             {"AXES", layout_.depth > 1 ? 3 : 2},
                                             {"FULL", flood_.fully_connected}});
     launcher_.launch(kernel, count_ / lanes, filled, rest...);
-  }
-
-  // How much each counter has grown since the last call. They are never reset, and may wrap around.
-  std::array<cl_uint, 2> read_counters() {
-    const auto now = counters_.read<cl_uint>();
-    const std::array before = std::exchange(counted_, {now[0], now[1]});
-    return {now[0] - before[0], now[1] - before[1]};
-  }
-
-  // Gives each node its root's number, and returns how many roots were numbered since the counters were last read.
-  cl_uint number_trees(Buffer& parents, std::int64_t count) {
-    if (launcher_.for_cpu()) {
-      const std::int64_t stretches = std::min<std::int64_t>(launcher_.step().device().cores, divide_up(count, 1 << 14));
-      launcher_.step().launch(tree_kernel("shorten"), {.size = {stretches}, .group = {1}}, updates(parents),
-                              static_cast<cl_uint>(count), static_cast<cl_uint>(divide_up(count, stretches)));
-      if (stretches == 1) return read_counters()[0];
-    }
-    Buffer spare = array_of(count);
-    for (cl_uint roots = 0;;) {
-      launcher_.launch(tree_kernel("jump"), count, {spare}, reads(parents), updates(counters_));
-      std::swap(parents, spare);
-      const auto [numbered, unfinished] = read_counters();
-      roots += numbered;
-      if (unfinished == 0) return roots;
-    }
   }
 
   // Whether there is memory for the passes and the rounds. Only an image rougher than noise exceeds flood_scratch().
@@ -202,16 +173,17 @@ class Flooding {
   std::optional<Buffer> lift() {
     Buffer basins = array_of(count_);
     std::optional<Buffer> links = array_of(count_);
-    over_pixels("descend", {basins, *links}, layout_, reads(keys_), reads(seconds_), updates(counters_), counted_[0]);
-    const auto [minima, listed] = read_counters();
+    over_pixels("descend", {basins, *links}, layout_, reads(keys_), reads(seconds_), updates(trees_.counters()),
+                trees_.counted()[0]);
+    const auto [minima, listed] = trees_.read_counters();
     if (!has_room(minima, listed)) return {};
     const auto groups = static_cast<cl_uint>(listed / passes_in_group + 1);
     const Passes passes{array_of(std::int64_t{groups} * passes_in_group, pass_bytes()), array_of(groups, 1), groups};
-    over_pixels("list_passes", {passes.list}, layout_, reads(keys_), reads(seconds_), reads(*links), updates(counters_),
-                counted_[1]);
-    counted_[1] += listed;
+    over_pixels("list_passes", {passes.list}, layout_, reads(keys_), reads(seconds_), reads(*links),
+                updates(trees_.counters()), trees_.counted()[1]);
+    trees_.counted()[1] += listed;
     links.reset();
-    number_trees(basins, count_);
+    trees_.number(basins, count_);
     launcher_.launch(basin_kernel("rename_ends"), groups, {passes.counts}, updates(passes.list), groups, listed,
                      cl_int{1}, reads(basins));
     const Buffer levels = levels_of(minima, passes);
@@ -222,7 +194,7 @@ class Flooding {
   Buffer lowest_passes(std::int64_t basins, const Passes& passes) const {
     constexpr cl_uint sampled = 31;
     Buffer lowest = array_of(basins);
-    launcher_.launch(tree_kernel("fill"), basins, {lowest}, ~cl_uint{});
+    trees_.fill(lowest, basins, ~cl_uint{});
     const auto offer = [&](cl_uint step, const std::optional<Buffer>& known) {
       launcher_.launch(basin_kernel("offer_passes"), divide_up(passes.groups, step), {}, updates(lowest),
                        reads(known.value_or(passes.list)), reads(passes.list), reads(passes.counts), passes.groups,
@@ -244,8 +216,9 @@ class Flooding {
       const std::int64_t basins = std::int64_t{left} + 1;
       Round round{basins, array_of(basins, level_bytes()), array_of(basins)};
       launcher_.launch(basin_kernel("join_basins"), basins, {round.numbers, round.levels},
-                       reads(lowest_passes(basins, passes)), reads(passes.list), updates(counters_), counted_[0]);
-      left = number_trees(round.numbers, basins);
+                       reads(lowest_passes(basins, passes)), reads(passes.list), updates(trees_.counters()),
+                       trees_.counted()[0]);
+      left = trees_.number(round.numbers, basins);
       if (left > 0) {
         launcher_.launch(basin_kernel("rename_ends"), passes.groups, {}, updates(passes.counts), updates(passes.list),
                          passes.groups, cl_uint{0}, cl_int{0}, reads(round.numbers));
@@ -289,8 +262,8 @@ class Flooding {
   LabelLauncher& launcher_;
   FloodLayout layout_;
   std::int64_t count_;
-  Buffer keys_, seconds_, counters_;
-  std::array<cl_uint, 2> counted_{};
+  Buffer keys_, seconds_;
+  Trees trees_;
 };
 
 Plan piece_plan(const Flood& flood, const ImageInfo& input, PixelType type,

@@ -1,42 +1,15 @@
 #include "filters/segmentation/flood_queue.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 #include <queue>
 #include <tuple>
 #include <vector>
 
+#include "filters/segmentation/box_neighbours.hpp"
+
 namespace clvox::detail {
 namespace {
-
-class BoxNeighbours {
- public:
-  explicit BoxNeighbours(const FloodKeys& arrays) : box_{{}, arrays.size} {
-    for (int i = 0; i < 27; ++i) {
-      const Index step{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
-      const std::int64_t axes = std::abs(step[0]) + std::abs(step[1]) + std::abs(step[2]);
-      if (axes == 1 || (axes > 1 && arrays.fully_connected)) steps_.push_back(step);
-    }
-  }
-
-  std::int64_t count() const { return box_.count(); }
-
-  template <class Visit>
-  void around(std::int64_t pixel, const Visit& visit) const {
-    const auto [width, height, depth] = box_.size;
-    const Index place{pixel % width, pixel / width % height, pixel / width / height};
-    for (const Index& step : steps_) {
-      const Index to{place[0] + step[0], place[1] + step[1], place[2] + step[2]};
-      if (to[0] >= 0 && to[0] < width && to[1] >= 0 && to[1] < height && to[2] >= 0 && to[2] < depth)
-        visit(to[0] + (to[1] + to[2] * height) * width);
-    }
-  }
-
- private:
-  Region box_;
-  std::vector<Index> steps_;
-};
 
 template <class... Parts>
 using LowestFirst = std::priority_queue<std::tuple<Parts...>, std::vector<std::tuple<Parts...>>, std::greater<>>;
@@ -51,7 +24,7 @@ void reconstruct_keys(const FloodKeys& arrays, const FloodProgress& progress) {
   const auto level_view = arrays.seconds.write<Key>();
   Key* keys = key_view.data() + arrays.first;
   Key* levels = level_view.data() + arrays.first;
-  const BoxNeighbours box(arrays);
+  const BoxNeighbours box(arrays.size, arrays.fully_connected);
   LowestFirst<Key, std::int64_t> queue;
   for (std::int64_t p = 0; p < box.count(); ++p) {
     bool is_least = levels[p] != std::numeric_limits<Key>::max();
@@ -83,7 +56,7 @@ void flood_keys(const FloodKeys& arrays, const std::function<void(std::int64_t, 
   const auto second_view = arrays.seconds.write<Key>();
   const Key* keys = key_view.data() + arrays.first;
   Key* seconds = second_view.data() + arrays.first;
-  const BoxNeighbours box(arrays);
+  const BoxNeighbours box(arrays.size, arrays.fully_connected);
   LowestFirst<Key, Key, std::int64_t> queue;
   const auto take = [&](std::int64_t to, std::int64_t from) {
     queue.emplace(keys[to], seconds[to], to);

@@ -48,6 +48,10 @@ std::size_t rank_labels(std::vector<Label>& labels, const RelabelOptions& option
 Plan connected_components_plan(const ConnectedComponentsOptions& options, const ImageInfo& input,
                                std::optional<PixelType> requested) {
   const PixelType type = requested.value_or(PixelType::uint32);
+  if (options.labeled) {
+    const auto check = [type](std::uint64_t parts) { require_label_room("connected_components", parts, type); };
+    return yielding(Outcome::labels, fitting_its_type(label_parts_plan(options.fully_connected, input, type, check)));
+  }
   const bool surely_fits = static_cast<double>(input.grid.count()) <= greatest_label(type);
   const auto enqueue = [=](LabelLauncher& launcher) {
     const Masks masks(launcher);
@@ -110,8 +114,9 @@ std::vector<Operation> detail::label_operations() {
            "ConnectedComponentImageFilter",
            "Number the connected objects of pixels that are not 0",
            [] {
-             return bind_options(connected_components_plan,
-                                 [](auto& options) { return std::vector{connectivity_option(options)}; });
+             return bind_options(connected_components_plan, [](auto& options) {
+               return std::vector{connectivity_option(options), apart_option(options)};
+             });
            },
            "mask.mha labels.mha --fully-connected",
            {.name = "connected_components"}},

@@ -179,7 +179,8 @@ std::vector<Option> removal_options(Options& options) {
 std::vector<Option> hole_options(FillHolesOptions& options) {
   return {{"foreground_value", &options.foreground_value, "The value of objects [all but 0]"},
           connectivity_option(options),
-          thin_is_border_option(options.thin_is_border)};
+          thin_is_border_option(options.thin_is_border),
+          apart_option(options)};
 }
 
 std::vector<Option> maxima_options(RegionalMaximaOptions& options) {
@@ -202,7 +203,7 @@ Plan remove_border_objects_plan(const RemoveBorderObjectsOptions& options, const
                       input, requested);
 }
 
-Plan fill_holes_plan(const FillHolesOptions& options, const ImageInfo& input, std::optional<PixelType> requested) {
+Plan all_holes_plan(const FillHolesOptions& options, const ImageInfo& input, std::optional<PixelType> requested) {
   const Argument value =
       pixel_argument("fill_holes: foreground_value", options.foreground_value.value_or(0), input.type);
   const auto enqueue = [=](LabelLauncher& launcher) {
@@ -214,6 +215,26 @@ Plan fill_holes_plan(const FillHolesOptions& options, const ImageInfo& input, st
   };
   return yielding(Outcome::picked, whole_image_plan({"fill_holes", input, input.type, selection_scratch, 12, enqueue},
                                                     std::bind_front(holes_in_passes, options), requested));
+}
+
+// When all holes are filled, those that touch several labels have a part of some outline.
+Graph holes_within_one_label(const FillHolesOptions& options, const AnyImage& labels, const Call& call) {
+  const std::string name = "fill_holes";
+  const ImageInfo& info = labels.info();
+  const AnyImage filled = execute(all_holes_plan(options, info, {}), labels.context(), {labels}, call);
+  const auto classify = [](const auto& in) { return where(in[0] == 0, (in[1] != 0) + (in[2] != 0), 0); };
+  const Graph outlines(outlines_plan(name, info, options.fully_connected), {filled});
+  const Graph classes(pointwise_plan(name, {info, info, info}, PixelType::uint8, classify), {labels, filled, outlines});
+  const Graph shared(marked_objects_plan(name, info.grid, options.fully_connected, PixelType::uint8), {classes});
+  return replaced(name, filled, execute(shared, labels.context(), call), cast(0, info.type));
+}
+
+Plan fill_holes_plan(const FillHolesOptions& options, const ImageInfo& input, std::optional<PixelType> requested) {
+  if (!options.labeled || options.foreground_value) return all_holes_plan(options, input, requested);
+  const auto passes = [options](const std::vector<AnyImage>& inputs, const Call& call) {
+    return holes_within_one_label(options, inputs[0], call);
+  };
+  return converted(only_in_passes(all_holes_plan(options, input, {}), passes), requested);
 }
 
 Plan regional_maxima_plan(const RegionalMaximaOptions& options, const ImageInfo& input,

@@ -11,6 +11,7 @@ std::vector<Operation> rank_operations();
 Operation bilateral_operation();
 std::vector<Operation> diffusion_operations();
 Operation total_variation_operation();
+Operation non_local_means_operation();
 
 inline std::vector<Operation> smoothing_family() {
   return concatenated({{gaussian_operation()},
@@ -19,7 +20,7 @@ inline std::vector<Operation> smoothing_family() {
                        rank_operations(),
                        {bilateral_operation()},
                        diffusion_operations(),
-                       {total_variation_operation()}});
+                       {total_variation_operation(), non_local_means_operation()}});
 }
 
 }  // namespace clvox::detail

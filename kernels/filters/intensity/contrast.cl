@@ -1,0 +1,86 @@
+// Maps values through tables. Macros: those of pixel.cl, IN_T; ITEMS in a group; PIECE, the pixels of a row in an item.
+#include "common/each_item.cl"
+#include "common/pixel.cl"
+#include "common/window.cl"
+
+#define BINS 256
+
+// Interpolates in a table whose entry i is for the value lower + i / scale. NaN stays.
+kernel void look_up(global OUT_T* restrict out, global const IN_T* restrict in, long count,
+                    global const REAL* restrict table, int last, REAL lower, REAL scale) {
+  FOR_EACH_ELEMENT(i, count) {
+    const REAL exact = ((REAL)in[i] - lower) * scale, place = exact > 0 ? (exact < last ? exact : last) : 0;
+    const int entry = min((int)place, last - 1);
+    const REAL share = place - entry;
+    out[i] = to_pixel(exact == exact ? table[entry] * (1 - share) + table[entry + 1] * share : exact);
+  }
+}
+
+inline int bin_of(IN_T value, REAL lower, REAL scale) {
+  const REAL place = ((REAL)value - lower) * scale;
+  return place > 0 ? (place < BINS - 1 ? (int)place : BINS - 1) : 0;
+}
+
+kernel void clear_tiles(global uint* counts, long count) { FOR_EACH_ELEMENT(i, count) counts[i] = 0; }
+
+// Each of `parts` groups counts some rows of a tile, as far as they lie in `part`. Tile t of n begins at t * size / n.
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void count_tiles(global uint* counts,
+                                                                           global const IN_T* restrict in, Window from,
+                                                                           Window part, int4 tiles, int parts,
+                                                                           REAL lower, REAL scale) {
+  local uint mine[BINS];
+  for (int bin = get_local_id(0); bin < BINS; bin += ITEMS) mine[bin] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const int tile = get_group_id(0) / parts;
+  const long3 place = (long3)(tile % tiles.x, tile / tiles.x % tiles.y, tile / tiles.x / tiles.y);
+  const long3 n = convert_long3(tiles.xyz), size = (long3)(from.whole_x, from.whole_y, from.whole_z);
+  const long3 start = (long3)(part.x, part.y, part.z), first = max(place * size / n, start);
+  const long3 sides = max(min((place + 1) * size / n, start + (long3)(part.width, part.height, part.depth)) - first, 0L);
+  const int abreast = min(ITEMS, 32), rows_at_once = ITEMS / abreast;
+  for (int row = get_group_id(0) % parts * rows_at_once + get_local_id(0) / abreast; row < sides.y * sides.z;
+       row += parts * rows_at_once) {
+    global const IN_T* line = in + offset(from, (long4)(first.x, first.y + row % (int)sides.y, first.z + row / (int)sides.y, 0));
+    for (int x = get_local_id(0) % abreast; x < sides.x; x += abreast) {
+      if (line[x] != line[x]) continue;
+#if ITEMS == 1
+      ++mine[bin_of(line[x], lower, scale)];
+#else
+      atomic_inc(mine + bin_of(line[x], lower, scale));
+#endif
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int bin = get_local_id(0); bin < BINS; bin += ITEMS) {
+    if (mine[bin] != 0) atomic_add(counts + tile * BINS + bin, mine[bin]);
+  }
+}
+
+// The tile whose centre is at or before a pixel, and the weight of the next one.
+inline int tile_before(long pixel, float tiles_per_pixel, int tiles, float* share) {
+  const float exact = ((float)pixel + 0.5f) * tiles_per_pixel - 0.5f;
+  const float place = exact > 0 ? (exact < tiles - 1 ? exact : tiles - 1) : 0;
+  const int tile = max(min((int)place, tiles - 2), 0);
+  *share = place - tile;
+  return tile;
+}
+
+#define BLEND(a, b, share) ((a) + ((b) - (a)) * (share))
+
+// Blends what the nearest tiles' tables make of each pixel.
+kernel void blend_tiles(global OUT_T* restrict out, Window to, Window part, global const IN_T* restrict in, Window from,
+                        global const float* restrict tables, int4 tiles, float4 per_pixel, REAL lower, REAL scale) {
+  const long4 p = work_item_index(part) + (long4)((long)get_global_id(0) * (PIECE - 1), 0, 0, 0);
+  if (!contains(part, p)) return;
+  float along_x, along_y, along_z;
+  const int y = tile_before(p.y, per_pixel.y, tiles.y, &along_y), z = tile_before(p.z, per_pixel.z, tiles.z, &along_z);
+  const int right = tiles.x > 1 ? BINS : 0, down = tiles.y > 1 ? tiles.x * BINS : 0, back = tiles.x * tiles.y * BINS;
+  global const IN_T* line = in + offset(from, p);
+  global OUT_T* results = out + offset(to, p);
+  for (int i = 0, length = min((long)PIECE, part.x + part.width - p.x); i < length; ++i) {
+    const int x = tile_before(p.x + i, per_pixel.x, tiles.x, &along_x);
+    global const float* entry = tables + ((z * tiles.y + y) * tiles.x + x) * BINS + bin_of(line[i], lower, scale);
+#define IN_PLANE(at) BLEND(BLEND((at)[0], (at)[right], along_x), BLEND((at)[down], (at)[down + right], along_x), along_y)
+    const float front = IN_PLANE(entry), value = tiles.z > 1 ? BLEND(front, IN_PLANE(entry + back), along_z) : front;
+    results[i] = to_pixel(line[i] == line[i] ? value : NAN);
+  }
+}

@@ -1,0 +1,76 @@
+// The connected parts of each label, by union-find. A node is a pixel, and its parent comes before it.
+//
+// Macros: RUN; T; PIECE, the pixels in an item.
+#define KEY int
+#define SEEDED 0
+#include "filters/segmentation/flood_common.cl"
+
+#define FOR_EACH_IN_PIECE(item, p) for (uint p = (item) * PIECE; p < min(((item) + 1) * PIECE, count); ++p)
+#define IS_LABEL(value) ((value) != 0 && (value) == (value))
+
+// Each pixel begins as the child of the first pixel of its run in the piece, and that one as the child of the pixel
+// above or before it, if that has its label.
+kernel void plant_parts(Batch batch, global uint* restrict parents, global const T* restrict in, uint count,
+                        uint4 size) {
+  FOR_EACH_ITEM(item) {
+    uint x = item * PIECE % size.x, y = item * PIECE / size.x % size.y, run = DONE;
+    FOR_EACH_IN_PIECE(item, p) {
+      const T value = in[p];
+      const bool continues = x > 0 && in[p - 1] == value;
+      if (!IS_LABEL(value)) {
+        parents[p] = DONE;
+      } else if (continues) {
+        parents[p] = run = run == DONE ? p - 1 : run;
+      } else {
+        parents[p] = y > 0 && in[p - size.x] == value ? p - size.x : UNNUMBERED;
+        run = p;
+      }
+      if (++x == size.x) x = 0, y = y + 1 == size.y ? 0 : y + 1;
+    }
+  }
+}
+
+inline void unite(volatile global uint* parents, uint a, uint b) {
+  while (a != b && a < DONE) {
+    const uint high = max(a, b);
+    b = min(a, b);
+    a = atomic_min(parents + high, b);
+  }
+}
+
+// A link is left out where the two pixels before its ends have the same one.
+kernel void join_parts(Batch batch, volatile global uint* parents, global const T* restrict in, uint count, uint4 size,
+                       int full) {
+  FOR_EACH_ITEM(item) {
+    uint x = item * PIECE % size.x, y = item * PIECE / size.x % size.y;
+    FOR_EACH_IN_PIECE(item, p) {
+      const T value = in[p];
+      const bool continues = x > 0 && in[p - 1] == value;
+      if (IS_LABEL(value)) {
+        UNROLL for (int i = 0; i < 12; ++i) {
+          const int dx = i % 3 - 1, dy = i / 3 % 3 - 1, dz = i / 9 - 1;
+          if (!full && dx * dx + dy * dy + dz * dz > 1) continue;
+          if (x + dx >= size.x || y + dy >= size.y || (dz < 0 && p < size.x * size.y)) continue;
+          const uint q = p + dx + (dy + dz * size.y) * size.x;
+          if (in[q] != value || (continues ? x + dx > 0 && in[q - 1] == value : i == 10)) continue;
+          const bool joined_above = i == 4 && y > 0 && in[p - size.x] == value && in[q - size.x] == value;
+          if (!joined_above) unite(parents, p, q);
+        }
+      }
+      if (++x == size.x) x = 0, y = y + 1 == size.y ? 0 : y + 1;
+    }
+  }
+}
+
+// In these two an item is 256 pixels.
+kernel void count_roots(Batch batch, global uint* restrict counts, global const uint* restrict parents, uint count) {
+  FOR_EACH_ITEM(item) {
+    uint roots = 0;
+    for (uint p = item * 256; p < min(item * 256 + 256, count); ++p) roots += parents[p] == UNNUMBERED;
+    counts[item] = roots;
+  }
+}
+
+kernel void number_parts(Batch batch, global uint* restrict parents, global const uint* restrict before) {
+  FOR_EACH_ITEM(item) number_roots(parents, item * 256, before[item + 1] - before[item], before[item]);
+}
