@@ -13,7 +13,8 @@ from recorded_programs import Program
 
 ON_DRIVER = Path(__file__).parent / "on-driver"
 DRIVERS = ["radeon", "vega", "iris-xe", "arc"]
-MOST_SECONDS = 900
+MOST_SECONDS = 300
+UNWRITTEN = "This driver leaves every result unwritten, so the host must not crash or loop for ever on zeros."
 
 # The inputs hold zeros: their sizes, type and bytes per pixel.
 INPUTS = {
@@ -74,12 +75,19 @@ def run_clvox(build: Path, driver: str, arguments: list[str], folder: Path) -> s
             "CLVOX_LAYER": f"record={build / 'launched' / driver},scratch=1",
             "XDG_CACHE_HOME": empty,
             "MESA_SHADER_CACHE_DIR": str(cache),
+            "MALLOC_PERTURB_": "255",  # Unwritten results are then zeros in every run.
             "cl_cache_dir": str(cache),
         }
-        command = [str(ON_DRIVER), driver, str(build / "bin" / "clvox"), *arguments]
-        return subprocess.run(
-            command, cwd=folder, env=os.environ | settings, capture_output=True, text=True, timeout=MOST_SECONDS
-        )
+        command = [
+            "timeout",
+            "--verbose",
+            str(MOST_SECONDS),
+            str(ON_DRIVER),
+            driver,
+            str(build / "bin" / "clvox"),
+            *arguments,
+        ]
+        return subprocess.run(command, cwd=folder, env=os.environ | settings, capture_output=True, text=True)
 
 
 def refusals(output: str) -> list[str]:
@@ -95,7 +103,7 @@ def faults_of(build: Path, driver: str, arguments: list[str]) -> list[str]:
         done = run_clvox(build, driver, arguments, Path(folder))
     output = done.stdout + done.stderr
     ended = re.search(r"^(PASSED|FAILED): ", output, re.M) if arguments[0] == "selftest" else done.returncode == 0
-    found = refusals(output) if ended else [f"it ended with the status {done.returncode}\n{output[-2000:]}"]
+    found = refusals(output) if ended else [f"{output[-2000:]}\nThe status was {done.returncode}. {UNWRITTEN}"]
     return [f"scripts/on-driver {driver} clvox {' '.join(arguments)}\n{text}" for text in found]
 
 

@@ -16,14 +16,16 @@ MOST_LOCAL = 32 << 10
 CLANG_TARGETS = {"radeon": RDNA, "vega": CDNA}
 
 
-def sample(targets: list[str], text: str) -> list[str]:
-    """By the text, so that it keeps its target and the cached results until it changes."""
-    return targets if FULL else [targets[zlib.crc32(text.encode()) % len(targets)]]
+def sample(targets: list[str], program: Program) -> list[str]:
+    """By its file and macros, so that a program keeps its target when its code changes."""
+    return targets if FULL else [targets[zlib.crc32(f"{program.name} {program.macros}".encode()) % len(targets)]]
 
 
 def drivers_for(arguments: list[str]) -> list[str]:
     """Vega and the Iris Xe have the least room, so they take every run. The others take a third, or all."""
-    return DRIVERS if FULL or zlib.crc32(" ".join(arguments).encode()) % 3 == 0 else ["vega", "iris-xe"]
+    return (
+        DRIVERS if FULL or zlib.crc32(" ".join(arguments).partition("/")[0].encode()) % 3 == 0 else ["vega", "iris-xe"]
+    )
 
 
 def launch_everything(build: Path, wanted: str, pool: ThreadPoolExecutor) -> list[str]:
@@ -35,7 +37,7 @@ def launch_everything(build: Path, wanted: str, pool: ThreadPoolExecutor) -> lis
 def rows_of(compilers: Compilers, driver: str, launch: Launch) -> list[Row]:
     program, kernel, items = launch.program, launch.kernel, launch.items
     rows = [Row(program.name, kernel, driver, launch.scratch, None, "", 0, items, program.macros)]
-    for target in sample(CLANG_TARGETS[driver], program.source) if driver in CLANG_TARGETS else []:
+    for target in sample(CLANG_TARGETS[driver], program) if driver in CLANG_TARGETS else []:
         usage = next(usage for usage in compilers.usages(program, target) if usage.kernel == kernel)
         local = usage.local + launch.local_arguments
         waves = waves_of(target, usage, local, items)
@@ -49,7 +51,7 @@ def faults_in(compilers: Compilers, program: Program, must_fit: bool) -> list[st
     """For a program of the simulator or the tests, which may be for a CPU, have doubles or be no default."""
     targets = [] if program.wants_doubles else [NO_DOUBLES]
     if not program.for_cpu:
-        targets += sample(AMD, program.source)
+        targets += sample(AMD, program)
         if FULL or program.wants_doubles:
             targets += INTEL[:1] if program.wants_doubles else INTEL
     usages = [usage for target in targets for usage in compilers.usages(program, target)]
