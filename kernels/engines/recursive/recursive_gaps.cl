@@ -7,7 +7,7 @@
 #include "engines/recursive/recursive_core.cl"
 
 #if LANES == 1
-#define BRIDGED_SPACE private
+#define BRIDGED_SPACE
 #else
 #define BRIDGED_SPACE local
 #endif
