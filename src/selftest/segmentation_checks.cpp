@@ -9,7 +9,7 @@
 #include "clvox/filters/label_statistics.hpp"
 #include "clvox/filters/labels.hpp"
 #include "clvox/filters/objects.hpp"
-#include "selftest/check.hpp"
+#include "selftest/segmentation_checks.hpp"
 
 namespace clvox::selftest {
 namespace {
@@ -168,16 +168,18 @@ Comparison distances(const Trial& trial) {
 }  // namespace
 
 Checks segmentation_checks() {
-  return {{"objects/face-connected", 0, numbered_objects<false>},
-          {"objects/fully-connected", 0, numbered_objects<true>},
-          {"objects/remove-small", 0, kept_objects<false>},
-          {"objects/remove-border", 0, kept_objects<true>},
-          {"objects/fill-holes", 0, filled_holes},
-          {"objects/regional-maxima", 0, summits},
-          {"labels/relabel", 0, ranked_labels<PixelType::uint8>},
-          {"labels/relabel-64-bit", 0, ranked_labels<PixelType::int64>},
-          {"labels/statistics", 1e-12, measured_labels},
-          {"distance/signed", 2e-6, distances}};
+  Checks all{{"objects/face-connected", 0, numbered_objects<false>},
+             {"objects/fully-connected", 0, numbered_objects<true>},
+             {"objects/remove-small", 0, kept_objects<false>},
+             {"objects/remove-border", 0, kept_objects<true>},
+             {"objects/fill-holes", 0, filled_holes},
+             {"objects/regional-maxima", 0, summits},
+             {"labels/relabel", 0, ranked_labels<PixelType::uint8>},
+             {"labels/relabel-64-bit", 0, ranked_labels<PixelType::int64>},
+             {"labels/statistics", 1e-12, measured_labels},
+             {"distance/signed", 2e-6, distances}};
+  for (const Checks& more : {shape_checks(), contrast_checks()}) all.insert(all.end(), more.begin(), more.end());
+  return all;
 }
 
 }  // namespace clvox::selftest

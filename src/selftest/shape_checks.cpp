@@ -1,0 +1,136 @@
+// Floods, and the filters of many labels.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "clvox/filters/labels.hpp"
+#include "clvox/filters/threshold.hpp"
+#include "clvox/filters/watershed.hpp"
+#include "selftest/segmentation_checks.hpp"
+
+namespace clvox::selftest {
+namespace {
+
+void for_each_face(const Field& u, const Index& p, const std::function<void(const Index&)>& visit) {
+  for (int i = 0; i < 6; ++i) {
+    if (const Index q = moved(p, i / 2, i % 2 * 2 - 1); u.contains(q)) visit(q);
+  }
+}
+
+/// Noise in which no two values are equal.
+Field shuffled_relief(const Grid& grid) {
+  const Field dice = whole_noise(grid, 0, 99);
+  return dice.map([&](const Index& p) {
+    return dice(p) * static_cast<double>(grid.count()) + static_cast<double>(dice.offset(p));
+  });
+}
+
+/// Labels from 1 to 3 at one in so many pixels.
+Field scattered_labels(const Grid& grid, int one_in) {
+  const Field dice = whole_noise(grid, 1, 3 * one_in, 2);
+  return dice.map([&](const Index& p) { return dice(p) <= 3 ? dice(p) : 0; });
+}
+
+Comparison flooded_basins(const Trial& trial) {
+  const Field relief = shuffled_relief(trial.grid());
+  const Field markers = scattered_labels(relief.grid, 300);
+  Field labels = markers;
+  std::set<std::pair<double, Index>> queue;
+  for_each_pixel(relief.grid, [&](const Index& p) {
+    if (markers(p) != 0) queue.emplace(relief(p), p);
+  });
+  while (!queue.empty()) {
+    const Index p = queue.extract(queue.begin()).value().second;
+    for_each_face(relief, p, [&](const Index& q) {
+      if (labels(q) != 0) return;
+      labels.values[labels.offset(q)] = labels(p);
+      queue.emplace(relief(q), q);
+    });
+  }
+  return {watershed(trial.upload(relief), trial.upload(markers, PixelType::uint8)), labels};
+}
+
+Comparison levelled_peaks(const Trial& trial) {
+  const Field u = whole_noise(trial.grid(), 0, 99);
+  Field levels = u.map([&](const Index& p) { return u(p) - 30; });
+  for (Values before; before != levels.values;) {
+    before = levels.values;
+    for_each_pixel(u.grid, [&](const Index& p) {
+      double& level = levels.values[u.offset(p)];
+      for_each_face(u, p, [&](const Index& q) { level = std::max(level, std::min(levels(q), u(p))); });
+    });
+  }
+  return {h_maxima(trial.upload(u), {30}), levels};
+}
+
+Comparison parts_of_labels(const Trial& trial) {
+  const Field u = whole_noise(trial.grid(), 0, 2);
+  Field parts = u.map([](const Index&) { return 0; });
+  double number = 0;
+  for_each_pixel(u.grid, [&](const Index& first) {
+    if (u(first) == 0 || parts(first) != 0) return;
+    parts.values[u.offset(first)] = ++number;
+    for (std::vector<Index> front{first}; !front.empty();) {
+      const Index p = front.back();
+      front.pop_back();
+      for_each_face(u, p, [&](const Index& q) {
+        if (u(q) != u(p) || parts(q) != 0) return;
+        parts.values[u.offset(q)] = number;
+        front.push_back(q);
+      });
+    }
+  });
+  return {connected_components(trial.upload(u, PixelType::uint8), {.labeled = true}), parts};
+}
+
+Comparison outlined_labels(const Trial& trial) {
+  const Field specks = scattered_labels(trial.grid(), 20);
+  const Field u = specks.map([&](const Index& p) { return specks(p) + 1; });
+  return {label_outlines(trial.upload(u, PixelType::uint8)), u.map([&](const Index& p) {
+            bool differs = false;
+            for_each_face(u, p, [&](const Index& q) { differs |= u(q) != u(p); });
+            return differs ? u(p) : 0;
+          })};
+}
+
+Comparison commonest_labels(const Trial& trial) {
+  const Field u = whole_noise(trial.grid(), 0, 3);
+  const std::vector<Index> offsets = box_offsets({1, 1, 0});
+  return {majority_filter(trial.upload(u, PixelType::uint8), {{1, 1, 0}}), u.map([&](const Index& p) {
+            std::map<double, double> votes{{u(p), 0.5}};
+            for (const Index& d : offsets) ++votes[u(p + d)];
+            return std::ranges::max_element(votes, {}, &std::pair<const double, double>::second)->first;
+          })};
+}
+
+Comparison expanded_labels(const Trial& trial) {
+  const Field u = scattered_labels(Grid(trial.grid().sizes(), {.spacing = {1.0, 1.0, 2.0}}), 40);
+  const std::vector<Index> offsets = box_offsets({2, 2, 1});
+  return {expand_labels(trial.upload(u, PixelType::uint8), {2.5}), u.map([&](const Index& p) {
+            std::pair<std::int64_t, double> nearest{7, 0};
+            for (const Index& d : offsets) {
+              if (u.contains(p + d) && u(p + d) != 0)
+                nearest = std::min(nearest, {d[0] * d[0] + d[1] * d[1] + 4 * d[2] * d[2], u(p + d)});
+            }
+            return nearest.second;
+          })};
+}
+
+// The edge of a soft step is the plane that is nearest to its middle.
+Comparison edge_of_a_step(const Trial& trial) {
+  const Field u(trial.grid(), [](const Index& p) { return std::tanh((static_cast<double>(p[0]) - 17.2) / 3); });
+  return {canny(trial.upload(u), {0.0, 0.01, 0.02}), u.map([](const Index& p) { return p[0] == 17 ? 255 : 0; })};
+}
+
+}  // namespace
+
+Checks shape_checks() {
+  return {{"flood/watershed", 0, flooded_basins},   {"flood/h-maxima", 0, levelled_peaks},
+          {"shapes/parts", 0, parts_of_labels},     {"shapes/outlines", 0, outlined_labels},
+          {"shapes/majority", 0, commonest_labels}, {"shapes/expand", 0, expanded_labels},
+          {"shapes/canny", 0, edge_of_a_step}};
+}
+
+}  // namespace clvox::selftest
