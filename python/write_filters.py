@@ -213,7 +213,7 @@ def result_class(operation: Operation) -> list[str]:
 
 def module(operations: list[Operation]) -> str:
     parts = {each.options_class: options_class(each) for each in operations if each.options_class}
-    parts |= {each.result_class: result_class(each) for each in operations if each.result_class}
+    parts |= {each.result_class: result_class(each) for each in operations if each.result_class and each.generated}
     parts |= {each.name: function(each) for each in operations if each.generated}
     return "\n\n\n".join([f"{HEAD}\n__all__ = {sorted(parts)}", *map("\n".join, parts.values())]) + "\n"
 

@@ -36,6 +36,8 @@
 #include "clvox/image/image.hpp"
 #include "clvox/image/pixel_value.hpp"
 #include "clvox/image/texture.hpp"
+#include "clvox/registration/register.hpp"
+#include "clvox/registration/transforms.hpp"
 #include "clvox/runtime/context.hpp"
 #include "clvox/runtime/kernel_manager.hpp"
 #include "clvox/tomo/align.hpp"

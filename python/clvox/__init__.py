@@ -28,6 +28,7 @@ from ._option_types import *
 from ._output import *
 from ._phantoms import *
 from ._projectors import *
+from ._registration import *
 from ._scans import *
 from ._series import *
 from ._solvers import *

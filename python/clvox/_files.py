@@ -25,6 +25,7 @@ __all__ = [
     "read_transform",
     "write_geometry",
     "write_image",
+    "write_transform",
 ]
 
 
@@ -153,6 +154,14 @@ def write_image(
 def read_transform(path: FilePath, context: Context | None = None) -> Transform:
     """Reads a transform of ITK or ANTs: .tfm, .txt, .mat, or an image of displacements."""
     return Transform._of(_core.Transform.read(context_handle(context), path))
+
+
+def write_transform(transform: Transform, path: FilePath, *, force: bool = False) -> None:
+    """Writes a transform for ITK and ANTs: .tfm, .txt, .h5, or if it is linear .mat.
+
+    It replaces a file of another kind only with `force`. For an image, write its `displacement_field`.
+    """
+    Transform._handle_of(transform).write(path, force)
 
 
 def read_geometry(

@@ -72,6 +72,10 @@ void bind_transform(nb::module_& module) {
             return Kept(read_transform(*context, path));
           },
           nb::call_guard<ReleasedGil>())
+      .def(
+          "write",
+          [](Self self, const std::filesystem::path& path, bool force) { write_transform(*self, path, {force}); },
+          nb::call_guard<ReleasedGil>())
       .def("then", [](Self self, Self next) { return Kept(self->then(*next)); })
       .def("axes", [](Self self) { return self->axes(); });
 }

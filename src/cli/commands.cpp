@@ -4,12 +4,14 @@
 #include <cctype>
 
 #include "cli/command.hpp"
+#include "cli/registration/commands.hpp"
 
 namespace clvox::cli {
 namespace {
 
 Command command_by_types(const detail::Operation& operation) {
   if (operation.name == "preprocess") return preprocess_command();
+  if (operation.name == "register") return register_command();
   if (operation.name == "center") return center_command();
   if (operation.name == "sweep") return sweep_command();
   if (takes(operation, detail::ValueType::projections)) return reconstruction_command(operation);
@@ -45,6 +47,10 @@ std::vector<Command> all_commands() {
     command.summary = operation.summary;
     if (!operation.example.empty()) command.example = operation.example;
   }
+  add(register_series_command(), "bold.nii.gz still.nii.gz --motion motion.csv");
+  add(transform_command(), "transform.tfm inverse.tfm --invert");
+  add(jacobian_command(), "transform.tfm volumes.mha --like fixed.mha");
+  add(map_points_command(), "transform.tfm points.csv mapped.csv");
   add(run_command(), "cells.tif labels.mha median --radius 1 + binary-threshold --lower 900 + label");
   add(phantom_command(), "--size 128 --spacing 2 --volume head.mha");
   add(geometry_command(), "orbit.xml --views 360 --sid 1000 --sdd 1500");

@@ -15,6 +15,8 @@ struct AffineMap {
 
   Vector operator()(const Vector& x) const;
   AffineMap inverse() const;
+  /// Whether it is not the identity.
+  bool moves() const { return matrix != AffineMap().matrix || offset != Vector{}; }
   /// The map that applies `first`, and then `second`.
   friend CLVOX_PRIVATE_API AffineMap operator*(const AffineMap& second, const AffineMap& first);
 };
@@ -35,7 +37,7 @@ struct TransformChain {
   std::vector<Deformation> deformations{};
   AffineMap last{};
 
-  static TransformChain of(const Transform& transform);
+  CLVOX_PRIVATE_API static TransformChain of(const Transform& transform);
   Transform transform() const;
 };
 

@@ -12,6 +12,7 @@
 #include "filters/segmentation/family.hpp"
 #include "filters/smoothing/family.hpp"
 #include "registration/demons.hpp"
+#include "registration/family.hpp"
 #include "tomo/family.hpp"
 
 namespace clvox::detail {
@@ -32,6 +33,7 @@ std::span<const Operation> filters() {
 std::span<const Operation> operations() {
   static const std::vector<Operation> all = concatenated({{filters().begin(), filters().end()},
                                                           measure_family(),
+                                                          registration_family(),
                                                           intensity_functions(),
                                                           segmentation_functions(),
                                                           bias_family(),

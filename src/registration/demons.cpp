@@ -7,6 +7,7 @@
 #include "engines/common/iteration_workload.hpp"
 #include "engines/separable/gaussian.hpp"
 #include "image/checks.hpp"
+#include "image/doubles.hpp"
 #include "image/lengths.hpp"
 
 namespace clvox {
@@ -107,8 +108,9 @@ Plan detail::demons_plan(const DemonsOptions& options, const ImageInfo& fixed, c
 AnyImage demons(const AnyImage& fixed, const AnyImage& moving, const DemonsOptions& options, const Call& call) {
   std::vector inputs{fixed, moving};
   if (options.initial_field) inputs.push_back(*options.initial_field);
-  return execute(registration_plan({options, moving}, fixed.info(), requested_type(call)), fixed.context(), inputs,
-                 call);
+  narrow_doubles(inputs, requested_type(call).value_or(reals_for(fixed.type())), call);
+  return execute(registration_plan({options, inputs[1]}, inputs[0].info(), requested_type(call)), fixed.context(),
+                 inputs, call);
 }
 
 Operation detail::demons_operation() {

@@ -28,9 +28,9 @@ std::uint64_t row_sums_bytes(const Demons& demons) {
   return sizeof(cl_float2) * (demons.max_rms_error > 0 ? demons.plane.grid.size(1) * demons.plane.grid.size(2) : 1);
 }
 
-class Registration {
+class DemonsRun {
  public:
-  Registration(const Demons& demons, Step& step)
+  DemonsRun(const Demons& demons, Step& step)
       : demons_(demons),
         step_(step),
         items_(row_items(step.device().type, step.device())),
@@ -134,6 +134,6 @@ std::uint64_t Demons::scratch() const {
   return planes * plane.bytes() + of_gaussians + row_sums_bytes(*this);
 }
 
-void Demons::enqueue(Step& step) const { Registration(*this, step).run(); }
+void Demons::enqueue(Step& step) const { DemonsRun(*this, step).run(); }
 
 }  // namespace clvox::detail

@@ -107,15 +107,13 @@ AnyImage without_doubles(const AnyImage& field) {
 }
 
 Transform read_any(const Context& context, const fs::path& path) {
-  const std::string extension = extension_of(path);
-  if (extension == ".tfm" || extension == ".txt") return combined(context, read_text_transforms(path));
-  if (extension == ".mat") return combined(context, read_matlab_transforms(path));
-  if (extension == ".h5" || extension == ".hdf5") {
+  if (const std::optional<TransformFormat> format = transform_format(path)) {
+    require_built_in(*format);
 #ifdef CLVOX_HAVE_HDF5
-    return combined(context, read_hdf5_transforms(path));
-#else
-    throw FileFault("this clvox was built without HDF5; use text (.tfm)");
+    if (format == TransformFormat::hdf5) return combined(context, read_hdf5_transforms(path));
 #endif
+    return combined(context,
+                    format == TransformFormat::text ? read_text_transforms(path) : read_matlab_transforms(path));
   }
   try {
     format_of(path);
@@ -127,6 +125,20 @@ Transform read_any(const Context& context, const fs::path& path) {
 }
 
 }  // namespace
+
+std::optional<TransformFormat> detail::transform_format(const fs::path& path) {
+  const std::string extension = extension_of(path);
+  if (extension == ".tfm" || extension == ".txt") return TransformFormat::text;
+  if (extension == ".mat") return TransformFormat::matlab;
+  if (extension == ".h5" || extension == ".hdf5") return TransformFormat::hdf5;
+  return std::nullopt;
+}
+
+void detail::require_built_in([[maybe_unused]] TransformFormat format) {
+#ifndef CLVOX_HAVE_HDF5
+  if (format == TransformFormat::hdf5) throw FileFault("this clvox was built without HDF5; use text (.tfm)");
+#endif
+}
 
 StoredTransform& detail::add_transform(std::vector<StoredTransform>& all, StoredTransform next) {
   constexpr std::size_t most_transforms = 1024;

@@ -1,0 +1,116 @@
+#include "registration/align/linear.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "clvox/error.hpp"
+#include "registration/align/ascent.hpp"
+#include "registration/align/start.hpp"
+
+namespace clvox::detail::align {
+namespace {
+
+constexpr double least_overlap = 0.02;
+
+Information information_at(const PyramidPair& images, const AffineMap& map) {
+  const int level = std::max(images.coarsest_level() - 1, 0);
+  return PointMetric(images, level, Metric::mutual_information, 16000, 16).information({map})[0];
+}
+
+/// `fixed` is the smaller image here, whichever the user's is.
+void require_comparable_sizes(const PyramidPair& images) {
+  if (images.fixed.known_volume() >= 8 * std::abs(determinant(images.moving.space().from_index.matrix))) return;
+  throw InvalidArgument(fmt::format(
+      "register: no start makes the images overlap, since all of one, or of its mask, is only a few pixels of the "
+      "other; are their spacings, {:g} and {:g}, in the same unit?",
+      images.fixed.finest_spacing(), images.moving.finest_spacing()));
+}
+
+/// About the greatest factor by which a map stretches any direction.
+double stretch_of(const AffineMap& map) {
+  return std::max({length_of(map.matrix[0]), length_of(map.matrix[1]), length_of(map.matrix[2])});
+}
+
+void require_no_divergence(const AffineMap& start, const Ascent& end) {
+  const AffineMap change = start.inverse() * end.map();
+  const double stretch = std::max(stretch_of(change), stretch_of(change.inverse()));
+  if (!(stretch < 4)) {
+    throw Error(
+        fmt::format("register: the run diverged: it scales the image by a factor of {:.3g}; give an initial "
+                    "transform or masks, or leave out the affine stage",
+                    stretch));
+  }
+  if (!(end.fit().overlap >= least_overlap))
+    throw Error("register: the run diverged: the images have moved apart; give an initial transform or masks");
+}
+
+void require_a_match(const Information& found) {
+  if (found.above_chance > std::min(4 * found.by_chance, 0.1)) return;
+  throw Error(
+      "register: the run diverged: at its end the images match no better than by chance; do they show the same thing?");
+}
+
+AffineMap start_of(const PyramidPair& images, const AffineMap& given, const RegisterOptions& options) {
+  const bool searches = options.search.value_or(options.initial.axes() == 0);
+  // Who asks for a deformable stage alone has aligned the images already, unless that is plainly not so.
+  const bool only_deforms = options.stages.front() == Stage::deformable;
+  const Stage freest = only_deforms ? Stage::translation
+                                    : *std::ranges::find_if(options.stages.rbegin(), options.stages.rend(),
+                                                            [](Stage stage) { return stage != Stage::deformable; });
+  const AffineMap start = searches ? find_start(images, given, freest, only_deforms ? 1.5 : 1) : given;
+  if (information_at(images, start).overlap >= least_overlap) return start;
+  throw InvalidArgument(searches ? "register: no start makes the images overlap; check their spacings and masks"
+                                 : "register: the images do not overlap at the start; give another initial transform, "
+                                   "or turn the search on");
+}
+
+/// The points lie in the fixed image.
+AffineMap run_stages(const PyramidPair& images, const AffineMap& given, const RegisterOptions& options, Share share,
+                     std::vector<RegistrationLevel>& levels) {
+  const Metric metric = options.metric == Metric::automatic ? Metric::mutual_information : options.metric;
+  const AffineMap start = start_of(images, given, options);
+  images.launcher.step().reached(share.at(0.3));
+  const int coarsest = images.coarsest_level();
+  const bool deforms = options.stages.back() == Stage::deformable;
+  AffineMap map = start;
+  for (const Stage stage : options.stages) {
+    if (stage == Stage::deformable) break;
+    // A stage that another follows need only bring that near.
+    const bool is_last = stage == options.stages.back();
+    const int finest = is_last ? 0 : std::max(coarsest - (deforms ? 1 : 2), std::min(coarsest, 1));
+    std::vector ascent{Ascent(map, stage, images)};
+    for (int level = std::max(coarsest - 1, finest); level >= finest; --level) {
+      const bool is_final = is_last && level == 0;
+      const double points = is_final ? std::clamp(images.fixed.known_at(0) / 16, 0x1p17, 0x1p18) : 0x1p15;
+      Ascent::climb(ascent, PointMetric(images, level, metric, points), is_final ? 0.004 : 0.02, 100);
+      require_no_divergence(start, ascent[0]);
+      levels.push_back({stage, images.spacing(level), ascent[0].iterations(), ascent[0].fit().score});
+      images.launcher.step().reached(share.at(is_last ? 1 / (1 + 0.3 * level) : 0.3));
+    }
+    map = ascent[0].map();
+  }
+  require_a_match(information_at(images, map));
+  return map;
+}
+
+}  // namespace
+
+AffineMap register_linear(const PyramidPair& images, const AffineMap& start, const RegisterOptions& options,
+                          Share share, std::vector<RegistrationLevel>& levels) {
+  // Points in a far larger image would mostly miss the other.
+  const bool swaps =
+      images.moving.known_volume() < 0.6 * images.fixed.known_volume() * std::abs(determinant(start.matrix));
+  const PyramidPair ordered{images.launcher, swaps ? images.moving : images.fixed,
+                            swaps ? images.fixed : images.moving};
+  if (options.initial.axes() == 0) require_comparable_sizes(ordered);
+  const AffineMap found = run_stages(ordered, swaps ? start.inverse() : start, options, share, levels);
+  return swaps ? found.inverse() : found;
+}
+
+double overlap_of(const PyramidPair& images, const AffineMap& map) {
+  return PointMetric(images, 0, Metric::mean_squares, 0x1p15).fits({map})[0].overlap;
+}
+
+}  // namespace clvox::detail::align
