@@ -51,7 +51,7 @@ kernel IN_GROUPS void sum_phases(global const float2* restrict fixed, global con
       const long at = OFFSET(room, 2 * x, y, (long)z) / 2;
       const float4 k = frequency_of((int4)(x, y, z, 0), padded);
       // Every column but the first stands for its mirror image too.
-      const float2 product = cross_power(fixed[at], moving[at], k, 0.5f) * (x > 0 ? 2 : 1);
+      const float2 product = cross_power(fixed[at], moving[at], k, 0.8f) * (x > 0 ? 2 : 1);
       const float turns = dot(k, shift) / 6.2831853f, angle = (turns - rint(turns)) * 6.2831853f;
       const float cosine = native_cos(angle), sine = native_sin(angle);
       const float real = product.x * cosine - product.y * sine, imaginary = product.x * sine + product.y * cosine;

@@ -145,9 +145,12 @@ PhaseCorrelation phase_correlation(const AnyImage& fixed, const AnyImage& moving
   PhaseCorrelator correlator(fixed, moving, call);
   Vector found = correlator.whole_shift();
   PhaseCorrelation result;
-  for (const double done : {0.6, 1.0}) {
+  constexpr int most_rounds = 6;
+  for (int round = 1; round <= most_rounds; ++round) {
+    const Vector before = found;
     result.peak = correlator.refine(found);
-    correlator.step().reached(done);
+    correlator.step().reached(static_cast<double>(round) / most_rounds);
+    if (length_of(difference(found, before)) < 0.02) break;
   }
   correlator.step().finish();
 

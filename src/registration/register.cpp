@@ -137,9 +137,9 @@ RegisterInputs inputs_for(const AnyImage& fixed, const AnyImage& moving, const R
     inputs.start = initial.last;
     return inputs;
   }
-  // An initial transform that is not linear is applied beforehand.
-  inputs.after = options.initial;
-  ResampleOptions onto{.transform = options.initial,
+  // An initial transform that is not linear is applied beforehand. What is found may take points beyond its ends.
+  inputs.after = extended(options.initial, call);
+  ResampleOptions onto{.transform = inputs.after,
                        .like = inputs.fixed.grid(),
                        .interpolation = Interpolation::nearest,
                        .default_value = 0,

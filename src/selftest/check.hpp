@@ -67,6 +67,7 @@ Checks linear_checks();
 Checks stencil_checks();
 Checks window_checks();
 Checks geometry_checks();
+Checks registration_checks();
 Checks segmentation_checks();
 Checks fdk_checks();
 Checks projector_checks();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "registration/align/ascent.hpp"
@@ -50,16 +51,20 @@ class StartSearch {
             taking({}, fixed_.mass.center, moving_.mass.center)};
   }
 
-  std::vector<AffineMap> further_starts() const {
+  /// The batches from `first` to before `end`. Each has some 4000 starts, which lie between those of the earlier ones.
+  std::vector<AffineMap> further_starts(int first, int end) const {
     const int axes = images_.axes();
     std::vector<AffineMap> all;
-    for (int i = 1; i <= 1200; ++i) all.push_back(taking({}, fixed_.extent.center, place(i, 1)));
+    const auto add = [&](int count, const auto& nth) {
+      for (int i = first * count + 1; i <= end * count; ++i) nth(i);
+    };
+    const Vector& center = fixed_.extent.center;
+    add(1000, [&](int i) { all.push_back(taking({}, center, place(i, 1))); });
     if (freest_ == Stage::translation) return all;
-    for (int i = 1; i <= 1600; ++i) {
-      all.push_back(taking(nth_rotation(i, 40, axes), fixed_.extent.center, place(i, 0.55)));
-    }
-    for (int i = 1; i <= (axes == 2 ? 12 : 80); ++i) add_about_centers(all, nth_rotation(i, 45, axes));
-    for (int i = 1; i <= (axes == 2 ? 36 : 300); ++i) add_about_centers(all, nth_rotation(i, 180, axes));
+    add(2000, [&](int i) { all.push_back(taking(nth_rotation(i, 40, axes), center, place(i, 0.5))); });
+    add(axes == 2 ? 12 : 80, [&](int i) { add_about_centers(all, nth_rotation(i, 45, axes)); });
+    add(axes == 2 ? 36 : 300, [&](int i) { add_about_centers(all, nth_rotation(i, 180, axes)); });
+    if (axes == 2) add(1000, [&](int i) { all.push_back(taking(nth_rotation(i, 180, axes), center, place(i, 0.5))); });
     return all;
   }
 
@@ -82,13 +87,13 @@ class StartSearch {
 
   /// Adds the best of `maps` to `kept` until it has `count`, but none that is within `apart` pixels of one in it.
   std::vector<AffineMap> with_best(std::vector<AffineMap> kept, const std::vector<AffineMap>& maps,
-                                   const PointMetric& metric, std::size_t count, double apart) const {
+ const PointMetric& metric, int count, double apart) const {
     const std::vector<double> scores = merits(metric, maps);
     std::vector<std::size_t> order(maps.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
     std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) { return scores[a] > scores[b]; });
     for (const std::size_t i : order) {
-      if (kept.size() >= count) break;
+      if (std::ssize(kept) >= count) break;
       const auto is_near = [&](const AffineMap& other) { return distance(maps[i], other) < apart * metric.spacing(); };
       if (std::ranges::none_of(kept, is_near)) kept.push_back(maps[i]);
     }
@@ -165,13 +170,18 @@ AffineMap find_start(const PyramidPair& images, const AffineMap& given, Stage fr
   const PointMetric coarse(images, level, metric, 2500, 16);
   const PointMetric finer(images, std::max(level - 1, 0), metric, 8000, 24);
 
-  std::vector<AffineMap> maps = search.with_best({}, search.further_starts(), rough, 100, 0);
-  maps = search.improved(search.with_best(search.plain_starts(), maps, coarse, 20, 1.5), coarse);
-  maps = search.improved(search.with_best({}, maps, finer, 4, 1), finer);
-  maps.push_back(given);
-  std::vector<double> merits = search.merits(finer, maps);
-  merits.back() *= margin;
-  return maps[static_cast<std::size_t>(std::ranges::max_element(merits) - merits.begin())];
+  // It goes on with more starts while the best does not stand out from the next.
+  std::vector<AffineMap> maps = search.plain_starts();
+  for (const auto& [first, end] : {std::pair{0, 1}, {1, 3}, {3, 9}}) {
+    const std::vector<AffineMap> likely = search.with_best({}, search.further_starts(first, end), rough, 60 * end + 40, 0);
+    maps = search.improved(search.with_best(maps, likely, coarse, 5 * end + 15, 1.5), coarse);
+    maps = search.improved(search.with_best({}, maps, finer, 4, 1), finer);
+    maps = search.with_best({}, maps, finer, 2, 3);
+    const std::vector<double> best = search.merits(finer, maps);
+    if (best.size() == 1 || best[0] > 1.3 * best[1]) break;
+  }
+  const std::vector<double> merits = search.merits(finer, {maps[0], given});
+  return merits[0] > margin * merits[1] ? maps[0] : given;
 }
 
 }  // namespace clvox::detail::align

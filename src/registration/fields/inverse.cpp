@@ -1,6 +1,10 @@
+// Transforms that are made from the fields of another: its inverse, and its extension.
+
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
+#include "clvox/filters/rearrange.hpp"
 #include "clvox/filters/statistics.hpp"
 #include "clvox/registration/transforms.hpp"
 #include "image/checks.hpp"
@@ -39,6 +43,10 @@ AnyImage spline_as_field(const AnyImage& coefficients, const Call& call) {
   }
   return displacement_field(coefficients.context(), Transform::bspline(coefficients), regridded(grid, size, to_grid),
                             call);
+}
+
+AnyImage field_of(const Deformation& link, const Call& call) {
+  return link.is_bspline ? spline_as_field(link.vectors, call) : in_float32(link.vectors, call);
 }
 
 /// By how many pixels the field can carry a point out of its grid.
@@ -90,14 +98,24 @@ AnyImage inverse_field(const AnyImage& field, const Call& call) {
 
 }  // namespace
 
+Transform detail::extended(const Transform& transform, const Call& call) {
+  TransformChain chain = TransformChain::of(transform);
+  for (Deformation& link : chain.deformations) {
+    const AnyImage field = field_of(link, call);
+    std::vector<int> margin;
+    for (const std::int64_t size : field.grid().sizes()) margin.push_back(size > 1 ? static_cast<int>(size / 8 + 2) : 0);
+    link = {link.before, pad(field, {margin, margin, Boundary::zero_flux}, call), false};
+  }
+  return chain.transform();
+}
+
 Transform invert(const Transform& transform, const Call& call) {
   if (transform.axes() == 0) return transform;
   const Call plain = plain_call(call);
   const TransformChain chain = TransformChain::of(transform);
   TransformChain back{.axes = chain.axes, .last = chain.last.inverse()};
   for (auto link = chain.deformations.rbegin(); link != chain.deformations.rend(); ++link) {
-    const AnyImage field = link->is_bspline ? spline_as_field(link->vectors, plain) : in_float32(link->vectors, plain);
-    back.deformations.push_back({back.last, inverse_field(field, plain), false});
+    back.deformations.push_back({back.last, inverse_field(field_of(*link, plain), plain), false});
     back.last = link->before.inverse();
   }
   return back.transform();

@@ -140,7 +140,8 @@ def test_the_result_includes_the_initial_transform(as_field, plane):
     truth = pairs.linear(plane, pairs.turn(100), [3, 2])
     initial = clvox.Transform.affine(pairs.turn(97), center=pairs.middle(plane))
     if as_field:
-        initial = clvox.Transform.displacement_field(clvox.displacement_field(initial, plane))
+        shift = clvox.displacement_field(clvox.Transform.translation([2, -1]), plane)
+        initial = clvox.Transform.displacement_field(shift).then(initial)
     found = clvox.register(plane, pairs.moved(plane, truth), "rigid", initial=initial)
     assert misses(found, truth, plane).max() < 0.1 and found.least_jacobian == pytest.approx(1, abs=0.01)
 
