@@ -13,12 +13,12 @@ struct NumberedStages : RegisterOptions {
 
 std::vector<Option> numbered_stages_options(NumberedStages& options) {
   std::vector<Option> all = register_options(options);
-  all.insert(
-      all.begin(),
-      {.name = "stages",
-       .value = &options.numbers,
-       .help = "Some of translation, rigid, similarity, affine and deformable, in that order [rigid,affine,deformable]",
-       .flag = no_flag});
+  all.insert(all.begin(), {.name = "stages",
+                           .value = &options.numbers,
+                           .help = "Some of translation, rigid, similarity, affine and deformable, in that order "
+                                   "[rigid, affine and deformable]",
+                           .range = {"their names"},
+                           .flag = no_flag});
   return all;
 }
 
@@ -64,7 +64,7 @@ struct ListedPoints {
 };
 
 std::vector<Option> listed_points_options(ListedPoints& options) {
-  return {{"points", &options.points, "Their coordinates in turn", true}};
+  return {{"points", &options.points, "The physical points of `map_points`, one after another", true}};
 }
 
 std::vector<double> run_map_points(const Transform& transform, const ListedPoints& given, const Call& call) {

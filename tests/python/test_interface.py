@@ -136,7 +136,7 @@ def test_the_version_is_cmakes() -> None:
     assert clvox.__version__ == importlib.metadata.version("clvox")
 
 
-@pytest.mark.parametrize("page", ["docs/python.md", "docs/series.md", "README.md"])
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/series.md", "docs/registration.md", "README.md"])
 def test_the_snippets_run(page: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     snippets = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
     if not snippets and page == "README.md":

@@ -49,8 +49,8 @@ std::string motion_row(std::int64_t number, const Registration& found, const Gri
 void begin_series(SeriesArguments& arguments, Run& run) {
   const RunSeries& turns = run.series();
   if (turns.volumes() == 1) {
-    throw UsageError(
-        fmt::format("{} has one volume; if its slices are times, say so with --axes TYX", arguments.input.string()));
+    throw UsageError(fmt::format("{} has one volume; if its slices are times, say so with --input-axes TYX",
+                                 arguments.input.string()));
   }
   const bool by_time = turns.times() > 1;
   detail::require_reference_among(by_time ? turns.times() : turns.channels(), arguments.options.reference);

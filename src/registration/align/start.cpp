@@ -87,7 +87,7 @@ class StartSearch {
 
   /// Adds the best of `maps` to `kept` until it has `count`, but none that is within `apart` pixels of one in it.
   std::vector<AffineMap> with_best(std::vector<AffineMap> kept, const std::vector<AffineMap>& maps,
- const PointMetric& metric, int count, double apart) const {
+                                   const PointMetric& metric, int count, double apart) const {
     const std::vector<double> scores = merits(metric, maps);
     std::vector<std::size_t> order(maps.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
@@ -173,7 +173,8 @@ AffineMap find_start(const PyramidPair& images, const AffineMap& given, Stage fr
   // It goes on with more starts while the best does not stand out from the next.
   std::vector<AffineMap> maps = search.plain_starts();
   for (const auto& [first, end] : {std::pair{0, 1}, {1, 3}, {3, 9}}) {
-    const std::vector<AffineMap> likely = search.with_best({}, search.further_starts(first, end), rough, 60 * end + 40, 0);
+    const std::vector<AffineMap> likely =
+        search.with_best({}, search.further_starts(first, end), rough, 60 * end + 40, 0);
     maps = search.improved(search.with_best(maps, likely, coarse, 5 * end + 15, 1.5), coarse);
     maps = search.improved(search.with_best({}, maps, finer, 4, 1), finer);
     maps = search.with_best({}, maps, finer, 2, 3);

@@ -103,7 +103,8 @@ Transform detail::extended(const Transform& transform, const Call& call) {
   for (Deformation& link : chain.deformations) {
     const AnyImage field = field_of(link, call);
     std::vector<int> margin;
-    for (const std::int64_t size : field.grid().sizes()) margin.push_back(size > 1 ? static_cast<int>(size / 8 + 2) : 0);
+    for (const std::int64_t size : field.grid().sizes())
+      margin.push_back(size > 1 ? static_cast<int>(size / 8 + 2) : 0);
     link = {link.before, pad(field, {margin, margin, Boundary::zero_flux}, call), false};
   }
   return chain.transform();

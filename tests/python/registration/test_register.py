@@ -7,6 +7,7 @@ import numpy as np
 import pairs
 import pytest
 import SimpleITK as sitk
+from scipy import ndimage
 
 FULL = bool(os.environ.get("CLVOX_TEST_FULL"))
 METRICS = ["mean_squares", "correlation", "local_correlation", "mutual_information"]
@@ -210,8 +211,6 @@ def test_a_series_follows_one_channel_to_its_reference(plane):
 @pytest.mark.parametrize("shape", [(90, 120), (30, 44, 40)])
 def test_phase_correlation_is_within_a_twentieth_of_a_pixel(shape):
     """The images are noisy crops of a larger one, which is shifted exactly in its spectrum."""
-    from scipy import ndimage
-
     random = np.random.default_rng(len(shape))
     for sigma in 0.7, 2.5:
         scene = ndimage.gaussian_filter(random.normal(size=np.multiply(shape, 2)), sigma, mode="wrap")

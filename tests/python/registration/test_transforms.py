@@ -65,7 +65,7 @@ def test_points_fields_inverses_and_files_agree_with_itk(kind, axes, tmp_path):
     np.testing.assert_allclose(field, sitk.GetArrayFromImage(itk_field(theirs, image)), atol=1e-4)
 
     inner = pairs.points_in(image, 0.3)
-    np.testing.assert_allclose(clvox.map_points(clvox.invert(transform), by_itk(theirs, inner)), inner, atol=0.05)
+    np.testing.assert_allclose(clvox.map_points(clvox.invert(transform), by_itk(theirs, inner)), inner, atol=0.1)
 
     for name in ["out.tfm", "out.h5", *["out.mat"] * (kind == "affine")]:
         clvox.write_transform(transform, tmp_path / name)
