@@ -7,7 +7,7 @@
 #include "plan/launches.hpp"
 #include "runtime/programs/library_kernels.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 namespace {
 
 std::int64_t summing_group(const DeviceInfo& device) {
@@ -64,4 +64,4 @@ const Kernel& RegistrationLauncher::kernel(std::string_view name) {
   return kernels_.emplace(name, made).first->second;
 }
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

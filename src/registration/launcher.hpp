@@ -9,7 +9,7 @@
 #include "geometry/transform.hpp"
 #include "plan/step.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 
 inline std::int64_t count_of(const Index& size) { return size[0] * size[1] * size[2]; }
 
@@ -51,4 +51,4 @@ class RegistrationLauncher {
   std::map<std::string, Kernel, std::less<>> kernels_;
 };
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

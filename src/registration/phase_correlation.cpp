@@ -8,13 +8,13 @@
 #include "engines/fft/fft.hpp"
 #include "image/checks.hpp"
 #include "image/doubles.hpp"
-#include "registration/align/pyramid.hpp"
 #include "registration/fields/fields.hpp"
+#include "registration/matching/pyramid.hpp"
 
 namespace clvox {
 
 using namespace detail;
-using namespace detail::align;
+using namespace detail::matching;
 
 namespace {
 

@@ -11,14 +11,14 @@
 #include "clvox/registration/transforms.hpp"
 #include "image/doubles.hpp"
 #include "plan/plan.hpp"
-#include "registration/align/deformable.hpp"
-#include "registration/align/linear.hpp"
 #include "registration/fields/fields.hpp"
+#include "registration/matching/deformable.hpp"
+#include "registration/matching/linear.hpp"
 
 namespace clvox {
 
 using namespace detail;
-using namespace detail::align;
+using namespace detail::matching;
 
 namespace {
 

@@ -17,7 +17,7 @@
 namespace clvox {
 
 using namespace detail;
-using namespace detail::align;
+using namespace detail::matching;
 
 namespace {
 

@@ -1,9 +1,9 @@
-#include "registration/align/point_metric.hpp"
+#include "registration/matching/point_metric.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 namespace {
 
 constexpr double most_points = 1 << 22;
@@ -131,4 +131,4 @@ std::vector<Information> PointMetric::information(const std::vector<AffineMap>& 
   return all;
 }
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

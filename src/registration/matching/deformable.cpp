@@ -1,4 +1,4 @@
-#include "registration/align/deformable.hpp"
+#include "registration/matching/deformable.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,9 +9,9 @@
 #include "clvox/error.hpp"
 #include "plan/iterate.hpp"
 #include "plan/outcome.hpp"
-#include "registration/align/point_metric.hpp"
+#include "registration/matching/point_metric.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 namespace {
 
 constexpr double force_sigma = 1.5;      ///< In nodes of the field, which are two pixels apart.
@@ -235,4 +235,4 @@ Deformed register_deformable(const PyramidPair& images, const Grid& grid, const 
   return {exported(images, grid, *field), overlap};
 }
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "clvox/registration/register.hpp"
-#include "registration/align/pyramid.hpp"
+#include "registration/matching/pyramid.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 
 /// Runs the options' linear stages from `start`, and adds their levels. The maps are between the working spaces.
 /// They make up that `share` of the progress.
@@ -18,4 +18,4 @@ AffineMap register_linear(const PyramidPair& images, const AffineMap& start, con
 /// The share of the fixed image's known pixels that the map takes to known ones.
 double overlap_of(const PyramidPair& images, const AffineMap& map);
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "clvox/registration/register.hpp"
-#include "registration/align/pyramid.hpp"
+#include "registration/matching/pyramid.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 
 inline constexpr int most_histogram_bins = 32;
 
@@ -58,4 +58,4 @@ class PointMetric {
   AffineMap from_middle_;  ///< From the points' coordinates to the level's indices.
 };
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

@@ -8,7 +8,7 @@
 
 #include "registration/launcher.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 
 using Matrix3 = std::array<Vector, 3>;
 
@@ -92,4 +92,4 @@ struct PyramidPair {
   AffineMap between(const AffineMap& map, double spacing) const;
 };
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

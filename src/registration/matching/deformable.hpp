@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "clvox/registration/register.hpp"
-#include "registration/align/pyramid.hpp"
+#include "registration/matching/pyramid.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 
 struct Deformed {
   AnyImage field;  ///< The transform is this field, and then the linear map.
@@ -18,4 +18,4 @@ struct Deformed {
 Deformed register_deformable(const PyramidPair& images, const Grid& grid, const AffineMap& linear,
                              const RegisterOptions& options, Share share, std::vector<RegistrationLevel>& levels);
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

@@ -1,4 +1,4 @@
-#include "registration/align/start.hpp"
+#include "registration/matching/start.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "registration/align/ascent.hpp"
+#include "registration/matching/ascent.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 namespace {
 
 /// Halton's sequence in that base, from -1 to 1. Different primes together fill a cube evenly.
@@ -185,4 +185,4 @@ AffineMap find_start(const PyramidPair& images, const AffineMap& given, Stage fr
   return merits[0] > margin * merits[1] ? maps[0] : given;
 }
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

@@ -1,4 +1,4 @@
-#include "registration/align/linear.hpp"
+#include "registration/matching/linear.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "clvox/error.hpp"
-#include "registration/align/ascent.hpp"
-#include "registration/align/start.hpp"
+#include "registration/matching/ascent.hpp"
+#include "registration/matching/start.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 namespace {
 
 constexpr double least_overlap = 0.02;
@@ -113,4 +113,4 @@ double overlap_of(const PyramidPair& images, const AffineMap& map) {
   return PointMetric(images, 0, Metric::mean_squares, 0x1p15).fits({map})[0].overlap;
 }
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

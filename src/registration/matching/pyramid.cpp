@@ -1,4 +1,4 @@
-#include "registration/align/pyramid.hpp"
+#include "registration/matching/pyramid.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +11,7 @@
 #include "clvox/filters/statistics.hpp"
 #include "image/checks.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 namespace {
 
 constexpr std::int64_t shortest_halved = 12;
@@ -235,4 +235,4 @@ AffineMap PyramidPair::between(const AffineMap& map, double spacing) const {
   return whole;
 }
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

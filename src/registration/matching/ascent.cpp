@@ -1,10 +1,10 @@
-#include "registration/align/ascent.hpp"
+#include "registration/matching/ascent.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 namespace {
 
 double inner(const std::vector<double>& a, const std::vector<double>& b) {
@@ -157,4 +157,4 @@ void Ascent::climb(std::vector<Ascent>& all, const PointMetric& metric, double p
   }
 }
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching

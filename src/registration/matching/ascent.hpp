@@ -4,9 +4,9 @@
 
 #include <vector>
 
-#include "registration/align/point_metric.hpp"
+#include "registration/matching/point_metric.hpp"
 
-namespace clvox::detail::align {
+namespace clvox::detail::matching {
 
 /// One transform on its way up a metric.
 class Ascent {
@@ -44,4 +44,4 @@ class Ascent {
   int short_steps_{};
 };
 
-}  // namespace clvox::detail::align
+}  // namespace clvox::detail::matching
