@@ -8,11 +8,7 @@
 
 #include "engines/fft/fft_registers.cl"
 
-#if CLVOX_REGISTERS
-#define FFT_KERNEL kernel void
-#else
 #define FFT_KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-#endif
 #define FFT_GROUP ((long)(get_global_id(0) / ITEMS))
 
 // How far apart the values of a stage's butterflies are.

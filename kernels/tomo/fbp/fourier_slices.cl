@@ -45,8 +45,8 @@ kernel void arrange_samples(global const float2* restrict lines, global const Sl
   const float frequency = (float)k / slab.length, start = geometry[number].column, drift = geometry[number].column_per_slice;
   const float2 shared = phase_of(frequency * start);
   float2 up[4], down[4];
-  UNROLL for (int i = 0; i < 4; ++i) {
-    const int pair = min(4 * bundle + i, slab.pairs - 1);
+  UNROLL for (long i = 0; i < 4; ++i) {
+    const int pair = min(4 * bundle + (int)i, slab.pairs - 1);
     global const float2* line = lines + ((long)pair * slab.views + number) * slab.length;
     const float2 here = gains[k] * line[k], there = gains[k] * line[k == 0 ? 0 : slab.length - k];
     // The spectra of the pair's two slices.

@@ -8,61 +8,70 @@
 #include "engines/fft/fft_group.cl"
 #include "tomo/fbp/ramp_lines.cl"
 
-// A work-item loads four columns before it looks at any, so that they wait for memory together.
-INLINE void fill_line(LINE_SOURCE, int line, local Complex* values) {
-  const RowPair rows = rows_of(part, line);
-  const int width = from.width, view = part.first_view + rows.view;
-  for (int first = get_local_id(0); first < width; first += 4 * ITEMS) {
-    const int4 four = min(first + ITEMS * (int4)(0, 1, 2, 3), (int4)(width - 1));
-    const float4 upper = unmended_rays_at(in, from, means, four, rows.row, view);
-    const float4 lower = unmended_rays_at(in, from, means, four, rows.row + rows.both, view);
-    const float2 loaded[4] = {(float2)(upper.x, lower.x), (float2)(upper.y, lower.y), (float2)(upper.z, lower.z), (float2)(upper.w, lower.w)};
-    UNROLL for (int i = 0; i < 4; ++i) {
-      const int column = first + i * ITEMS;
-      if (column >= width) break;
-      const bool broken = FINITE && !(fabs(loaded[i].x + loaded[i].y) <= FLT_MAX);
-      const float2 rays = broken ? rays_of(SAME_SOURCE, rows, column) : loaded[i];
-      values[place_of_value(0, column + columns.zeros_before)] = measured_value(SAME_SOURCE, rows, column, rays);
+// What value i of a line is multiplied by in a turn. `circle` has the roots of unity of the line's length.
+INLINE Complex turned(Complex value, global const Complex* circle, int turn, int i, bool back) {
+  if (turn == 0) return value;
+  const Complex root = circle[(uint)(turn * i) % (TURNS * LENGTH)];
+  return times(value, back ? conjugate(root) : root);
+}
+
+// Puts in the columns from `start` to `end`, or with several turns adds them. A work-item loads four before it looks at
+// any, so that they wait for memory together.
+INLINE void put_columns(LINE_SOURCE, RowPair rows, int start, int end, global const Complex* circle, int turn,
+                        local Complex* values) {
+  const int view = part.first_view + rows.view;
+  for (int first = start + get_local_id(0); first < end; first += 4 * ITEMS) {
+    const int4 four = min(first + ITEMS * (int4)(0, 1, 2, 3), (int4)(end - 1));
+    float4 upper = unmended_rays_at(in, from, means, four, rows.row, view);
+    float4 lower = unmended_rays_at(in, from, means, four, rows.row + rows.both, view);
+    UNROLL for (int k = 0; k < 4; ++k) {
+      const int column = first + k * ITEMS, i = column + columns.zeros_before;
+      if (column >= end) break;
+      float2 rays = (float2)(LANE_OF(float, upper, k), LANE_OF(float, lower, k));
+      if (FINITE && !(fabs(rays.x + rays.y) <= FLT_MAX)) rays = rays_of(SAME_SOURCE, rows, column);
+      const Complex value = measured_value(SAME_SOURCE, rows, column, rays);
+      if (TURNS == 1) values[place_of_value(0, i)] = value;
+      if (TURNS > 1) values[place_of_value(0, i % LENGTH)] += turned(value, circle, turn, i, false);
     }
   }
+}
+
+INLINE void fill_line(LINE_SOURCE, int line, global const Complex* circle, int turn, local Complex* values) {
+  const RowPair rows = rows_of(part, line);
+  const int width = from.width;
   const bool padded = CONTINUED ? any(ends[2 * line].xz != 0) || any(ends[2 * line + 1].xz != 0) : columns.padding > 0;
+#if TURNS == 1
+  put_columns(SAME_SOURCE, rows, 0, width, circle, 0, values);
   for (int rest = get_local_id(0); rest < LENGTH - width; rest += ITEMS) {
     const int i = rest < columns.zeros_before ? rest : rest + width;
     values[place_of_value(0, i)] = padded ? padded_value(SAME_SOURCE, rows, line, i) : (float2)0;
   }
-}
-
-// What value i of a line is multiplied by in that turn.
-INLINE Complex turn_root(int turn, int i) {
-  float cosine;
-  const float sine = sincos((turn * i % (TURNS * LENGTH) - TURNS * LENGTH / 2) * (2 * M_PI_F / (TURNS * LENGTH)), &cosine);
-  return turn == 0 ? (Complex)(1, 0) : (Complex)(-cosine, sine);
-}
-
-INLINE void fold_line(LINE_SOURCE, int line, int turn, local Complex* values) {
-  const RowPair rows = rows_of(part, line);
+#else
+  barrier(CLK_LOCAL_MEM_FENCE);
   for (int first = get_local_id(0); first < LENGTH; first += ITEMS) {
     Complex sum = 0;
-    for (int i = first; i < TURNS * LENGTH; i += LENGTH) {
-      const int column = i - columns.zeros_before;
-      const Complex value = column < 0 || column >= from.width
-                                ? padded_value(SAME_SOURCE, rows, line, i)
-                                : measured_value(SAME_SOURCE, rows, column, rays_of(SAME_SOURCE, rows, column));
-      if (value.x != 0 || value.y != 0) sum += turn == 0 ? value : times(value, turn_root(turn, i));
+    for (int i = first; padded && i < TURNS * LENGTH; i += LENGTH) {
+      if (i < columns.zeros_before || i >= columns.zeros_before + width)
+        sum += turned(padded_value(SAME_SOURCE, rows, line, i), circle, turn, i, false);
     }
     values[place_of_value(0, first)] = sum;
   }
+  for (int start = 0; start < width; start += LENGTH) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    put_columns(SAME_SOURCE, rows, start, min(start + LENGTH, width), circle, turn, values);
+  }
+#endif
 }
 
 // Into views of `width` pixels a row and `pitch` from row to row. Zeros fill the rest of each row and one more row, so
 // that interpolation may read one past the edge.
-INLINE void unpack_line(local const Complex* values, int turn, RampLines part, RowPair rows, global float* views, int width,
-                        int pitch) {
+INLINE void unpack_line(local const Complex* values, global const Complex* circle, int turn, RampLines part, RowPair rows,
+                        global float* views, int width, int pitch) {
   const int row = rows.row - part.first_row;
   views += ((long)rows.view * (part.rows + 1) + row) * pitch;
   for (int i = get_local_id(0); i < pitch; i += ITEMS) {
     Complex value = i < width ? values[place_of_value(0, TURNS == 1 ? i : i % LENGTH)] : (Complex)0;
-    if (turn > 0) value = (Complex)(views[i], views[pitch + i]) + times(value, conjugate(turn_root(turn, i)));
+    if (turn > 0) value = (Complex)(views[i], views[pitch + i]) + turned(value, circle, turn, i, true);
     views[i] = value.x;
     views[pitch + i] = rows.both ? value.y : 0;
     if (row + 2 == part.rows) views[2 * pitch + i] = 0;
@@ -71,15 +80,12 @@ INLINE void unpack_line(local const Complex* values, int turn, RampLines part, R
 
 // With `per_view` each view of the batch has its own response. Lines beyond the last repeat it.
 FFT_KERNEL filter_rows(KERNEL_SOURCE, global const float* restrict response, int per_view, global float* restrict views,
-                       int width, int pitch, global const Complex* restrict roots) {
+                       int width, int pitch, global const Complex* restrict circle, global const Complex* restrict roots) {
   local Complex lines[FFT_ROOM];
   const int first = FFT_GROUP * LINES;
   for (int turn = 0; turn < TURNS; ++turn) {
-    if (TURNS > 1) barrier(CLK_LOCAL_MEM_FENCE);
-    for (int line = 0; line < LINES; ++line) {
-      if (TURNS == 1) fill_line(SAME_SOURCE, min(first + line, part.lines - 1), lines + line_start(line));
-      if (TURNS > 1) fold_line(SAME_SOURCE, min(first + line, part.lines - 1), turn, lines + line_start(line));
-    }
+    for (int line = 0; line < LINES; ++line)
+      fill_line(SAME_SOURCE, min(first + line, part.lines - 1), circle, turn, lines + line_start(line));
     split(lines, roots);
     EACH_TASK(task, RADIX_3) {
       global const float* gains = response + index_of(task, RADIX_3) * TURNS + turn;
@@ -93,6 +99,6 @@ FFT_KERNEL filter_rows(KERNEL_SOURCE, global const float* restrict response, int
     }
     merge(lines, roots);
     for (int line = 0; line < min(LINES, part.lines - first); ++line)
-      unpack_line(lines + line_start(line), turn, part, rows_of(part, first + line), views, width, pitch);
+      unpack_line(lines + line_start(line), circle, turn, part, rows_of(part, first + line), views, width, pitch);
   }
 }

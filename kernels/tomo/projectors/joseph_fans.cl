@@ -95,7 +95,7 @@ INLINE void sum_inner_rays(float* column, global const float* values, float star
 INLINE void sum_fan(float* column, global const float* values, global const float2* spans, float2 held, float k,
                     float start, float step, float2 faces, float share) {
   const float per_step = RECIPROCAL(step), ray_at_zero = 0.5f - start * per_step;
-  if (FAST && faces.x <= -0.5f && faces.y >= HIGH + 1.5f && RAY_FROM(0) >= held.x && RAY_FROM(HIGH + 1) <= held.y) {
+  if (faces.x <= -0.5f && faces.y >= HIGH + 1.5f && RAY_FROM(0) >= held.x && RAY_FROM(HIGH + 1) <= held.y) {
     sum_inner_rays(column, values, start, step, per_step, ray_at_zero, 0, 0, false);
     return;
   }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "engines/fft/trial.hpp"
 #include "engines/separable/separable.hpp"
 #include "plan/launches.hpp"
 #include "plan/tuning.hpp"
@@ -115,7 +114,7 @@ void CyclicConvolution::pointwise(Step& step, std::string_view name, const Argum
 
 bool prefers_strips(const Step& step) {
   const auto forced = Tuning::of(step.context()).forced<FftVariant>();
-  return forced ? *forced == FftVariant::strips : trial("T_STRIPS", step.device().type != DeviceType::cpu ? 1 : 0) != 0;
+  return forced ? *forced == FftVariant::strips : step.device().type != DeviceType::cpu;
 }
 
 FftVariant fft_variant(const Index& period, PixelType real, const Step& step) {

@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "engines/common/reals.hpp"
-#include "engines/fft/trial.hpp"
 #include "plan/launches.hpp"
 #include "plan/tuning.hpp"
 #include "runtime/programs/library_kernels.hpp"
@@ -16,6 +15,7 @@ namespace {
 
 constexpr int most_radix = 16;
 constexpr int most_stages = 4;
+constexpr std::int64_t most_items = 512;
 constexpr std::int64_t values_per_unit_and_launch = 1 << 23;
 
 // `count` radices whose product is `length`, each as large as it can be and none above `most`.
@@ -62,23 +62,15 @@ std::vector<double> stage_roots(std::int64_t length, const std::array<int, most_
 }  // namespace
 
 Defines GroupFft::defines() const {
-  return {{"REAL", real},
-          {"LENGTH", length},
-          {"LINES", lines},
-          {"ITEMS", items},
-          {"RADIX_0", radices[0]},
-          {"RADIX_1", radices[1]},
-          {"RADIX_2", radices[2]},
-          {"RADIX_3", radices[3]},
-          {"INTERLEAVED", order == LineOrder::interleaved},
-          {"CLVOX_REGISTERS", order == LineOrder::consecutive ? trial("T_FREG", 0) : 0}};
+  return {{"REAL", real},          {"LENGTH", length},      {"LINES", lines},
+          {"ITEMS", items},        {"RADIX_0", radices[0]}, {"RADIX_1", radices[1]},
+          {"RADIX_2", radices[2]}, {"RADIX_3", radices[3]}, {"INTERLEAVED", order == LineOrder::interleaved}};
 }
 
 void GroupFft::launch(Step& step, const Kernel& kernel, std::int64_t groups, const Arguments& list) const {
   const std::int64_t each = divide_up(work_per_launch(step.device(), values_per_unit_and_launch), lines * length);
   const auto part = [&](std::int64_t first, std::int64_t end) {
-    step.launch(kernel, {.size = {(end - first) * items}, .group = {items}, .offset = {first * items}}, list,
-                reads(roots));
+    step.launch(kernel, {.size = {(end - first) * items}, .offset = {first * items}}, list, reads(roots));
   };
   step.for_each_range(groups, each, part, no_share);
 }
@@ -102,8 +94,7 @@ std::optional<GroupFft> group_fft(Step& step, std::int64_t length, PixelType rea
   const auto lines = static_cast<int>(std::bit_floor(std::clamp<std::uint64_t>(values / length, 1, fitting)));
   // A work-item for each butterfly of the last stage, or else for an equal number of them.
   const std::int64_t tasks = lines * length / std::max(radices->back(), 8);
-  const std::int64_t most =
-      std::min<std::int64_t>(static_cast<std::int64_t>(device.largest_group), trial("T_ITEMS", 512));
+  const std::int64_t most = std::min<std::int64_t>(static_cast<std::int64_t>(device.largest_group), most_items);
   const std::int64_t items =
       std::clamp<std::int64_t>(round_up(divide_up(tasks, divide_up(tasks + 1, most + 1)), 32), 1, most);
   return GroupFft{length,

@@ -2,21 +2,23 @@
 
 #include <algorithm>
 
-#include "engines/fft/trial.hpp"
 #include "runtime/programs/library_kernels.hpp"
 
 namespace clvox::detail {
 
 std::optional<Strips> Strips::of(Step& step, const Index& period, const Index& kernel_size, PixelType real) {
   constexpr std::int64_t widest = 16;  // As fft_layout() rounds its rows.
+  // Of a group. More columns make longer runs of memory.
+  constexpr std::int64_t values_in_rows = 2400;
+  constexpr std::int64_t values_in_columns = 4800;
   if (period[1] * period[2] == 1) return std::nullopt;
   const auto along = [&](std::size_t axis, std::int64_t values, std::int64_t most_lines) {
     return group_fft(step, period.at(axis), real, axis == 0 ? LineOrder::consecutive : LineOrder::interleaved,
                      std::min(values, most_lines * period.at(axis)));
   };
-  const auto x = along(0, trial("T_FX", 2400), widest);
-  const auto y = along(1, trial("T_FY", 4800), widest);
-  const auto z = period[2] > 1 ? along(2, trial("T_FZ", 4800), 64) : std::nullopt;
+  const auto x = along(0, values_in_rows, widest);
+  const auto y = along(1, values_in_columns, widest);
+  const auto z = period[2] > 1 ? along(2, values_in_columns, 64) : std::nullopt;
   if (!x || !y || (!z && period[2] > 1)) return std::nullopt;
   return Strips(*x, *y, z, kernel_size);
 }
@@ -42,13 +44,12 @@ void Strips::apply(Step& step, const Buffer& values, const Buffer& transfer, boo
   const std::int64_t lines = last.lines;
   const cl_long2 apart = z_ ? cl_long2{{lines, lines}} : cl_long2{{lines * y_.length, lines * kernel_size_[1]}};
   const cl_int2 held{{static_cast<int>(z_ ? slices.given : y_.length), static_cast<int>(kernel_size_[z_ ? 2 : 1])}};
-  if (z_ && trial("T_SKIP", 0) != 1) y_.transform(step, values, 0, slices.given * columns(), FftDirection::forward);
-  if (trial("T_SKIP", 0) != 2)
-    last.launch(step,
-                library_kernel(step.context(), "engines/fft/fft_strip_product.cl", "convolve_strips", last.defines()),
-                divide_up(count, lines),
-                arguments(updates(values), reads(transfer), apart, z_ ? count : lines, held, count, flipped ? 1 : 0));
-  if (z_ && trial("T_SKIP", 0) != 1) {
+  if (z_) y_.transform(step, values, 0, slices.given * columns(), FftDirection::forward);
+  last.launch(step,
+              library_kernel(step.context(), "engines/fft/fft_strip_product.cl", "convolve_strips", last.defines()),
+              divide_up(count, lines),
+              arguments(updates(values), reads(transfer), apart, z_ ? count : lines, held, count, flipped ? 1 : 0));
+  if (z_) {
     y_.transform(step, values, slices.first_wanted * columns(), (slices.given - slices.first_wanted) * columns(),
                  FftDirection::inverse);
   }

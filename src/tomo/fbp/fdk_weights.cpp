@@ -35,6 +35,8 @@ struct Facing {
       negate({&u_sign, &v_sign, &view.projection_offset_x, &view.projection_offset_y, &view.source_offset_x,
               &view.source_offset_y});
     }
+    if (!parallel())
+      source = to_world(rotation_of(view), {view.source_offset_x, view.source_offset_y, view.source_to_isocenter});
   }
 
   bool parallel() const { return view.source_to_detector == 0; }
@@ -54,30 +56,29 @@ struct Facing {
     return l * view.source_to_isocenter / (source_to_axis() - l * view.source_offset_x / source_to_axis());
   }
 
-  Vector source() const {
-    return to_world(rotation_of(view), {view.source_offset_x, view.source_offset_y, view.source_to_isocenter});
-  }
-  double source_angle() const { return std::atan2(source()[0], source()[2]); }
+  double source_angle() const { return std::atan2(source[0], source[2]); }
 
   CircularView view;
   double u_sign{1};
   double v_sign{1};
+  Vector source{};  ///< Of a cone.
 };
 
-AngleCircle gantry_circle(const Geometry& geometry, double period) {
+AngleCircle gantry_circle(const std::vector<Facing>& views, double period) {
   std::vector<double> angles;
-  for (const CircularView& view : geometry.views()) angles.push_back(radians(Facing(view).view.gantry_angle));
+  angles.reserve(views.size());
+  for (const Facing& facing : views) angles.push_back(radians(facing.view.gantry_angle));
   return {angles, period};
 }
 
 std::string_view hint_for_arc(double arc) { return arc < radians(7) ? "; are the angles in radians?" : ""; }
 
 /// Returns whether the views go all the way round.
-bool add_parallel_weights(const Geometry& geometry, FdkWeights& weights) {
+bool add_parallel_weights(const std::vector<Facing>& views, FdkWeights& weights) {
   // Opposite views see the same rays, so a scan with a gap is weighted over half a turn.
-  const AngleCircle full = gantry_circle(geometry, 2 * pi);
+  const AngleCircle full = gantry_circle(views, 2 * pi);
   const bool folded = full.largest_gap() >= short_scan_gap;
-  const AngleCircle circle = folded ? gantry_circle(geometry, pi) : full;
+  const AngleCircle circle = folded ? gantry_circle(views, pi) : full;
   const bool lacking = full.largest_gap() > pi + short_scan_gap;
   if (lacking) {
     weights.notices.push_back(
@@ -95,7 +96,7 @@ bool add_parallel_weights(const Geometry& geometry, FdkWeights& weights) {
 void add_cone_weights(const std::vector<Facing>& views, const std::vector<double>& paths, const DetectorAxes& axes,
                       FdkWeights& weights) {
   for (std::size_t i = 0; i < views.size(); ++i) {
-    const auto& [view, u_sign, v_sign] = views[i];
+    const auto& [view, u_sign, v_sign, source] = views[i];
     const double sid = view.source_to_isocenter;
     const double sdd = view.source_to_detector;
     const double tilt = views[i].source_angle() - radians(view.gantry_angle);
@@ -182,15 +183,15 @@ void add_plain_weights(const Geometry& geometry, const std::vector<Facing>& view
   add_fan_angles(views, axes, coverage.far_away(), weights);
 
   if (geometry.parallel()) {
-    weights.displaced &= add_parallel_weights(geometry, weights);
+    weights.displaced &= add_parallel_weights(views, weights);
   } else {
-    const AngleCircle circle = gantry_circle(geometry, 2 * pi);
+    const AngleCircle circle = gantry_circle(views, 2 * pi);
     weights.short_scan = options.short_scan_weights && circle.largest_gap() >= short_scan_gap;
     std::vector<double> source_angles(views.size());
     std::ranges::transform(views, source_angles.begin(), &Facing::source_angle);
     // RTK gives a short scan's end views the gap too. Parker's weight is 0 there, unless the arc is too short.
     std::vector<double> paths = AngleCircle(source_angles, 2 * pi).shares(weights.short_scan);
-    for (std::size_t i = 0; i < views.size(); ++i) paths[i] *= length_of(views[i].source());
+    for (std::size_t i = 0; i < views.size(); ++i) paths[i] *= length_of(views[i].source);
     add_cone_weights(views, paths, axes, weights);
     const double half_fan = std::atan(std::max(-coverage.low, coverage.high) / views[0].source_to_axis());
     if (weights.short_scan) add_short_scan_weights(circle, half_fan, weights);

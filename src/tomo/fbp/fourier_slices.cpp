@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "engines/fft/group_fft.hpp"
-#include "engines/fft/trial.hpp"
 #include "plan/launches.hpp"
 #include "runtime/programs/library_kernels.hpp"
 
@@ -169,14 +168,15 @@ void FourierSlices::take(const FilteredViews& views, const Region& slab) const {
 
 void FourierSlices::gather(const SliceSlab& slab, Share share) const {
   const DeviceInfo& device = step_.device();
-  const int most = device.type == DeviceType::cpu || device.largest_group < 32 ? 0 : trial("T_CORE", 64);
+  const int most =
+      device.type == DeviceType::cpu || device.largest_group < 32 ? 0 : std::clamp(views_ / 32 * 2, 8, 128);
   const cl_int2 core{{std::min(most, slab.cells_z / 4 * 2), std::min(most, slab.cells_x / 4 * 2)}};
   const Arguments source = arguments(reads(second_), reads(spokes_.sorted), reads(spokes_.firsts), spokes_.bins,
                                      spokes_.farthest, slab, core);
   const std::int64_t bundles = divide_up(pairs_, 4);
   const Kernel kernel = kernel_named("gather_cells");
   // Neighbouring squares share most of their samples, so a group takes a block of them.
-  const Index group = kernel.largest_group() >= 128 ? Index{trial("T_GX", 8), trial("T_GY", 16), 1} : Index{1, 1, 1};
+  const Index group = kernel.largest_group() >= 128 ? Index{8, 16, 1} : Index{1, 1, 1};
   const std::int64_t rows = sizes_.cells_x / 2;
   const std::int64_t parts =
       divide_up(2 * sizes_.reach * views_ * bundles, work_per_launch(device, samples_per_unit_and_gather));

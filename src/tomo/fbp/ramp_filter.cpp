@@ -9,7 +9,6 @@
 #include <numbers>
 
 #include "clvox/error.hpp"
-#include "engines/fft/trial.hpp"
 #include "runtime/programs/library_kernels.hpp"
 #include "tomo/fbp/structs.h"
 
@@ -43,6 +42,13 @@ int line_length(int width, const FdkOptions& options) {
   return static_cast<int>(fast_fft_length(windowed ? std::bit_ceil(least) : least));
 }
 
+template <class Real>
+std::vector<std::complex<Real>> unit_circle(int length) {
+  std::vector<std::complex<Real>> roots(length);
+  for (int i = 0; i < length; ++i) roots[i] = std::complex<Real>(std::polar(1.0, -2 * std::numbers::pi * i / length));
+  return roots;
+}
+
 // The spectrum of every `stride`-th of the taps from `first` on. Their number has only small factors.
 std::vector<std::complex<double>> spectrum_of(const std::vector<double>& taps,
                                               const std::vector<std::complex<double>>& roots, std::size_t first,
@@ -68,8 +74,7 @@ std::vector<std::complex<double>> spectrum_of(const std::vector<double>& taps,
 // instead would lose the mean.
 std::vector<float> ramp_response(int length, double pixel, const FdkOptions& options) {
   using std::numbers::pi;
-  std::vector<std::complex<double>> roots(length);
-  for (int i = 0; i < length; ++i) roots[i] = std::polar(1.0, -2 * pi * i / length);
+  const auto roots = unit_circle<double>(length);
   std::vector<double> taps(length);
   for (int n = 1; n < length / 2; n += 2) taps[n] = taps[length - n] = -1 / (pi * pi * n * n);
   const auto odd_taps = spectrum_of(taps, roots, 1, 2);
@@ -85,8 +90,7 @@ std::vector<float> ramp_response(int length, double pixel, const FdkOptions& opt
 
 GroupFft longest_fitting_part(Step& step, int length) {
   for (int part = length; part % 2 == 0; part /= 2) {
-    if (auto fft = group_fft(step, part, PixelType::float32, LineOrder::consecutive, trial("T_RAMP", 2048)))
-      return *fft;
+    if (auto fft = group_fft(step, part, PixelType::float32, LineOrder::consecutive, 2048)) return *fft;
   }
   throw DeviceError(fmt::format("fdk: {} has too little local memory to filter rows", step.device().product));
 }
@@ -125,7 +129,8 @@ RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayo
       filtering_(filtering),
       fft_(longest_fitting_part(step, filtering.length)),
       weights_(step.table(filtering.weights.views)),
-      response_(step.table(ramp_response(filtering.length, filtering.weights.pixel, filtering.options))) {
+      response_(step.table(ramp_response(filtering.length, filtering.weights.pixel, filtering.options))),
+      circle_(fft_.length == filtering.length ? fft_.roots : step.table(unit_circle<float>(filtering.length))) {
   if (filtering.continued) ends_ = step.scratch(filtering.end_bytes(layout) * most_views);
   if (filtering.redundant) {
     const Redundancy& redundancy = *filtering.weights.redundancy;
@@ -187,7 +192,7 @@ void RampFilter::enqueue(const FilteredViews& views) const {
                        layout.rows, filtering_.length};
   fft_.launch(step_, kernel_named("filter_rows"), divide_up(part.lines, fft_.lines),
               arguments(source_of(part), reads(responses_ ? responses_->rows : response_), responses_ ? 1 : 0,
-                        overwrites(views.buffer), layout.width, layout.pitch));
+                        overwrites(views.buffer), layout.width, layout.pitch, reads(circle_)));
 }
 
 }  // namespace clvox::detail

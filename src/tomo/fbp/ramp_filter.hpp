@@ -51,6 +51,7 @@ class RampFilter {
   GroupFft fft_;  ///< Of a line, or of an even part of one that is too long.
   Buffer weights_;
   Buffer response_;
+  Buffer circle_;  ///< The roots of unity of a line that takes several turns.
   std::optional<Buffer> ends_;
 
   struct RedundancyTable {

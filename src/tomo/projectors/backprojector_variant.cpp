@@ -33,7 +33,7 @@ std::optional<BackprojectorVariant> tiled_variant(const KernelChoice& choice, co
   if (width > items) return std::nullopt;
   const std::int64_t height = round_up(rows, std::max<std::int64_t>(items / width, 8));
   // Rows that start half the banks apart let a square of work-items read two of them at once.
-  const std::int64_t pitch = round_up(columns + 8, 16) - 8;
+  const std::int64_t pitch = round_up(columns + 16 - trial("T_PITCH", 8), 16) - 16 + trial("T_PITCH", 8);
   if (patches * height * pitch * sizeof(cl_float2) + most_tiled_views * sizeof(cl_int4) >=
       local_memory_for(device, items))
     return std::nullopt;
@@ -49,7 +49,7 @@ std::optional<BackprojectorVariant> tiled_variant(const KernelChoice& choice, co
 std::optional<BackprojectorVariant> level_variant(const VoxelProjection& projection, const DeviceInfo& device) {
   constexpr int patch_lines = 1536;
   if (!projection.level() || device.largest_group < level_group_items) return std::nullopt;
-  const Index block{trial("T_LX", 64), 1, trial("T_LZ", 64)};
+  const Index block{64, 1, 64};
   const double footprint = projection.largest_footprint(block).value()[0];
   if (footprint > 380) return std::nullopt;
   const auto width = static_cast<int>(round_up(static_cast<std::int64_t>(footprint) + 3, 32));
@@ -68,15 +68,13 @@ std::optional<BackprojectorVariant> backprojector_variant(BackprojectorVariant::
   if (kind == BackprojectorVariant::Kind::vectors) return BackprojectorVariant{kind, {64, 16, 8}};
   if (kind == BackprojectorVariant::Kind::level) return level_variant(projection, device);
   if (kind == BackprojectorVariant::Kind::direct) {
-    const int side = device.largest_group >= 256 ? 16 : device.largest_group >= 64 ? 8 : 1;
+    const int side = device.largest_group >= 128 ? 16 : device.largest_group >= 64 ? 8 : 1;
     const std::int64_t slices = projection.volume_size()[1];
+    const int height = slices == 1 ? 1 : slices <= 4 ? 4 : 8;
+    // Left alone, NVIDIA's compiler takes so few registers that each load waits for the one before.
     return BackprojectorVariant{.kind = kind,
-                                .block = {trial("T_BX", side),
-                                          trial("T_BY", slices == 1   ? 1
-                                                        : slices <= 4 ? 4
-                                                                      : 8),
-                                          trial("T_BZ", side)},
-                                .registers = limits_registers(device) ? trial("T_REG", 64) : 0};
+                                .block = {side, height, std::min(side, 8)},
+                                .registers = limits_registers(device) ? trial("T_REG", 56) : 0};
   }
   // Groups wait at their barriers, so it takes four at once to keep local memory busy.
   const int registers = !limits_registers(device) ? 0 : projection.tilt() == Tilt::perspective ? 80 : 64;
@@ -124,9 +122,7 @@ BackprojectorVariant best_backprojector_variant(const Context& context, const Vo
   if (!variant && choice) variant = backprojector_variant(*choice, projection, device);
   if (variant) return *variant;
   variant = backprojector_variant(kind_for(device), projection, device);
-  return variant && is_worth_copying(*variant) && trial("T_DIRECT", 0) == 0
-             ? *variant
-             : *backprojector_variant(Kind::direct, projection, device);
+  return variant && is_worth_copying(*variant) ? *variant : *backprojector_variant(Kind::direct, projection, device);
 }
 
 }  // namespace clvox::detail

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engines/fft/trial.hpp"
 #include "plan/launches.hpp"
 #include "runtime/programs/library_kernels.hpp"
 #include "tomo/projectors/joseph.hpp"
@@ -34,7 +33,7 @@ std::int64_t ray_record_bytes(const Region& pixels) { return floats_per_record *
 // So few that their records take no more than the pixels do.
 std::int64_t views_to_record(const Region& pixels, std::int64_t bytes_per_view) {
   return std::clamp<std::int64_t>(std::min(most_record_bytes, 4 * pixels.count()) / bytes_per_view, 1,
-                                  trial("T_VIEWS", most_recorded_views));
+                                  most_recorded_views);
 }
 
 cl_int4 corner_argument(const Index& corner, bool flag = false) {
@@ -123,8 +122,8 @@ struct AdjointProjection {
 
   void by_fans(Step& step, const Piece& views, const Region& pixels) const {
     const Piece& out = step.outputs()[0];
-    const int across = trial("T_AX", 4);
-    const int high = scan->volume().size(1) < 4 ? 2 : trial("T_AY", 8);
+    constexpr int across = 4;
+    const int high = scan->volume().size(1) < 4 ? 2 : 12;
     const double taps = std::max(std::ceil(*rays_in_fans + 0.01), 2.0);
     const auto kernel = [&](std::string_view name) {
       return library_kernel(step.context(), "tomo/projectors/joseph_fans.cl", name,
@@ -132,13 +131,11 @@ struct AdjointProjection {
                              {"SIDE", 2},
                              {"ACROSS", across},
                              {"HIGH", high},
-                             {"FAST", trial("T_FAST", 1)},
-                             {"CLVOX_REGISTERS", trial("T_REG", 0)},
-                             {"TAPS", taps > trial("T_TAPS", most_fan_taps) ? 0 : static_cast<int>(taps)}});
+                             {"TAPS", taps > most_fan_taps ? 0 : static_cast<int>(taps)}});
     };
     const Kernel gather = kernel("gather_fans");
     // Work-items in neighbouring slices meet the same columns.
-    const Index group = gather.largest_group() >= 128 ? Index{trial("T_G0", 16), trial("T_G1", 8), 1} : Index{1, 1, 1};
+    const Index group = gather.largest_group() >= 128 ? Index{16, 8, 1} : Index{1, 1, 1};
     const Buffer ray_table = step.table(rays);
     const Buffer shadow_table = step.table(shadows);
     const FanRecords bytes(pixels);
@@ -171,7 +168,7 @@ struct AdjointProjection {
     const Piece views = as_floats(step, scan->name(), step.inputs()[0]);
     const Region pixels =
         scan->rows_under(step.outputs()[0].region()).with(2, views.region().start[2], views.region().size[2]);
-    if (rays_in_fans && trial("T_FANS", step.device().type != DeviceType::cpu ? 1 : 0) != 0) {
+    if (rays_in_fans && step.device().type != DeviceType::cpu) {
       by_fans(step, views, pixels);
     } else {
       by_rays(step, views, pixels);

@@ -100,15 +100,18 @@ std::array<HalfSpace, 4> VoxelProjection::beam(std::size_t view, const std::arra
 }
 
 VoxelProjection::Landing VoxelProjection::landing(const ProjectionMatrix& matrix, const Region& region) const {
-  Landing landing;
-  for (int corner = 0; corner < 8; ++corner) {
-    Vector image{matrix[0][3], matrix[1][3], matrix[2][3]};
-    for (int axis = 0; axis < 3; ++axis) {
-      const std::int64_t index = (corner >> axis & 1) != 0 ? region.end(axis) - 1 : region.start.at(axis);
-      for (std::size_t row = 0; row < 3; ++row) {
-        image[row] += matrix[row].at(axis) * static_cast<double>(index - middle_of(volume_size_.at(axis)));
-      }
+  // Each axis doubles the corners.
+  std::array<Vector, 8> images{Vector{matrix[0][3], matrix[1][3], matrix[2][3]}};
+  for (std::size_t axis = 0, count = 1; axis < 3; ++axis, count *= 2) {
+    const Vector step{matrix[0][axis], matrix[1][axis], matrix[2][axis]};
+    const std::int64_t first = region.start[axis] - middle_of(volume_size_[axis]);
+    for (std::size_t i = 0; i < count; ++i) {
+      images[count + i] = moved(images[i], step, static_cast<double>(first + region.size[axis] - 1));
+      images[i] = moved(images[i], step, static_cast<double>(first));
     }
+  }
+  Landing landing;
+  for (const Vector& image : images) {
     landing.least_w = std::min(landing.least_w, image[2]);
     for (std::size_t i = 0; i < 2; ++i) {
       landing.low[i] = std::min(landing.low[i], image[i] / image[2]);
