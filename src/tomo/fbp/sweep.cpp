@@ -23,7 +23,7 @@ DetectorBox rows_for(const Projections& scan, const Grid& slice, const SweepOpti
   const Grid& grid = scan.image.grid();
   DetectorBox box = options.preprocessing.crop.value_or(
       DetectorBox{{}, {static_cast<int>(grid.size(0)), static_cast<int>(grid.size(1))}});
-  if (options.preprocessing.paganin) return box;  // Its filter reaches far.
+  if (options.preprocessing.paganin || !options.preprocessing.scatter.empty()) return box;  // These two reach far.
   std::int64_t first = grid.size(1);
   std::int64_t end = 0;
   for (const double value : options.values) {
