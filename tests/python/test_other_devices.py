@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from layer import needs_command, needs_layer, own_cache, python_under, run_under
 from scipy import ndimage
-from support import COMMAND
+from support import COMMAND, full_only
 
 pytestmark = needs_layer
 
@@ -172,3 +172,42 @@ def test_without_doubles_measurements_are_narrowed_unless_that_loses_the_differe
                 print(error)
         """
     assert python_under("doubles=0", tmp_path, source).count("float32 is too coarse") == 2
+
+
+# Each is given float64 arrays: `a` and `b` of 12³ pixels, and `views` of the `orbit`.
+USES_OF_DOUBLES = {
+    "fdk": "clvox.fdk(views, orbit, grid, line_integrals=True)",
+    "forward_project": "clvox.forward_project(clvox.Image(a, grid), orbit, detector)",
+    "label_statistics": "clvox.label_statistics(np.floor(3 * a), intensity=b).columns['mean']",
+    "demons": "clvox.demons(a, b, iterations=2, dtype='float32')",
+    "back_project": "clvox.back_project(views, orbit, grid)",
+    "preprocess": "clvox.preprocess(views, orbit, flats=b[:1] + 1).image",
+    "cgls": "clvox.cgls(clvox.Projector(orbit, views.grid, grid), views, iterations=2)",
+    "drr": "clvox.Drr(clvox.Image(a, grid)).render(orbit, detector)",
+    "field": "clvox.resample(a, transform=clvox.Transform.displacement_field(field), dtype='float32')",
+    "register": "clvox.register(a, b).transform.matrix",
+}
+
+
+@pytest.mark.parametrize(
+    "name", [name if i < 3 else pytest.param(name, marks=full_only) for i, name in enumerate(USES_OF_DOUBLES)]
+)
+def test_without_doubles_other_operations_take_float64_as_numpy_rounds_it(tmp_path, name):
+    source = f"""
+        from scipy import ndimage
+        grid, detector = clvox.Grid.centered((12, 12, 12)), clvox.Grid.centered((12, 12))
+        orbit = clvox.Geometry.circle(12)
+        blob = ndimage.gaussian_filter(np.random.default_rng(4).random((13, 12, 12)), 1.5)
+        blob = (blob - blob.min()) / np.ptp(blob)
+
+        def result_for(dtype):
+            a, b = blob[1:].astype(dtype), blob[:-1].astype(dtype)
+            views = clvox.Image(a, grid)
+            field = clvox.Image(np.stack([a, b, a], -1), vector=True)
+            return np.asarray({USES_OF_DOUBLES[name]})
+
+        found = result_for(np.float64)
+        assert np.nanmax(np.abs(found)) > 0
+        np.testing.assert_allclose(found, result_for(np.float32), rtol=1e-5, atol=1e-6)
+        """
+    python_under("doubles=0", tmp_path, source)
