@@ -12,7 +12,7 @@ const std::vector<Guard>& guards() {
                         "objects/fill-holes", "objects/regional-maxima"};
     const Names labels{"labels/relabel", "labels/relabel-64-bit", "labels/statistics"};
     const Names transforms{"fft/convolution", "fft/richardson-lucy"};
-    const Names windows{"mean/small-box", "morphology/small-ball", "morphology/long-ball"};
+    const Names floods{"flood/h-maxima", "flood/watershed", "shapes/parts"};
     // Never destroyed, so that a static's destructor may run a filter.
     return new std::vector<Guard>{
         {"/random_lanes.cl", "", {"random/normal"}},
@@ -53,11 +53,21 @@ const std::vector<Guard>& guards() {
         {"/diffusion.cl", "", {"denoising/gradient-diffusion"}},
         {"/total_variation.cl", "", {"denoising/total-variation"}},
         {"/bilateral.cl", "", {"denoising/bilateral"}},
+        {"/bilateral_columns.cl", "", {"denoising/bilateral"}},
+        {"/non_local_means.cl", "", {"contrast/non-local-means"}},
+        {"/percentiles.cl", "", {"contrast/percentiles"}},
+        {"/contrast.cl", "look_up", {"contrast/match-histogram"}},
+        {"/contrast.cl", "", {"contrast/clahe"}},
+        {"/rolling_ball.cl", "", {"contrast/rolling-ball"}},
         {"/median.cl", "", {"median/27-values"}},
+        {"/rank_planes.cl", "", {"median/135-values"}},
+        {"/rank_tiles.cl", "", {"median/5041-values"}},
         {"/sliding_tiles.cl", "SUMS 0", {"morphology/small-ball"}},
-        {"/sliding_tiles.cl", "", windows},
-        {"/sliding_runs.cl", "SUMS 0", {"morphology/small-ball", "morphology/long-ball"}},
-        {"/sliding_runs.cl", "", windows},
+        {"/sliding_tiles.cl", "", {"mean/small-box"}},
+        {"/sliding_runs.cl", "", {"morphology/long-disc"}},
+        {"/sliding_levels.cl", "", {"morphology/long-ball"}},
+        {"/sliding_masks.cl", "", {"morphology/mask-ball"}},
+        {"/sliding_rows.cl", "", {"mean/small-box"}},
         {"/sliding_chunks.cl", "", {"mean/long-box"}},
 
         {"/pixel_moves.cl", "move_tiles", {"rearrange/permute"}},
@@ -67,6 +77,13 @@ const std::vector<Guard>& guards() {
         {"/sampling.cl", "TAPS 4", {"resample/cubic"}},
         {"/sampling.cl", "", {"resample/linear", "resample/cubic"}},
         {"/sampling_vectors.cl", "", {"resample/linear"}},
+        {"/pyramid.cl", "", {"registration/linear"}},
+        {"/points.cl", "", {"registration/linear"}},
+        {"/deformable.cl", "count_blocks", {"registration/deformable-information"}},
+        {"/deformable.cl", "weigh_bins", {"registration/deformable-information"}},
+        {"/deformable.cl", "", {"registration/deformable"}},
+        {"/phases.cl", "", {"registration/phase-correlation"}},
+        {"/fields.cl", "", {"registration/fields"}},
         {"/demons.cl", "", {"registration/demons"}},
 
         {"/forest.cl", "", objects},
@@ -76,6 +93,18 @@ const std::vector<Guard>& guards() {
         {"/label_slots.cl", "", labels},
         {"/label_order.cl", "", labels},
         {"/label_statistics.cl", "", {"labels/statistics"}},
+        {"/flood_pixels.cl", "SEEDED 1", {"flood/watershed"}},
+        {"/flood_pixels.cl", "", floods},
+        {"/flood_basins.cl", "SEEDED 1", {"flood/watershed"}},
+        {"/flood_basins.cl", "", floods},
+        {"/flood_images.cl", "SEEDED 1", {"flood/watershed"}},
+        {"/flood_images.cl", "", floods},
+        {"/flood_trees.cl", "", floods},
+        {"/label_parts.cl", "", {"shapes/parts"}},
+        {"/label_neighbours.cl", "majority", {"shapes/majority"}},
+        {"/label_neighbours.cl", "", {"shapes/outlines"}},
+        {"/expand_labels.cl", "", {"shapes/expand"}},
+        {"/canny.cl", "", {"shapes/canny"}},
         {"/distance_rows.cl", "", {"distance/signed"}},
         {"/distance_lines.cl", "", {"distance/signed"}},
 
@@ -94,10 +123,19 @@ const std::vector<Guard>& guards() {
         {"/joseph_fans.cl", "", {"projector/adjoint"}},
         {"/variation.cl", "", {"solvers/variation-step"}},
         {"/reduce_views.cl", "", {"fdk/find-axis"}},
+        {"/stripes.cl", "", {"preprocess/stripes-and-hardening"}},
+        {"/scatter.cl", "", {"preprocess/scatter"}},
         {"/paganin.cl", "", {"preprocess/paganin"}},
         {"/preprocess.cl",
          "",
          {"preprocess/flats-and-bins", "preprocess/blank-view-and-zinger", "preprocess/stripes-and-hardening"}},
+
+        {"/sum_taps.cl", "", {"itk/taps-in-doubles"}},
+        {"/slope_length.cl", "", {"itk/slopes-in-doubles"}},
+        {"/recurse_lines.cl", "", {"itk/recursion-in-doubles"}},
+        {"/sample_rows.cl", "", {"itk/sampling-in-doubles"}},
+        {"/bits.cl", "", {"itk/bits"}},
+        {"/paste.cl", "", {"itk/paste"}},
     };
   }();
   return *all;
