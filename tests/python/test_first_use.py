@@ -79,10 +79,10 @@ def test_another_variant_takes_the_place_of_a_miscompiled_one(driver):
 def test_every_file_of_kernels_has_a_guard_whose_checks_exist(tmp_path):
     guards = (ROOT / "src/selftest/guards.cpp").read_text()
     sources = (path.read_text() for path in (ROOT / "src").rglob("*.[ch]pp") if path.name != "guards.cpp")
-    named = {name for text in sources for name in re.findall(r'"([a-z_/]+\.cl)"', text)}
+    named = {name for text in sources for name in re.findall(r'"([a-z0-9_/]+\.cl)"', text)}
     files = {name for name in named if (ROOT / "kernels" / name).exists() and not name.startswith("expr/")}
     assert len(files) > 40
     guarded = tuple(re.findall(r'"(/\w+\.cl)",\s*""', guards))
     assert {name for name in files if not name.endswith(guarded)} == set()
     checks = set(run_under("", tmp_path, COMMAND, "selftest", "--list").stdout.split())
-    assert set(re.findall(r'"([a-z]+/[a-z0-9-]+)"', guards)) - checks == set()
+    assert set(re.findall(r'"([a-z0-9]+/[a-z0-9-]+)"', guards)) - checks == set()

@@ -196,7 +196,7 @@ def test_without_doubles_other_operations_take_float64_as_numpy_rounds_it(tmp_pa
     source = f"""
         from scipy import ndimage
         grid, detector = clvox.Grid.centered((12, 12, 12)), clvox.Grid.centered((12, 12))
-        orbit = clvox.Geometry.circle(12)
+        orbit = clvox.Geometry.circle(12, clvox.CircularView())
         blob = ndimage.gaussian_filter(np.random.default_rng(4).random((13, 12, 12)), 1.5)
         blob = (blob - blob.min()) / np.ptp(blob)
 
