@@ -4,8 +4,8 @@
 //
 // Blocks begin at each point of a lattice. Where they cover more than the window, neighbouring pixels share them.
 //
-// Macros: those of keys.cl; the block's sides BX, BY, BZ; how many cover the window, NX, NY, NZ; the lattice's steps
-// GX, GY, GZ; TOGETHER, how many words of a row are loaded as one aligned vector, which NX allows for.
+// Macros: those of keys.cl; the block's sides BX, BY, BZ; how many cover the window, NX, NY, NZ, fewer than 256 in all; the
+// lattice's steps GX, GY, GZ; HELD, the most words of a plane that are kept in registers.
 #include "common/part_view.h"
 #include "engines/rank/keys.cl"
 
@@ -43,67 +43,81 @@ kernel void make_planes(global const IN_T* restrict in, PartView from, global ui
   }
 }
 
-#if TOGETHER == 1
-typedef uint Words;
-#else
-typedef JOIN(uint, TOGETHER) Words;
-#endif
-#define LOADS (WORDS / TOGETHER)
-
-// GPUs count bits at a quarter of their rate, so three words are first added into two.
-INLINE int count_bits(const Words* words) {
-  Words ones = 0, twos = 0;
-  UNROLL for (int i = 0; i + 2 < LOADS; i += 3) {
-    const Words u = words[i], v = words[i + 1], w = words[i + 2];
-    ones += popcount(u ^ v ^ w);
-    twos += popcount((u & v) | (w & (u | v)));
+// Any function of three bits is one instruction on NVIDIA's GPUs, whose compiler would rearrange these for the worse.
+#ifdef __NV_CL_C_VERSION
+#define OF_THREE(name, formula, table)                                               \
+  INLINE uint name(uint a, uint b, uint c) {                                         \
+    uint result;                                                                     \
+    asm("lop3.b32 %0, %1, %2, %3, " #table ";" : "=r"(result) : "r"(a), "r"(b), "r"(c)); \
+    return result;                                                                   \
   }
-  UNROLL for (int i = LOADS / 3 * 3; i < LOADS; ++i) ones += popcount(words[i]);
-  ones += 2 * twos;
-#if TOGETHER == 1
-  return ones;
-#elif TOGETHER == 2
-  return ones.x + ones.y;
 #else
-  return ones.x + ones.y + ones.z + ones.w;
+#define OF_THREE(name, formula, table) \
+  INLINE uint name(uint a, uint b, uint c) { return formula; }
 #endif
+OF_THREE(plus_both, a ^ (b & c), 0x78)
+OF_THREE(carry_between, (a & ~b) | (b & ~c), 0x74)  // Of a sum bit's values before, between and after two additions.
+OF_THREE(sum_of, a ^ b ^ c, 0x96)
+OF_THREE(carry_of, (a & b) | (c & (a | b)), 0xE8)
+
+// How many bits both have set. GPUs count bits at a quarter of their rate, so the words are first added up bit by bit: two at
+// a time into a word of ones, their carries into a word of twos, and so on.
+INLINE int count_both(const uint* a, const uint* b) {
+  uint sum = WORDS % 2 == 1 ? a[WORDS - 1] & b[WORDS - 1] : 0, carries[WORDS / 2 + 1];
+  UNROLL for (int i = 0; i < WORDS / 2; ++i) {
+    const uint before = sum, between = plus_both(before, a[2 * i], b[2 * i]);
+    sum = plus_both(between, a[2 * i + 1], b[2 * i + 1]);
+    carries[i] = carry_between(before, between, sum);
+  }
+  int count = popcount(sum);
+#define ADD_CARRIES(level)                                              \
+  if (WORDS >> level > 0) {                                             \
+    sum = (WORDS >> level) % 2 == 1 ? carries[(WORDS >> level) - 1] : 0; \
+    UNROLL for (int i = 0; i < WORDS >> level >> 1; ++i) {              \
+      const uint before = sum, one = carries[2 * i], other = carries[2 * i + 1]; \
+      sum = sum_of(before, one, other);                                 \
+      carries[i] = carry_of(before, one, other);                        \
+    }                                                                   \
+    count += popcount(sum) << level;                                    \
+  }
+  ADD_CARRIES(1) ADD_CARRIES(2) ADD_CARRIES(3) ADD_CARRIES(4) ADD_CARRIES(5) ADD_CARRIES(6) ADD_CARRIES(7)
+  return count;
 }
 
-// The `i`th load of the window that begins at `corner`.
-INLINE Words load_words(global const uint* corner, int4 points, int i) {
-  const int row = i / (NX / TOGETHER);
-  global const uint* first = corner + (row / NY * (BZ / GZ) * points.y + row % NY * (BY / GY)) * points.x;
-  return ((global const Words*)first)[i % (NX / TOGETHER) * (BX / GX)];
+// The `i`th word of the window that begins at `corner`.
+INLINE uint word_at(global const uint* corner, int4 points, int i) {
+  const int row = i / NX;
+  return (corner + (row / NY * (BZ / GZ) * points.y + row % NY * (BY / GY)) * points.x)[i % NX * (BX / GX)];
 }
 
 // One work-item for each pixel. `masks` has the window's for each place between the lattice's points. `above` values
 // of the window rank above the answer.
-kernel void rank_by_planes(global const uint* restrict planes, int4 points, global const Words* restrict masks, int above,
+kernel void rank_by_planes(global const uint* restrict planes, int4 points, global const uint* restrict masks, int above,
                            global IN_T* restrict out, PartView to) {
   const int pixel = get_global_id(0), row = pixel / (to.high_x + 1);
   const uint x = pixel % (to.high_x + 1), y = row % (to.high_y + 1), z = row / (to.high_y + 1);
   if (z > to.high_z) return;
-  global const Words* own = masks + ((z % GZ * GY + y % GY) * GX * TOGETHER + x % (GX * TOGETHER)) * LOADS;
-  Words left[LOADS];
-  UNROLL for (int i = 0; i < LOADS; ++i) left[i] = own[i];
+  global const uint* own = masks + ((z % GZ * GY + y % GY) * GX + x % GX) * WORDS;
+  uint left[WORDS];
+  UNROLL for (int i = 0; i < WORDS; ++i) left[i] = own[i];
 
-  global const uint* corner = planes + ((z / GZ * points.y + y / GY) * points.x + x / (GX * TOGETHER) * TOGETHER);
+  global const uint* corner = planes + ((z / GZ * points.y + y / GY) * points.x + x / GX);
   KEY_T key = 0;
   uint flip = 0;
 #pragma nounroll
   for (int bit = BITS - 1; bit >= 0; --bit) {
     // The first HELD words stay in registers until the bit is known. The others are loaded again for the next bit.
-    Words words[LOADS], both[LOADS];
-    if (HELD < LOADS && bit < BITS - 1) {
-      UNROLL for (int i = HELD; i < LOADS; ++i) left[i] &= load_words(corner + (bit + 1) * points.w, points, i) ^ flip;
+    if (HELD < WORDS && bit < BITS - 1) {
+      UNROLL for (int i = HELD; i < WORDS; ++i) left[i] &= word_at(corner + (bit + 1) * points.w, points, i) ^ flip;
     }
-    UNROLL for (int i = 0; i < LOADS; ++i) words[i] = load_words(corner + bit * points.w, points, i), both[i] = left[i] & words[i];
-    const int ones = count_bits(both);
+    uint words[WORDS];
+    UNROLL for (int i = 0; i < WORDS; ++i) words[i] = word_at(corner + bit * points.w, points, i);
+    const int ones = count_both(left, words);
     const bool set = ones > above;
     above -= set ? 0 : ones;
     key = key << 1 | set;
     flip = set ? 0 : ~0u;
-    UNROLL for (int i = 0; i < LOADS && i < HELD; ++i) left[i] &= words[i] ^ flip;
+    UNROLL for (int i = 0; i < (HELD < WORDS ? HELD : WORDS); ++i) left[i] &= words[i] ^ flip;
   }
   out[to.origin + x * to.along_x + y * to.along_y + z * to.along_z] = pixel_of(key);
 }

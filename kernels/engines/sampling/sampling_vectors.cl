@@ -11,6 +11,8 @@ typedef JOIN(INDEX_T, 16) Offsets;
 // At any element's address.
 typedef JOIN(IN_T, 2) __attribute__((aligned(sizeof(IN_T)))) LoosePair;
 typedef Outputs __attribute__((aligned(sizeof(OUT_T)))) LooseOutputs;
+typedef ulong __attribute__((aligned(4))) LooseBits;  // A pair of floats that the compiler does not take apart.
+#define IS_FLOAT_float 1
 typedef float16 __attribute__((aligned(4))) LooseFloats;
 
 #define LANES(F) F(0), F(1), F(2), F(3), F(4), F(5), F(6), F(7), F(8), F(9), F(10), F(11), F(12), F(13), F(14), F(15)
@@ -53,9 +55,15 @@ INLINE Reals between(Reals a, Reals b, Weights w) {
 // The offsets are read from memory, which is faster than taking them out of vectors.
 INLINE Reals along_rows(global const IN_T* in, const volatile INDEX_T* offsets, Weights w) {
 #define PAIR(lane) *(global const LoosePair*)(in + offsets[lane])
+#define EIGHT_PAIRS(i) PAIR(i), PAIR(i + 1), PAIR(i + 4), PAIR(i + 5), PAIR(i + 8), PAIR(i + 9), PAIR(i + 12), PAIR(i + 13)
   // In this order, parting the pairs moves no float across the quarters of a vector.
-  const Inputs a = (Inputs)(PAIR(0), PAIR(1), PAIR(4), PAIR(5), PAIR(8), PAIR(9), PAIR(12), PAIR(13));
-  const Inputs b = (Inputs)(PAIR(2), PAIR(3), PAIR(6), PAIR(7), PAIR(10), PAIR(11), PAIR(14), PAIR(15));
+#if !JOIN(IS_FLOAT_, IN_T)
+  const Inputs a = (Inputs)(EIGHT_PAIRS(0)), b = (Inputs)(EIGHT_PAIRS(2));
+#else
+#undef PAIR
+#define PAIR(lane) *(global const LooseBits*)(in + offsets[lane])
+  const Inputs a = as_float16((ulong8)(EIGHT_PAIRS(0))), b = as_float16((ulong8)(EIGHT_PAIRS(2)));
+#endif
   const Inputs left = (Inputs)(a.s02, b.s02, a.s46, b.s46, a.s8a, b.s8a, a.sce, b.sce);
   const Inputs right = (Inputs)(a.s13, b.s13, a.s57, b.s57, a.s9b, b.s9b, a.sdf, b.sdf);
   return between(to_real16(left), to_real16(right), w);
@@ -138,6 +146,7 @@ INLINE void sample_inner_run(global const IN_T* restrict in, Places at, const lo
   EACH(a, AXES) ahead += (2 * RUN * at.step[a] >> 32) * at.stride[a];
   ROLLED for (int i = 0; i < RUN / 16; ++i) {
     ASK_FOR(in + ahead + taps[i].offsets.lanes[0]);
+    ASK_FOR(in + ahead + taps[i].offsets.lanes[15] + (AXES > 1 ? at.stride[1] : 0));
     ASK_FOR(out + 16 * i + 2 * RUN);
     *(global LooseOutputs*)(out + 16 * i) = interpolate(in, at, taps + i, true);
   }

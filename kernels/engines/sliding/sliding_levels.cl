@@ -1,4 +1,4 @@
-// The extreme under a large ball, for GPUs. The element is a bundle of runs along z. A group keeps a tile in local
+// The extreme under a large ball or cross, for GPUs. The element is a bundle of runs along z. A group keeps a tile in local
 // memory whose values are the extremes of such runs, and lengthens them level by level. At each level it takes in the runs
 // of that length, at one load each. A wide element is taken in patches, whose runs all fit in the tile.
 //

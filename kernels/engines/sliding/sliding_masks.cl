@@ -187,10 +187,13 @@ KERNEL cover_slices(global const NEAR_T* restrict reaches, global PIXEL_T* restr
 #define REACH(j) COVERS(*(global const Nears*)(column + ((j) - ball.first_z) * ball.slice))
     Covers covers[2 * BLOCK], before = 0, after = 0;
     UNROLL for (int i = 0; i < 2 * BLOCK; ++i) covers[i] = z + i >= first && z + i <= last ? REACH(z + i) : (Covers)0;
-#pragma unroll 4
-    for (int j = first; j < min(z, last + 1); ++j) before = max(before, REACH(j) - (Covers)(z - 1 - j));
-#pragma unroll 4
-    for (int j = max(z + 2 * BLOCK, first); j <= last; ++j) after = max(after, REACH(j) - (Covers)(j - z - 2 * BLOCK));
+    // Outwards from the block, until what has been found covers all of it.
+    for (int j = min(z - 1, last); j >= first && ANY(before <= (Covers)(2 * BLOCK)); j -= 8) {
+      UNROLL for (int k = 0; k < 8; ++k) before = max(before, REACH(max(j - k, first)) - (Covers)(z - 1 - j + k));
+    }
+    for (int j = max(z + 2 * BLOCK, first); j <= last && ANY(before + after <= (Covers)(2 * BLOCK + 1)); j += 8) {
+      UNROLL for (int k = 0; k < 8; ++k) after = max(after, REACH(min(j + k, last)) - (Covers)(j + k - z - 2 * BLOCK));
+    }
     UNROLL for (int i = 0; i < 2 * BLOCK; ++i) covers[i] = before = max(covers[i], before - (Covers)1);
     UNROLL for (int i = 2 * BLOCK - 1; i >= 0; --i) covers[i] = after = max(covers[i], after - (Covers)1);
     global PIXEL_T* target = out + (ROW_IN(to, y, z) + strip * LANES);

@@ -51,13 +51,7 @@ kernel void bilateral_columns(global const IN_T* restrict in, PartView from, glo
             const REAL difference = values[(turn + k) % CELL] - centre[k];
             const REAL step = fma(fabs(difference), steps.x, (REAL)-0.5f) + WHOLE, scaled = fma(step, steps.z, origin);
             const REAL weight = power_of_two(fma(-scaled, scaled, place));
-#if PREDICATES && REAL_BITS == 32 && defined(__NV_CL_C_VERSION)
-            asm("{.reg .pred p; setp.lt.f32 p, %2, %3; @p add.f32 %0, %0, %4; @p fma.rn.f32 %1, %4, %5, %1;}"
-                : "+f"(total[k]), "+f"(sum[k])
-                : "f"(step), "f"(last_step), "f"(weight), "f"(difference));
-#else
             if (step < last_step) total[k] += weight, sum[k] = fma(weight, difference, sum[k]);
-#endif
           }
           values[turn] = next;
           along += 1;

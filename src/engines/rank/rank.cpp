@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "engines/common/knob.hpp"
 #include "engines/common/pixel_range.hpp"
 #include "runtime/programs/registers.hpp"
 
@@ -14,23 +13,24 @@ namespace {
 
 // Enough for all the bit planes of the region, or for a few tiles around each of its pixels.
 std::uint64_t rank_scratch(const Ranking& filter, const Region& out) {
-  const double most_bytes = knob("RANK_MIB", 512) * 0x1p20;
+  constexpr double most_bytes = 512 << 20;
   auto bytes = static_cast<double>(32 * size_of(filter.image.type));
   for (int axis = 0; axis < 3; ++axis)
     bytes *= static_cast<double>(out.size.at(axis) + 2 * filter.window.radius().at(axis));
   return std::max(static_cast<std::uint64_t>(std::min(bytes, most_bytes)), least_tile_bytes(filter));
 }
 
-// The planes take two registers for each word.
-std::int64_t most_plane_words(const DeviceInfo& device) {
+// A work-item needs up to two registers for each word. Wide pixels have many planes, and in a plane their tiles sort
+// quickly.
+std::int64_t most_plane_words(const Ranking& filter, const DeviceInfo& device) {
   if (device.type == DeviceType::cpu) return 0;
-  return has_many_registers(device) ? 128 : 40;
+  if (!has_many_registers(device)) return 40;
+  return size_of(filter.image.type) > 2 && filter.window.radius()[2] == 0 ? 80 : 128;
 }
 
 void enqueue_rank(const Ranking& filter, Step& step) {
   const std::uint64_t bytes = rank_scratch(filter, step.outputs()[0].region());
-  const std::int64_t words = knob("RANK_WORDS", static_cast<int>(most_plane_words(step.device())));
-  if (const auto blocks = bit_blocks(filter.window.radius(), words)) {
+  if (const auto blocks = bit_blocks(filter.window.radius(), most_plane_words(filter, step.device()))) {
     enqueue_rank_planes(filter, *blocks, bytes, step);
   } else {
     enqueue_rank_tiles(filter, bytes, step);

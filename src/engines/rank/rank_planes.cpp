@@ -11,6 +11,8 @@
 namespace clvox::detail {
 namespace {
 
+constexpr std::int64_t most_plane_bytes = 128 << 20;
+
 std::int64_t product_of(const Index& index) { return index[0] * index[1] * index[2]; }
 
 /// The place of the `number`th pixel in a box with these sides.
@@ -19,8 +21,8 @@ Index place_in(const Index& sides, std::int64_t number) {
 }
 
 // The lattice is as coarse as the blocks' overhang allows, and has every block's corner on it.
-BitBlocks cover_with(const Index& side, const Index& radius, int together) {
-  BitBlocks blocks{side, {}, {}, together};
+BitBlocks cover_with(const Index& side, const Index& radius) {
+  BitBlocks blocks{side, {}, {}};
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t width = 2 * radius.at(axis) + 1;
     const std::int64_t count = divide_up(width, side.at(axis));
@@ -29,17 +31,15 @@ BitBlocks cover_with(const Index& side, const Index& radius, int together) {
     blocks.count.at(axis) = count;
     blocks.step.at(axis) = step;
   }
-  blocks.count[0] = round_up(blocks.count[0] + together - 1, together);
   return blocks;
 }
 
 // For each place between the lattice's points, and each block, the bits of the pixels under the window.
 std::vector<cl_uint> window_masks(const Element& window, const BitBlocks& blocks) {
   std::vector<cl_uint> masks;
-  const Index phases{blocks.step[0] * blocks.together, blocks.step[1], blocks.step[2]};
-  for (std::int64_t phase = 0; phase < product_of(phases); ++phase) {
+  for (std::int64_t phase = 0; phase < product_of(blocks.step); ++phase) {
     for (std::int64_t word = 0; word < product_of(blocks.count); ++word) {
-      const Index pixel = place_in(phases, phase);
+      const Index pixel = place_in(blocks.step, phase);
       const Index block = place_in(blocks.count, word);
       cl_uint mask = 0;
       for (std::int64_t bit = 0; bit < product_of(blocks.side); ++bit) {
@@ -60,7 +60,6 @@ Index lattice_for(const Index& size, const BitBlocks& blocks) {
     points.at(axis) =
         divide_up(size.at(axis) + (blocks.count.at(axis) - 1) * blocks.side.at(axis), blocks.step.at(axis));
   }
-  points[0] = round_up(points[0], blocks.together);
   return points;
 }
 
@@ -78,8 +77,7 @@ Index plane_part(Index size, const BitBlocks& blocks, std::int64_t most_points, 
 Defines plane_defines(PixelType type, const BitBlocks& blocks) {
   Defines defines = key_defines(type);
   defines.emplace_back("IN_T", type);
-  defines.emplace_back("TOGETHER", blocks.together);
-  defines.emplace_back("HELD", knob("RANK_HELD", 128) / blocks.together);
+  defines.emplace_back("HELD", knob("RANK_HELD", 80));
   for (int axis = 0; axis < 3; ++axis) {
     defines.emplace_back(std::string{'B', "XYZ"[axis]}, blocks.side.at(axis));
     defines.emplace_back(std::string{'N', "XYZ"[axis]}, blocks.count.at(axis));
@@ -92,17 +90,16 @@ Defines plane_defines(PixelType type, const BitBlocks& blocks) {
 
 std::optional<BitBlocks> bit_blocks(const Index& radius, std::int64_t most_words) {
   // Writing a word of a plane and reading it back costs as much as counting in this many.
-  const double making = knob("RANK_MAKING", 10);
+  constexpr double making = 10;
   std::optional<BitBlocks> best;
   double least = INFINITY;
   for (std::int64_t z = 1; z <= (radius[2] > 0 ? 32 : 1); ++z) {
     for (std::int64_t y = 1; y <= (radius[1] > 0 ? 32 / z : 1); ++y) {
       for (std::int64_t x = 1; x <= 32 / (y * z); ++x) {
-        const BitBlocks blocks = cover_with({x, y, z}, radius, x == 1 && radius[0] > 0 ? knob("RANK_TOGETHER", 2) : 1);
+        const BitBlocks blocks = cover_with({x, y, z}, radius);
         const std::int64_t words = product_of(blocks.count);
         // Words in one row share their address and their lines of the cache.
-        const double cost = static_cast<double>(words) * (blocks.together > 1 ? knob("RANK_CHEAP", 7) / 10.0 : 1) +
-                            0.25 * static_cast<double>(blocks.count[1] * blocks.count[2]) +
+        const double cost = static_cast<double>(words) + 0.25 * static_cast<double>(blocks.count[1] * blocks.count[2]) +
                             making / static_cast<double>(product_of(blocks.step));
         if (words <= most_words && cost < least) least = cost, best = blocks;
       }
@@ -120,7 +117,7 @@ void enqueue_rank_planes(const Ranking& filter, const BitBlocks& blocks, std::ui
   const Buffer masks = step.table(window_masks(filter.window, blocks));
 
   const auto bits = static_cast<std::int64_t>(8 * size_of(in.type()));
-  const std::int64_t room = std::min<std::int64_t>(static_cast<std::int64_t>(bytes), knob("RANK_PLANE_MIB", 128) << 20);
+  const std::int64_t room = std::min<std::int64_t>(static_cast<std::int64_t>(bytes), most_plane_bytes);
   const std::int64_t most_pixels = work_per_launch(step.device(), 1 << 28) / (bits * product_of(blocks.count));
   const Index size =
       plane_part(out.region().size, blocks, room / (4 * bits), std::min<std::int64_t>(most_pixels, 1 << 30));

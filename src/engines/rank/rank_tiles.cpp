@@ -3,7 +3,6 @@
 #include <cmath>
 #include <vector>
 
-#include "engines/common/knob.hpp"
 #include "engines/common/part_view.hpp"
 #include "engines/rank/rank.hpp"
 #include "engines/rank/structs.h"
@@ -24,14 +23,17 @@ struct TileWorkers {
   double sorting;    ///< A pixel, in one pass.
   double comparing;  ///< A pixel's page with the window's.
   double turning;    ///< A page.
+
+  /// A GPU's core needs a few to be busy. With more, their tiles outgrow the cache.
+  int groups_per_core() const { return items == 1 ? 1 : 512 / items; }
 };
 
 constexpr TileWorkers cpu_workers{1, cpu_lanes, 8, 5, 0.07, 14};
 
 TileWorkers workers_of(const DeviceInfo& device) {
   if (device.type == DeviceType::cpu || device.largest_group < 32) return cpu_workers;
-  const auto items = std::bit_floor(std::min<std::size_t>(device.largest_group, knob("RANK_ITEMS", 256)));
-  return {static_cast<int>(items), 1, knob("RANK_DIGIT", 4), knob("RANK_SORTING", 6) * 1.0, 0.06, 10};
+  const auto items = std::bit_floor(std::min<std::size_t>(device.largest_group, 256));
+  return {static_cast<int>(items), 1, 4, 6, 0.06, 10};
 }
 
 /// A tile of results with the margins that their windows reach into.
@@ -91,10 +93,8 @@ std::vector<std::int64_t> tile_sides(std::int64_t length, std::int64_t granule) 
 /// The tile with which `cores` finish a region first, in `bytes` of scratch.
 RankTile best_tile(const Ranking& filter, const Index& region, const TileWorkers& workers, int cores,
                    std::uint64_t bytes) {
-  // A GPU's core needs several groups to be busy.
-  const double at_once = workers.items == 1 ? cores : cores * 512.0 / workers.items;
+  const double at_once = static_cast<double>(cores) * workers.groups_per_core();
   RankTile best(filter, {workers.lanes, 1, 1});
-  if (knob("RANK_X", 0) > 0) return {filter, {knob("RANK_X", 0), knob("RANK_Y", 0), knob("RANK_Z", 1)}};
   double least = INFINITY;
   for (const std::int64_t z : tile_sides(region[2], 1)) {
     for (const std::int64_t y : tile_sides(region[1], 1)) {
@@ -182,8 +182,7 @@ void enqueue_rank_tiles(const Ranking& filter, std::uint64_t bytes, Step& step) 
   const Piece& out = step.outputs()[0];
   const TileWorkers workers = workers_of(step.device());
   const int cores = std::max(step.device().cores, 1);
-  const LaunchCut cut{even_cut(out.region(), {1, 1, 1}, 1 << 30).sides};
-  Index part_size = cut.sides;
+  Index part_size = even_cut(out.region(), {1, 1, 1}, 1 << 30).sides;
   part_size[0] = std::min<std::int64_t>(part_size[0], 1 << 29);
   const RankTile tile = best_tile(filter, part_size, workers, cores, bytes);
   const Kernel kernel = rank_tile_kernel(filter, tile, workers, step);
@@ -191,9 +190,8 @@ void enqueue_rank_tiles(const Ranking& filter, std::uint64_t bytes, Step& step) 
   const Buffer table = step.table(columns);
 
   const Index most = tile.counts(part_size);
-  const std::int64_t groups =
-      std::min({most[0] * most[1] * most[2], static_cast<std::int64_t>(bytes / tile.bytes()),
-                std::int64_t{cores} * (workers.items == 1 ? 4 : knob("RANK_BUSY", 512) / workers.items)});
+  const std::int64_t groups = std::min({most[0] * most[1] * most[2], static_cast<std::int64_t>(bytes / tile.bytes()),
+                                        std::int64_t{cores} * (workers.items == 1 ? 4 : workers.groups_per_core())});
   const Buffer scratch = step.scratch(groups * tile.bytes());
   const auto affordable = static_cast<double>(work_per_launch(step.device(), 1 << 26)) / tile.cycles(workers);
   const std::int64_t each = round_up(static_cast<std::int64_t>(affordable) + 1, groups);

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "engines/common/knob.hpp"
 #include "engines/common/pixel_range.hpp"
 #include "engines/separable/separable.hpp"
 #include "image/checks.hpp"
@@ -15,9 +14,7 @@ namespace {
 
 constexpr int largest_box_radius = 1'000'000;
 
-bool slides_vectors(const DeviceInfo& device) {
-  return (device.type == DeviceType::cpu && knob("AS_GPU", 0) == 0) || device.largest_group < 64;
-}
+bool slides_vectors(const DeviceInfo& device) { return device.type == DeviceType::cpu || device.largest_group < 64; }
 
 // A choice is the method and a group's work-items, and for tiles also their width and the rows of a work-item.
 SlidingVariant sliding_variant(const Sliding& filter, const Step& step) {
@@ -65,7 +62,7 @@ Candidates sliding_candidates(const Sliding& filter, const DeviceInfo& device) {
   if (cpu && box && largest <= largest_rows_radius && filter.input.components == 1)
     all.add({static_cast<int>(SlidingMethod::rows), 1, 0, 0});
   const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= 25;
-  const bool solid = filter.element == StructuringElement::ball && filter.radius[1] > 0 && filter.radius[2] > 0;
+  const bool solid = !box && filter.radius[1] > 0 && filter.radius[2] > 0;
   if (solid && !cpu && device.local_memory >= 26 << 10) {
     all.add({static_cast<int>(SlidingMethod::levels), device.largest_group >= 256 ? 256 : 64, 0, 0});
   } else if (!box || (cpu && few_rows && filter.radius[0] <= largest_run_radius && filter.input.components == 1)) {

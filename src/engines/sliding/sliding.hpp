@@ -46,7 +46,7 @@ enum class SlidingMethod {
   tiles,   ///< For GPUs and small windows: one trip through memory.
   runs,    ///< Any window of one component, at one load for each of its rows.
   passes,  ///< Boxes: one trip per axis, whatever the radius.
-  levels,  ///< For GPUs and large balls in volumes: one load from local memory for each of their runs.
+  levels,  ///< For GPUs and large balls or crosses in volumes: one load from local memory for each of their runs.
   rows,    ///< For CPUs and small boxes: one trip through memory.
 };
 

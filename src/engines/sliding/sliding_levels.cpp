@@ -1,4 +1,4 @@
-// Large balls of three dimensions, on GPUs.
+// Large balls and crosses of three dimensions, on GPUs.
 
 #include <algorithm>
 #include <vector>
@@ -17,10 +17,19 @@ struct LevelTile {
   int width, height, slices, patch;
 };
 
-// A work-item holds at most 32 of the tile's values, and the tile takes 24 KiB or less.
-LevelTile level_tile(std::size_t pixel_bytes, int items) {
-  if (items < 256 || pixel_bytes == 8) return {32, items / 8, pixel_bytes < 4 ? 2 : 1, items < 256 ? 17 : 25};
-  return {knob("LEVEL_TX", 64), knob("LEVEL_TY", 32), pixel_bytes < 4 ? 2 : 1, knob("LEVEL_PATCH", 33)};
+// The side of the even patches that an axis of the element is cut into.
+std::int64_t even_side(std::int64_t radius, int longest) {
+  return divide_up(2 * radius + 1, divide_up(2 * radius + 1, longest));
+}
+
+// A work-item holds at most 32 of the tile's values, and the tile takes 25 KiB or less. Patches come in few sizes,
+// since each is compiled anew.
+LevelTile level_tile(const Sliding& filter, int items) {
+  const std::size_t bytes = size_of(filter.input.type);
+  const int longest = items < 256 ? 17 : bytes == 8 ? 25 : knob("LEVEL_PATCH", 49);
+  const std::int64_t side = std::max(even_side(filter.radius[0], longest), even_side(filter.radius[1], longest));
+  const int patch = static_cast<int>(round_up(std::max<std::int64_t>(side, 17) - 1, 8)) + 1;
+  return {items == 256 && bytes < 8 && patch <= knob("LEVEL_WIDE", 25) ? 64 : 32, items / 8, bytes < 4 ? 2 : 1, patch};
 }
 
 struct LevelTable {
@@ -51,15 +60,13 @@ void add_patch(LevelTable& table, const Element& element, const Region& patch, c
 
 LevelTable level_table(const Element& element, const LevelTile& tile) {
   const Index& r = element.radius();
-  const auto even_side = [&](int axis) {
-    return divide_up(2 * r.at(axis) + 1, divide_up(2 * r.at(axis) + 1, tile.patch));
-  };
+  const std::int64_t width = even_side(r[0], tile.patch);
+  const std::int64_t height = even_side(r[1], tile.patch);
   LevelTable table;
-  for (std::int64_t dy = -r[1]; dy <= r[1]; dy += even_side(1)) {
-    for (std::int64_t dx = -r[0]; dx <= r[0]; dx += even_side(0)) {
-      const Index size{std::min(even_side(0), r[0] + 1 - dx), std::min(even_side(1), r[1] + 1 - dy), 1};
-      add_patch(table, element, {{dx, dy, 0}, size}, tile);
-    }
+  for (std::int64_t dy = -r[1]; dy <= r[1]; dy += height) {
+    for (std::int64_t dx = -r[0]; dx <= r[0]; dx += width)
+      add_patch(table, element, {{dx, dy, 0}, {std::min(width, r[0] + 1 - dx), std::min(height, r[1] + 1 - dy), 1}},
+                tile);
   }
   return table;
 }
@@ -67,7 +74,7 @@ LevelTable level_table(const Element& element, const LevelTile& tile) {
 }  // namespace
 
 void enqueue_levels(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, Step& step) {
-  const LevelTile tile = level_tile(size_of(filter.input.type), variant.items);
+  const LevelTile tile = level_tile(filter, variant.items);
   Defines defines = sliding_defines(filter, filter.input.type, variant, task, 1);
   defines.insert(defines.end(),
                  {{"TX", tile.width}, {"TY", tile.height}, {"SLICES", tile.slices}, {"PATCH", tile.patch}});

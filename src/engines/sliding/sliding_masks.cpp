@@ -4,7 +4,6 @@
 #include <functional>
 #include <vector>
 
-#include "engines/common/knob.hpp"
 #include "engines/common/part_view.hpp"
 #include "engines/common/pixel_range.hpp"
 #include "engines/sliding/sliding.hpp"
@@ -156,8 +155,7 @@ std::uint64_t least_bits(PixelType type) {
 bool suits_masks(const Sliding& filter, bool in_vectors) {
   // A smaller ball costs less as one of any values.
   const Index& r = filter.radius;
-  const bool large =
-      std::ranges::max(r) >= knob("MASK_FROM", 8) && (!in_vectors || (2 * r[1] + 1) * (2 * r[2] + 1) + 8 * r[0] >= 500);
+  const bool large = std::ranges::max(r) >= 8 && (!in_vectors || (2 * r[1] + 1) * (2 * r[2] + 1) + 8 * r[0] >= 500);
   return large && filter.values != SlidingValues::any && filter.element == StructuringElement::ball &&
          std::ranges::max(filter.bounds.size) < largest_sliding_index / 2;
 }

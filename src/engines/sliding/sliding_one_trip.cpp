@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "engines/common/knob.hpp"
 #include "engines/common/part_view.hpp"
 #include "engines/separable/separable.hpp"
 #include "engines/sliding/sliding.hpp"
@@ -46,15 +45,14 @@ std::vector<cl_int4> runs_of(const Sliding& filter, int ry, int rz) {
 }  // namespace
 
 void add_tiles(Candidates& all, const Sliding& filter, const DeviceInfo& device) {
-  // Beyond these a box is faster in passes, and the unfinished results of the others no longer fit in registers.
+  // Beyond these a box is faster in passes, a ball in a volume takes over a second to compile, and the unfinished
+  // results of the others no longer fit in registers.
+  const bool solid_ball = filter.element == StructuringElement::ball && filter.radius[1] > 0 && filter.radius[2] > 0;
+  const int most = filter.element == StructuringElement::box ? 5 : solid_ball ? 7 : 16;
   const std::int64_t largest = std::ranges::max(filter.radius);
   const Index& size = filter.bounds.size;
-  if (largest > (filter.element == StructuringElement::box ? 5
-                 : filter.element == StructuringElement::ball && filter.radius[1] > 0 && filter.radius[2] > 0
-                     ? knob("TILES_TO", 7)
-                     : 16) ||
-      filter.input.components > 1 || (size[0] + 2 * largest) * (size[1] + 2 * largest) > largest_sliding_index ||
-      size[2] > largest_sliding_index) {
+  if (largest > most || filter.input.components > 1 ||
+      (size[0] + 2 * largest) * (size[1] + 2 * largest) > largest_sliding_index || size[2] > largest_sliding_index) {
     return;
   }
   const std::size_t bytes = size_of(tile_type(filter));

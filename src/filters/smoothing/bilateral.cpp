@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "engines/common/data_scales.hpp"
-#include "engines/common/knob.hpp"
 #include "engines/common/part_view.hpp"
 #include "engines/common/reals.hpp"
 #include "engines/neighbourhood/neighbourhood.hpp"
@@ -98,11 +97,10 @@ void enqueue_bilateral_columns(BilateralWeights weights, Step& step) {
     return view;
   };
   const PixelType real = reals_for(in.type(), out.type());
-  const int cell = r[1] == 0 ? 1 : knob("BILATERAL_CELL", real == PixelType::float64 ? 4 : 8);
+  const int cell = r[1] == 0 ? 1 : real == PixelType::float64 ? 4 : 8;
   Defines defines = pixel_defines(in.type(), real, out.type());
   defines.insert(defines.end(), {{"REAL_BITS", 8 * size_of(real)},
                                  {"CELL", cell},
-                                 {"PREDICATES", knob("PREDICATES", 0)},
                                  {"STRIDE_T", in.info().values() < INT32_MAX ? PixelType::int32 : PixelType::int64},
                                  {"TRUNCATES", weights.truncates}});
   const Kernel kernel =
@@ -143,7 +141,7 @@ Plan weighted_mean_plan(const BilateralWeights& weights, const ImageInfo& input,
       .remedy = "lower domain_sigma, which is in millimetres unless it has a unit, or the radius"};
   Plan plan = neighbourhood_plan("bilateral_filter", filter, input, {input.grid, type, input.components});
   plan.enqueue = [weights, in_vectors = plan.enqueue](Step& step) {
-    if (step.device().type == DeviceType::cpu && knob("BILATERAL_COLUMNS", 0) == 0) {
+    if (step.device().type == DeviceType::cpu) {
       in_vectors(step);
     } else {
       enqueue_bilateral_columns(weights, step);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "engines/common/knob.hpp"
 #include "engines/common/pixel_range.hpp"
 #include "engines/neighbourhood/neighbourhood.hpp"
 #include "engines/pointwise/narrowing.hpp"
@@ -65,11 +64,11 @@ Plan ranking_plan(const std::string& name, const PercentileOptions& options, con
   const auto rank =
       std::min(static_cast<std::int64_t>(static_cast<double>(count) * options.percentile / 100), count - 1);
   const bool middle_of_box = options.element == StructuringElement::box && rank == count / 2;
-  if (!middle_of_box || count > knob("RANK_NETWORK", largest_network))
-    return rank_plan(name, {window, count, rank, input});
+  if (!middle_of_box || count > largest_network) return rank_plan(name, {window, count, rank, input});
   Plan network = neighbourhood_plan(name, median_neighbourhood(window.radius(), input), input, input);
-  if (count <= small_network || size_of(input.type) > 2) return network;
-  // Narrow pixels have few bit planes, which a GPU takes faster than a large network.
+  if (count <= (size_of(input.type) > 2 ? 49 : small_network)) return network;
+  // A GPU's compiler takes seconds for a larger network. Bit planes are about as fast there, or faster for narrow
+  // pixels.
   Plan plan = rank_plan(name, {window, count, rank, input});
   plan.enqueue = [by_planes = plan.enqueue, by_network = network.enqueue](Step& step) {
     (step.device().type == DeviceType::cpu ? by_network : by_planes)(step);
@@ -106,7 +105,7 @@ Neighbourhood detail::median_neighbourhood(const Index& radius, const ImageInfo&
     const bool small = Element(StructuringElement::box, radius).count() <= small_network;
     filter.cell = small ? 4 : 2;
     filter.tunable = small ? "median.small" : "median.large";
-    filter.largest_cell = size_of(input.type) < 8 ? knob("RANK_CELL", 8) : filter.cell;
+    filter.largest_cell = size_of(input.type) < 8 ? (small ? 8 : 4) : filter.cell;
     filter.fills_registers = true;
   }
   return filter;

@@ -128,12 +128,13 @@ TEST_CASE("rows give a small box's extremes and means") {
   check(variant, extreme_kinds, StructuringElement::box, {3, 2, 1}, {Grid({167, 9, 3}), PixelType::int8});
 }
 
-TEST_CASE("levels give a ball's extremes, in one patch and in several") {
+TEST_CASE("levels give the extremes of balls and crosses, in one patch and in several") {
   for (const auto& [items, type] : {std::pair(256, PixelType::int16), {64, PixelType::float32}}) {
     if (test_context().device().largest_group < static_cast<std::size_t>(items)) continue;
     const SlidingVariant variant = variant_of(SlidingMethod::levels, items);
     check(variant, extreme_kinds, StructuringElement::ball, {3, 2, 4}, {Grid({67, 35, 5}), type});
-    check(variant, extreme_kinds, StructuringElement::ball, {18, 17, 1}, {Grid({21, 19, 3}), type});
+    check(variant, extreme_kinds, StructuringElement::ball, {25, 9, 1}, {Grid({29, 11, 3}), type});
+    check(variant, extreme_kinds, StructuringElement::cross, {3, 2, 4}, {Grid({67, 35, 5}), type});
   }
 }
 
