@@ -6,6 +6,7 @@
 #include <set>
 
 #include "clvox/filters/labels.hpp"
+#include "clvox/filters/objects.hpp"
 #include "clvox/filters/threshold.hpp"
 #include "clvox/filters/watershed.hpp"
 #include "selftest/segmentation_checks.hpp"
@@ -124,13 +125,23 @@ Comparison edge_of_a_step(const Trial& trial) {
   return {canny(trial.upload(u), {0.0, 0.01, 0.02}), u.map([](const Index& p) { return p[0] == 17 ? 255 : 0; })};
 }
 
+// A bar of three by three pixels through the whole image leaves its middle line. Its ends are not judged.
+Comparison thinned_bar(const Trial& trial) {
+  const auto from_middle = [](const Index& p) { return std::max(std::abs(p[1] - 3), std::abs(p[2] - 3)); };
+  const Field u(Grid(trial.grid().sizes()), [&](const Index& p) { return from_middle(p) < 2 ? 1 : 0; });
+  return {skeleton(trial.upload(u, PixelType::uint8)), u.map([&](const Index& p) -> double {
+            if (p[0] < 2 || p[0] + 2 >= u.size[0]) return NAN;
+            return from_middle(p) == 0 ? 1 : 0;
+          })};
+}
+
 }  // namespace
 
 Checks shape_checks() {
   return {{"flood/watershed", 0, flooded_basins},   {"flood/h-maxima", 0, levelled_peaks},
           {"shapes/parts", 0, parts_of_labels},     {"shapes/outlines", 0, outlined_labels},
           {"shapes/majority", 0, commonest_labels}, {"shapes/expand", 0, expanded_labels},
-          {"shapes/canny", 0, edge_of_a_step}};
+          {"shapes/skeleton", 0, thinned_bar},      {"shapes/canny", 0, edge_of_a_step}};
 }
 
 }  // namespace clvox::selftest

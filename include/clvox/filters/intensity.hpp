@@ -69,10 +69,16 @@ struct NormalizePercentilesOptions {
 CLVOX_API AnyImage normalize_percentiles(const AnyImage& image, const NormalizePercentilesOptions& options = {},
                                          const Call& call = {});
 
-/// Gives each pixel the value that has the same percentile in `reference`, which may lie on any grid. Integers that
-/// span up to 65,536 levels are counted level by level, and other values in 16,384 bins. The result is real.
+struct MatchHistogramOptions {
+  /// Unset: integers that span up to 65,536 levels are counted level by level, and other values in 16,384 bins.
+  std::optional<int> bins{};
+};
+
+/// Gives each pixel the value that has the same percentile in `reference`, which may lie on any grid. The result is
+/// real.
 /// @throws InvalidArgument if an image has several components, or no finite value.
-CLVOX_API AnyImage match_histogram(const AnyImage& image, const AnyImage& reference, const Call& call = {});
+CLVOX_API AnyImage match_histogram(const AnyImage& image, const AnyImage& reference,
+                                   const MatchHistogramOptions& options = {}, const Call& call = {});
 
 struct ClaheOptions {
   double clip_limit{3};   ///< The most that one of the 256 bins may hold, in multiples of their mean.

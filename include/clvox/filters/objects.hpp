@@ -55,4 +55,12 @@ struct RegionalMaximaOptions {
 CLVOX_API AnyImage regional_maxima(const AnyImage& image, const RegionalMaximaOptions& options = {},
                                    const Call& call = {});
 
+/// Thins the objects to lines of one pixel, and keeps their parts, tunnels and cavities. Objects are connected across
+/// edges and corners too. The pixels that stay keep their values. It waits for the device, and cannot be split.
+CLVOX_API AnyImage skeleton(const AnyImage& mask, const Call& call = {});
+
+/// The physical diameter of the largest ball that holds a pixel and no background, as float32. The radii that are tried
+/// are whole pixels of the finest spacing, and beyond 32 of those about 3% apart. The image's border is no background.
+CLVOX_API AnyImage local_thickness(const AnyImage& mask, const Call& call = {});
+
 }  // namespace clvox

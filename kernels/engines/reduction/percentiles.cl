@@ -26,6 +26,20 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void count_digits(glob
   for (int i = get_local_id(0); i < 2 << DIGIT; i += ITEMS) counts[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   for (long i = skipped + first_value(count), end = skipped + end_value(count); i < end; i += VALUE_STEP) {
+#if ITEMS == 1
+    // After the first pass few values have the prefixes, so a CPU looks at many at once.
+    if (i % 32 == 0 && i + 32 <= end) {
+      int found = 0;
+      for (int k = 0; k < 32; ++k) {
+        const BITS_T begins = key_of(in[i + k]) >> shift >> width;
+        found |= (begins == (BITS_T)first) | (begins == (BITS_T)second);
+      }
+      if (!found) {
+        i += 31;
+        continue;
+      }
+    }
+#endif
     const IN_T value = in[i];
     const BITS_T key = key_of(value) >> shift, prefix = key >> width;
     if ((prefix != (BITS_T)first) & (prefix != (BITS_T)second) || value != value || (HAS_MASK && mask[i] == 0)) continue;

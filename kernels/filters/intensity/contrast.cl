@@ -17,8 +17,9 @@ kernel void look_up(global OUT_T* restrict out, global const IN_T* restrict in, 
 }
 
 inline int bin_of(IN_T value, REAL lower, REAL scale) {
-  const REAL place = ((REAL)value - lower) * scale;
-  return place > 0 ? (place < BINS - 1 ? (int)place : BINS - 1) : 0;
+  if (sizeof(IN_T) == 1) return (int)value - (int)lower;
+  const REAL place = ((REAL)value - lower) * scale, above = place > 0 ? place : 0;
+  return (int)(above < BINS - 1 ? above : BINS - 1);
 }
 
 kernel void clear_tiles(global uint* counts, long count) { FOR_EACH_ELEMENT(i, count) counts[i] = 0; }
@@ -56,9 +57,9 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void count_tiles(globa
 }
 
 // The tile whose centre is at or before a pixel, and the weight of the next one.
-inline int tile_before(long pixel, float tiles_per_pixel, int tiles, float* share) {
+inline int tile_before(int pixel, float tiles_per_pixel, int tiles, float* share) {
   const float exact = ((float)pixel + 0.5f) * tiles_per_pixel - 0.5f;
-  const float place = exact > 0 ? (exact < tiles - 1 ? exact : tiles - 1) : 0;
+  const float above = exact > 0 ? exact : 0, place = above < tiles - 1 ? above : tiles - 1;
   const int tile = max(min((int)place, tiles - 2), 0);
   *share = place - tile;
   return tile;
@@ -76,11 +77,25 @@ kernel void blend_tiles(global OUT_T* restrict out, Window to, Window part, glob
   const int right = tiles.x > 1 ? BINS : 0, down = tiles.y > 1 ? tiles.x * BINS : 0, back = tiles.x * tiles.y * BINS;
   global const IN_T* line = in + offset(from, p);
   global OUT_T* results = out + offset(to, p);
-  for (int i = 0, length = min((long)PIECE, part.x + part.width - p.x); i < length; ++i) {
-    const int x = tile_before(p.x + i, per_pixel.x, tiles.x, &along_x);
-    global const float* entry = tables + ((z * tiles.y + y) * tiles.x + x) * BINS + bin_of(line[i], lower, scale);
+  const int length = min((long)PIECE, part.x + part.width - p.x);
+  // The look-ups have a loop of their own, so that a CPU does the rest in vectors.
+  int entries[PIECE];
+  float values[PIECE];
+  for (int i = 0; i < length; ++i) {
+    const int x = tile_before((int)p.x + i, per_pixel.x, tiles.x, &along_x);
+    entries[i] = ((z * tiles.y + y) * tiles.x + x) * BINS + bin_of(line[i], lower, scale);
+    values[i] = along_x;
+  }
+  for (int i = 0; i < length; ++i) {
+    global const float* entry = tables + entries[i];
+    along_x = values[i];
 #define IN_PLANE(at) BLEND(BLEND((at)[0], (at)[right], along_x), BLEND((at)[down], (at)[down + right], along_x), along_y)
-    const float front = IN_PLANE(entry), value = tiles.z > 1 ? BLEND(front, IN_PLANE(entry + back), along_z) : front;
-    results[i] = to_pixel(line[i] == line[i] ? value : NAN);
+    const float front = IN_PLANE(entry);
+    values[i] = tiles.z > 1 ? BLEND(front, IN_PLANE(entry + back), along_z) : front;
+  }
+  for (int i = 0; i < length; ++i) {
+    const bool is_narrow = OUT_IS_INTEGER && sizeof(OUT_T) < 4;
+    const float value = line[i] == line[i] ? values[i] : is_narrow ? 0 : NAN;
+    results[i] = is_narrow ? (OUT_T)(int)(value + 0.5f) : to_pixel(value);
   }
 }

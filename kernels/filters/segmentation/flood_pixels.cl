@@ -1,6 +1,7 @@
 // The steps of a flood that look at each pixel's neighbours. An item is LANES pixels in a row.
 //
 // Macros: those of flood_common.cl; LANES, 1 or 8; AXES, 2 or 3; FULL, 1 if edges and corners connect too.
+#include "filters/segmentation/cube.cl"
 #include "filters/segmentation/flood_common.cl"
 
 #if LANES == 1
@@ -23,9 +24,6 @@ typedef Ints __attribute__((aligned(sizeof(int)))) StoredInts;
 #define INTS(array, p) (*(global StoredInts*)((array) + (p)))
 #define PICK_KEYS(flags, a, b) (VECTOR(JOIN(convert_, KEY))(flags) ? (a) : (b))
 
-// The 27 pixels around one are numbered in memory order, and a set of them is a word with a bit for each.
-#define MIDDLE 13
-#define FACES 0x415410
 #define NEIGHBOURS (FULL ? 0x7ffdfff : FACES)
 #define IS_NEIGHBOUR(i) (NEIGHBOURS >> (i) & 1)
 #define FOR_EACH_AROUND(i) UNROLL for (int i = AXES == 3 ? 0 : 9; i < (AXES == 3 ? 27 : 18); ++i)
@@ -40,14 +38,10 @@ inline bool is_inner(FloodLayout layout, uint p) {
          p < (layout.lead_rows + layout.depth * layout.slice_rows) * layout.row;
 }
 
-INLINE Ints along_x(Ints set) { return set | (set & 0x36db6db) << 1 | (set & 0x6db6db6) >> 1; }
-INLINE Ints along_y(Ints set) { return set | (set & 0xfc7e3f) << 3 | (set & 0x7e3f1f8) >> 3; }
-INLINE Ints along_z(Ints set) { return AXES == 3 ? set | (set & 0x3ffff) << 9 | set >> 9 : set; }
-
-// What can be reached from `set` within `open`, in twice as many steps as lead round a corner.
+// What can be reached from `set` within `open`, in as many steps as lead to the opposite face.
 INLINE Ints spread(Ints set, Ints open) {
   UNROLL for (int turn = 0; turn < (FULL ? 3 : 4); ++turn) {
-    set = open & (FULL ? along_z(along_y(along_x(set))) : along_x(set) | along_y(set) | along_z(set));
+    set = open & (FULL ? GROWN_FULLY(set) : GROWN_BY_FACES(set));
   }
   return set;
 }

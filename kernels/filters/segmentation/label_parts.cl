@@ -1,6 +1,6 @@
 // The connected parts of each label, by union-find. A node is a pixel, and its parent comes before it.
 //
-// Macros: RUN; T; PIECE, the pixels in an item.
+// Macros: RUN; T; PIECE, the pixels in an item; FULL, 1 if edges and corners connect too.
 #define KEY int
 #define SEEDED 0
 #include "filters/segmentation/flood_common.cl"
@@ -39,17 +39,19 @@ inline void unite(volatile global uint* parents, uint a, uint b) {
 }
 
 // A link is left out where the two pixels before its ends have the same one.
-kernel void join_parts(Batch batch, volatile global uint* parents, global const T* restrict in, uint count, uint4 size,
-                       int full) {
+kernel void join_parts(Batch batch, volatile global uint* parents, global const T* restrict in, uint count, uint4 size) {
   FOR_EACH_ITEM(item) {
     uint x = item * PIECE % size.x, y = item * PIECE / size.x % size.y;
     FOR_EACH_IN_PIECE(item, p) {
       const T value = in[p];
       const bool continues = x > 0 && in[p - 1] == value;
-      if (IS_LABEL(value)) {
+      const bool in_step = !FULL && continues && p > size.x * (size.z > 1 ? size.y : 1) &&
+                           in[p - size.x] == in[p - size.x - 1] &&
+                           (size.z == 1 || in[p - size.x * size.y] == in[p - size.x * size.y - 1]);
+      if (IS_LABEL(value) && !in_step) {
         UNROLL for (int i = 0; i < 12; ++i) {
           const int dx = i % 3 - 1, dy = i / 3 % 3 - 1, dz = i / 9 - 1;
-          if (!full && dx * dx + dy * dy + dz * dz > 1) continue;
+          if (!FULL && dx * dx + dy * dy + dz * dz > 1) continue;
           if (x + dx >= size.x || y + dy >= size.y || (dz < 0 && p < size.x * size.y)) continue;
           const uint q = p + dx + (dy + dz * size.y) * size.x;
           if (in[q] != value || (continues ? x + dx > 0 && in[q - 1] == value : i == 10)) continue;

@@ -131,23 +131,34 @@ Plan look_up_plan(const Levels& source, const std::vector<double>& table, const 
           .outcome = Outcome::derived};
 }
 
-Plan match_histogram_plan(const ImageInfo& input, const ImageInfo& reference, std::optional<PixelType> requested) {
+std::vector<Option> match_options(MatchHistogramOptions& options) {
+  return {{"bins",
+           &options.bins,
+           "Of the histograms [one for each level of integers; else 16384]",
+           false,
+           {"from 2 to 65536", 2, 1 << 16}}};
+}
+
+Plan match_histogram_plan(const MatchHistogramOptions& options, const ImageInfo& input, const ImageInfo& reference,
+                          std::optional<PixelType> requested) {
   const std::string name = "match_histogram";
+  check_ranges(name, options, match_options);
   require_scalar(name, input);
   require_scalar(name, reference);
   const PixelType type = requested.value_or(reals_for(input.type));
   return only_in_passes(look_up_plan({}, {}, input, type), [=](const std::vector<AnyImage>& inputs, const Call& call) {
-    const Levels source = count_levels(name, inputs[0], {}, {}, 1 << 14, call);
-    const Levels target = count_levels(name, inputs[1], {}, {}, 1 << 14, call);
+    const Levels source = count_levels(name, inputs[0], {}, options.bins, 1 << 14, call);
+    const Levels target = count_levels(name, inputs[1], {}, options.bins, 1 << 14, call);
     return Graph(look_up_plan(source, matching_table(source, target), input, type), {inputs[0]});
   });
 }
 
 BoundOptions bind_match_histogram() {
-  const auto reference = std::make_shared<std::optional<AnyImage>>();
-  return {{{"reference", reference.get(), "The image whose histogram the result gets, on any grid", true}},
-          [reference](const ImageInfo& input, std::optional<PixelType> type) {
-            return match_histogram_plan(input, reference->value().info(), type);
+  const auto given = std::make_shared<std::pair<MatchHistogramOptions, std::optional<AnyImage>>>();
+  return {{{"reference", &given->second, "The image whose histogram the result gets, on any grid", true},
+           match_options(given->first)[0]},
+          [given](const ImageInfo& input, std::optional<PixelType> type) {
+            return match_histogram_plan(given->first, input, given->second->info(), type);
           }};
 }
 
@@ -278,9 +289,10 @@ AnyImage normalize_percentiles(const AnyImage& image, const NormalizePercentiles
   return run_on_images(plan_for, options.mask ? std::vector{image, *options.mask} : std::vector{image}, call);
 }
 
-AnyImage match_histogram(const AnyImage& image, const AnyImage& reference, const Call& call) {
-  const auto plan_for = [](const std::vector<AnyImage>& in, std::optional<PixelType> type) {
-    return match_histogram_plan(in[0].info(), in[1].info(), type);
+AnyImage match_histogram(const AnyImage& image, const AnyImage& reference, const MatchHistogramOptions& options,
+                         const Call& call) {
+  const auto plan_for = [&](const std::vector<AnyImage>& in, std::optional<PixelType> type) {
+    return match_histogram_plan(options, in[0].info(), in[1].info(), type);
   };
   return run_on_images(plan_for, {image, reference}, call);
 }

@@ -11,13 +11,15 @@ std::vector<Operation> watershed_operations();
 std::vector<Operation> many_labels_operations();
 std::vector<Operation> edge_operations();
 Operation distance_operation();
+Operation skeleton_operation();
+Operation thickness_operation();
 Operation label_voting_function();
 Operation compare_labels_operation();
 
 inline std::vector<Operation> segmentation_family() {
   return concatenated({label_operations(),
                        object_operations(),
-                       {distance_operation()},
+                       {distance_operation(), thickness_operation(), skeleton_operation()},
                        reconstruction_operations(),
                        watershed_operations(),
                        many_labels_operations(),

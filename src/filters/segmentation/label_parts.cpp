@@ -27,12 +27,12 @@ void find_parts(bool fully_connected, const PartCheck& check, LabelLauncher& lau
   const int piece = launcher.for_cpu() ? 256 : 4;
   const auto kernel = [&](std::string_view name) {
     return launcher.kernel("filters/segmentation/label_parts.cl", name,
-                           {{"T", launcher.input().type()}, {"PIECE", piece}});
+                           {{"T", launcher.input().type()}, {"PIECE", piece}, {"FULL", fully_connected}});
   };
   Buffer parents = step.scratch(std::uint64_t{count} * sizeof(cl_uint));
   launcher.launch(kernel("plant_parts"), divide_up(count, piece), {parents}, reads(launcher.input()), count, size);
   launcher.launch(kernel("join_parts"), divide_up(count, piece), {}, updates(parents), reads(launcher.input()), count,
-                  size, cl_int{fully_connected});
+                  size);
   const std::int64_t items = divide_up(count, pixels_in_count);
   const Buffer before = step.scratch((items + 1) * sizeof(cl_uint));
   launcher.launch(kernel("count_roots"), items + 1, {before}, reads(parents), count);

@@ -10,7 +10,7 @@ std::vector<OperationCases> intensity_cases() {
   };
   // The usual histograms would fill the smallest budgets.
   const OptionSetter few_bins = with("bins", std::optional(256));
-  return {{"match-histogram", {{}}, 0, {like_hills}},
+  return {{"match-histogram", {{}}, 0, {like_hills, few_bins}},
           {"li-threshold", {{.options = {few_bins}}}},
           {"binary-threshold", {{.options = {with("lower", PixelValue(1))}, .pixels = hills(case_grid())}}},
           {"rolling-ball", {{}}, 0, {with("radius", PerAxis<int>{3, 2, 1})}},

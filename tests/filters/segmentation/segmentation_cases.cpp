@@ -34,6 +34,8 @@ std::vector<OperationCases> segmentation_cases() {
       {"split-objects", {{.pixels = hills(grid)}}},
       {"distance",
        {{.pixels = speckle(grid, 0.002, 1, 1), .on_two_devices = true}, {.options = {labeled}, .pixels = hills(grid)}}},
+      {"skeleton", {}},
+      {"local-thickness", {{.pixels = hills(grid)}}},
       {"erode-labels", {{.pixels = hills(grid)}}},
       {"expand-labels", {{.pixels = speckle(grid, 0.02, 9, 1)}}},
       {"majority", {{.pixels = hills(grid)}}},

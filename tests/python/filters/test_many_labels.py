@@ -1,4 +1,4 @@
-"""Filters that keep labels apart, and the comparison of two segmentations."""
+"""Filters that keep labels apart, the comparison of two segmentations, thickness and skeletons."""
 
 import clvox
 import numpy as np
@@ -7,7 +7,7 @@ import SimpleITK as sitk
 from comparing import assert_equal
 from samples import image_of
 from scipy import ndimage
-from skimage import measure
+from skimage import measure, morphology
 
 SPACING = (2, 0.5, 1)  # z first.
 planes_and_volumes = pytest.mark.parametrize("shape", [(70, 90), (14, 30, 75)])
@@ -113,3 +113,37 @@ def test_labels_that_do_not_fit_the_type_are_refused():
     for operation in clvox.label_outlines, clvox.erode_labels, clvox.expand_labels, clvox.majority_filter:
         with pytest.raises(ValueError, match="uint16 cannot hold"):
             operation(labels, dtype=np.uint16)
+
+
+@planes_and_volumes
+def test_local_thickness(shape):
+    mask, spacing = patches(shape, 2) > 3, SPACING[: len(shape)]
+    depths, expected = ndimage.distance_transform_edt(mask, spacing), np.zeros(shape)
+    for radius in np.arange(0.5, depths.max() + 1e-9, 0.5):
+        expected[ndimage.distance_transform_edt(depths < radius, spacing) < radius] = 2 * radius
+    assert depths.max() <= 16
+    assert_equal(clvox.local_thickness(spaced(mask.astype(np.uint8))), expected)
+    for value, thickness in (0, 0), (1, np.inf):
+        assert_equal(clvox.local_thickness(spaced(np.full(shape, value, np.uint8))), np.full(shape, thickness))
+
+
+@planes_and_volumes
+def test_skeletons_keep_the_topology_and_cannot_be_thinned_further(shape):
+    def topology(mask):
+        parts = ndimage.label(mask, np.ones((3,) * mask.ndim))[1]
+        return parts, ndimage.label(~np.pad(mask, 1))[1], measure.euler_number(mask, mask.ndim)
+
+    for sigma in 0.7, 2:
+        mask = (patches(shape, sigma) > 3).astype(np.uint8) * 7
+        lines = np.asarray(clvox.skeleton(spaced(mask)))
+        assert topology(lines > 0) == topology(mask > 0)
+        assert_equal(lines, mask * (lines > 0))
+        assert_equal(clvox.skeleton(spaced(lines)), lines)
+    assert np.count_nonzero(lines) < 1.5 * np.count_nonzero(morphology.skeletonize(mask > 0, method="lee"))
+
+
+def test_the_skeleton_of_a_ring_is_its_middle_circle():
+    z, y, x = np.indices((12, 70, 70)) * np.array([2, 1, 1])[:, None, None, None]
+    from_circle = np.hypot(np.hypot(x - 34.6, y - 35.2) - 24, z - 10)
+    lines = clvox.skeleton(image_of((from_circle < 7).astype(np.uint8), clvox.Grid((70, 70, 12), (1, 1, 2))))
+    assert np.percentile(from_circle[np.asarray(lines) > 0], 90) < 1.5
