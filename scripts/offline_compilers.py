@@ -116,6 +116,8 @@ class Compilers:
             log = run([*CLANG, *flags, *defines, "k.cl"], folder)
             if "double precision" in log:
                 raise CompileError(log)
+            if not program.for_cpu:  # NVIDIA's compiler takes a pointer with no address space as generic, as 2.0 does.
+                run([*CLANG, *flags, "-cl-std=CL2.0", *defines, "k.cl"], folder)
             return []
         usages = (
             for_amd(target, options, folder, self.libraries) if target in AMD else for_intel(target, options, folder)

@@ -12,6 +12,8 @@
 // LANES, 1 or 16; ITEMS; TILED, 0 to read the image directly; CELL; ANY_BOUNDARY, 0 for zero flux alone; optionally
 // the radii RX, RY, RZ with the block's sides BX, BY, BZ.
 #pragma once
+// llvmpipe would take minutes to compile Near's functions if Clang inlined them. So barriers stay one call deep here.
+#undef CLVOX_KEEPS_CALLS
 #include "engines/neighbourhood/structs.h"
 #include "common/boundary.cl"
 #include "common/pixel.cl"
@@ -96,7 +98,6 @@ INLINE void fill_tile(Near n) {
       for (int k = 0; k < tile.z; ++k) n.tile[k * tile.x * tile.y + i] = fetch(n, x, y, HELD_Z(n, k - r.z));
     }
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
 #else
   const Window from = n.blocks.from;
   const int4 used = (room(n) + CELL_SIZE - 1) / CELL_SIZE * CELL_SIZE + 2 * r;
@@ -138,6 +139,7 @@ INLINE Near open_block(global const IN_T* in, global OUT_T* out, NeighbourhoodBl
   n.corner = (long4)(to.x, to.y - to.y % CELL_SIZE.y, to.z - to.z % CELL_SIZE.z, 0) +
              (long4)(number % blocks.across, row % blocks.down, row / blocks.down, 0) * convert_long4(n.side);
   if (TILED) fill_tile(n);
+  if (TILED && LANES == 1) barrier(CLK_LOCAL_MEM_FENCE);
   return n;
 }
 
