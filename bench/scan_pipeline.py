@@ -2,6 +2,7 @@
 
     python3 bench/scan_pipeline.py FOLDER [--size 2048,512,1800] [--metaimage]
 
+Both are timed twice: in the system's cache alone, and from the disk until the result is on the disk.
 The folder needs 13 GB at the full size. With --metaimage, for a build without HDF5 or libtiff, both files are .mha.
 """
 
@@ -14,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ import numpy as np
 FLAT = 30000
 PIXEL = 0.0016  # In millimetres.
 ATTENUATION = 0.3  # Of the large rod, per millimetre.
+STEPS = "--stripes 10 --paganin 500 --energy 25 --distance 100 --axial --host-memory 8G"
 
 
 def sinogram(columns: int, views: int) -> Any:
@@ -60,7 +63,6 @@ def write_scan(folder: Path, size: list[int], metaimage: bool) -> list[str]:
 def move_files_alone(scan: str, folder: Path, size: list[int], one_file: bool) -> None:
     """Reads the scan, and then writes as many bytes as the volume has, each on all cores."""
     block, pixels = 4 << 20, np.ones(size[0] ** 2, np.float32).tobytes()
-    folder.mkdir()
 
     def write_slice(number: int) -> None:
         file = os.open(folder / str(0 if one_file else number), os.O_WRONLY | os.O_CREAT)
@@ -72,9 +74,18 @@ def move_files_alone(scan: str, folder: Path, size: list[int], one_file: bool) -
         list(pool.map(write_slice, range(size[1])))
 
 
-def seconds(work: Callable[[], object]) -> float:
+def seconds(work: Callable[[], object], scan: str, out: Path, on_disk: bool) -> float:
+    """The work writes into the empty folder `out`."""
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir()
+    if on_disk:
+        os.sync()
+        with open(scan, "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     start = time.perf_counter()
     work()
+    if on_disk:
+        os.sync()
     return time.perf_counter() - start
 
 
@@ -106,18 +117,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=arguments.folder) as name:
         folder = Path(name)
         scan, *flags = write_scan(folder, size, arguments.metaimage)
-        alone = seconds(lambda: move_files_alone(scan, folder / "out", size, arguments.metaimage))
-        print(f"the files alone: {alone:.2f} s", flush=True)
-        out = folder / ("out/volume.mha" if arguments.metaimage else "out/slices")
-        flags += (
-            f"--pixel {PIXEL} --stripes 10 --paganin 500 --energy 25 --distance 100 --axial --host-memory 8G".split()
-        )
-        for turn in "first", "second":  # The first may compile the kernels.
-            shutil.rmtree(folder / "out")
-            (folder / "out").mkdir()
-            whole = seconds(lambda: run_job([scan, f"{out}{'' if arguments.metaimage else '/'}", *flags]))
-            found = middle_of_first_slice(out, size[0], size[1]) / ATTENUATION
-            print(f"the {turn} job: {whole:.2f} s, {whole / alone:.2f} times that; density x{found:.3f}", flush=True)
+        out = folder / "out"
+        result = f"{out}/volume.mha" if arguments.metaimage else f"{out}/slices/"
+        job = partial(run_job, [scan, result, *flags, "--pixel", str(PIXEL), *STEPS.split()])
+        print(f"a first run, which may compile the kernels: {seconds(job, scan, out, False):.2f} s", flush=True)
+        print(f"density x{middle_of_first_slice(Path(result), size[0], size[1]) / ATTENUATION:.3f}", flush=True)
+        for on_disk in False, True:
+            alone = seconds(partial(move_files_alone, scan, out, size, arguments.metaimage), scan, out, on_disk)
+            whole = seconds(job, scan, out, on_disk)
+            place = "on the disk" if on_disk else "in the cache"
+            print(f"{place}: the files alone {alone:.2f} s, the job {whole:.2f} s, x{whole / alone:.2f}", flush=True)
 
 
 if __name__ == "__main__":

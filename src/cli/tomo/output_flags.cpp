@@ -2,13 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "clvox/error.hpp"
+#include "clvox/filters/intensity.hpp"
 #include "clvox/io/image_file.hpp"
 #include "engines/common/pixel_range.hpp"
-#include "engines/reduction/reduction.hpp"
 #include "io/output/output_check.hpp"
 
 namespace clvox::cli {
+namespace {
+
+/// All but a ten-thousandth of the voxels at each end, and a tenth of that range more, so that a volume with no
+/// outliers keeps its extremes.
+std::pair<double, double> range_without_outliers(const AnyImage& volume) {
+  const std::vector<double> at = percentiles(volume, {.percents = {0, 0.01, 99.99, 100}});
+  const double margin = (at[2] - at[1]) / 10;
+  if (!(margin > 0)) return {at[0], at[3]};
+  return {std::max(at[0], at[1] - margin), std::min(at[3], at[2] + margin)};
+}
+
+}  // namespace
 
 Parameter OutputFlags::file_parameter() {
   return cli::file_parameter("OUT", "The volume to write, or a folder of slices: NAME/ for TIFF, NAME.dcm/ for DICOM",
@@ -19,7 +34,8 @@ std::vector<Parameter> OutputFlags::parameters() {
   return {
       {"--water", "ATTENUATION", "Write Hounsfield units, with this for water", into(water_)},
       {"--type", "TYPE", "The pixel type to write, such as uint8, uint16 or int16 [float32]", into(type_)},
-      {"--window", "LO,HI", "What an integer type's range stands for [the volume's; none for int16 with --water]",
+      {"--window", "LO,HI",
+       "What an integer type's range stands for [the volume's, but for outliers; none for int16 with --water]",
        into(window_)},
       {"--axial", "", "Store slices across the axis, as x, -z and y [on for a folder]", into(axial_), false, true},
   };
@@ -54,7 +70,7 @@ void OutputFlags::write(detail::Graph volume, Run& run) const {
   if (!is_floating(type_) && !form.window && !holds_hounsfield) {
     const AnyImage all = run.compute(execute);
     const auto in_units = [&](double value) { return water_ ? 1000 * (value / *water_ - 1) : value; };
-    const auto [low, high] = detail::extremes(all, {});
+    const auto [low, high] = range_without_outliers(all);
     form.window = {in_units(low), high > low ? in_units(high) : in_units(low) + 1};
     volume = all;
   }

@@ -32,6 +32,7 @@ std::string span_of(const std::vector<double>& values) {
 
 std::vector<double> each_views(const Geometry& geometry, double CircularView::*parameter) {
   std::vector<double> values;
+  values.reserve(geometry.size());
   for (const CircularView& view : geometry.views()) values.push_back(view.*parameter);
   return values;
 }

@@ -57,6 +57,7 @@ std::optional<NamedFields> log_in_folder(const fs::path& folder) {
       by_prefix.insert_or_assign(frames.prefix, log);
   }
   Paths logs;
+  logs.reserve(by_prefix.size());
   for (const auto& [prefix, log] : by_prefix) logs.push_back(log.path());
   if (logs.size() > 1) refuse_several_scans(folder, logs);
   return logs.empty() ? std::nullopt : std::optional(by_prefix.begin()->second);
@@ -85,6 +86,7 @@ Paths counted_frames(const NamedFields& log, const BrukerFrames& frames) {
                             name_of_frame(first)));
   }
   Paths files;
+  files.reserve(frames.files.size());
   for (const auto& [number, file] : frames.files) files.push_back(file);
   return files;
 }
@@ -106,9 +108,9 @@ std::vector<TableRow> read_shifts(const fs::path& file, std::int64_t views) {
   };
   lines.erase(lines.begin(), std::ranges::find_if(lines, is_row));
   std::vector<TableRow> rows = read_table(file, std::move(lines));
-  for (const TableRow& row : rows) {
-    if (row.values.size() != 3)
-      refuse_text(file, row.line, "it must hold a frame's number and two shifts, with points for decimals");
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].values.size() != 3 || (i > 0 && rows[i].values[0] <= rows[i - 1].values[0]))
+      refuse_text(file, rows[i].line, "it must hold the next frame's number and then two shifts");
   }
   if (std::ssize(rows) != views && std::ssize(rows) != views + 1)
     refuse_text(file, 0, fmt::format("it has {} shifts, but the log's Number of Files is {}", rows.size(), views));

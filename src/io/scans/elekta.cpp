@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "io/frames.hpp"
 #include "io/scans/stored_scan.hpp"
@@ -74,6 +75,7 @@ std::optional<StoredScan> read_elekta_scan(const fs::path& path, const ScanFileO
   const Paths frames = files_ending_in(names_list ? folder_of(path) : path, ".his");
   if (frames.empty() && names_list) throw FileFault("there are no .his frames beside it");
   if (frames.empty()) return std::nullopt;
+  require_readable(frames[0]);
   const fs::path folder = folder_of(frames[0]);
   const Paths lists = names_list ? Paths{path} : files_ending_in(folder, "_frames.xml");
   if (lists.size() > 1) refuse_several_scans(folder, lists);

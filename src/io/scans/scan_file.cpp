@@ -130,6 +130,7 @@ Paths detail::files_ending_in(const fs::path& path, std::string_view ending) {
 
 void detail::refuse_several_scans(const fs::path& folder, const Paths& choices) {
   std::vector<std::string> names;
+  names.reserve(choices.size());
   for (std::size_t i = 0; i < std::min<std::size_t>(choices.size(), 5); ++i)
     names.push_back(choices[i].lexically_proximate(folder).string());
   throw IoError(fmt::format("cannot read {}: the folder holds {} scans ({}); name one", folder.string(), choices.size(),

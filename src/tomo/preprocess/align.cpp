@@ -97,6 +97,7 @@ Geometry with_sharpest_offset(const PreparedScan& prepared, const Context& conte
     return geometry;
   };
   std::vector<double> angles;
+  angles.reserve(geometry.size());
   for (const CircularView& view : geometry.views()) angles.push_back(radians(view.gantry_angle));
   if (AngleCircle(angles, radians(360)).largest_gap() > radians(20)) return keep("finding it takes a whole turn");
   if (prepared.lines.info().grid.size(1) < 16) return keep("finding it takes 16 rows");
@@ -148,6 +149,49 @@ Shift shift_between(const float* measured, const float* model, std::int64_t colu
           std::clamp(slopes[1] / (squares[1] + damping), -1.5, 1.5)};
 }
 
+/// The same along v, from the sums of the rows. The volume takes up a slow drift in all else, but not in those.
+double rise_between(const float* measured, const float* model, std::int64_t columns, std::int64_t rows,
+                    std::int64_t margin) {
+  const auto sum_of = [columns](const float* view, std::int64_t y) {
+    return std::accumulate(view + y * columns, view + (y + 1) * columns, 0.0);
+  };
+  double count = 0;
+  double slopes = 0;
+  double left = 0;
+  double products = 0;
+  double squares = 1e-30;
+  for (std::int64_t y = std::max<std::int64_t>(margin, 1); y < rows - std::max<std::int64_t>(margin, 1); ++y, ++count) {
+    const double sum = sum_of(model, y);
+    const double slope = (sum_of(model, y + 1) - sum_of(model, y - 1)) / 2;
+    const double difference = sum_of(measured, y) - sum;
+    slopes += slope;
+    left += difference;
+    products += slope * difference;
+    squares += slope * slope + 1e-6 * sum * sum;  // Sums that hardly change with the height say little.
+  }
+  // Without their means, so that a change of the beam moves nothing.
+  return count < 4 ? 0
+                   : std::clamp((products - slopes * left / count) / (squares - slopes * slopes / count), -1.5, 1.5);
+}
+
+/// The volume's projections. Rays end at the detector, so a cone beam's is put twice as far away, and twice as large.
+AnyImage reprojected(const AnyImage& volume, const Geometry& geometry, const Grid& grid, const Call& call) {
+  const double factor = geometry.parallel() ? 1 : 2;
+  std::vector<CircularView> views = geometry.views();
+  for (CircularView& view : views) {
+    view.source_to_detector *= factor;
+    view.projection_offset_x = std::lerp(view.source_offset_x, view.projection_offset_x, factor);
+    view.projection_offset_y = std::lerp(view.source_offset_y, view.projection_offset_y, factor);
+  }
+  GridOptions placed = grid.options();
+  placed.spacing = {factor * grid.spacing(0), factor * grid.spacing(1), grid.spacing(2)};
+  placed.origin = {factor * grid.origin(0), factor * grid.origin(1), grid.origin(2)};
+  AnyImage lines(volume.context(), {Grid(grid.sizes(), placed)});
+  Projector(Geometry(std::move(views)), lines.grid(), volume.grid())
+      .apply(volume, lines, {.queue = call.queue, .notify = [](const Notice&) {}});
+  return lines;
+}
+
 /// Takes out of the shifts what only moves the whole object: a constant along v, and a sine of the angle along u.
 void keep_object_in_place(std::vector<Shift>& shifts, const Geometry& geometry) {
   const auto count = static_cast<double>(shifts.size());
@@ -181,18 +225,17 @@ void match_projections(const Projections& scan, std::vector<Shift>& shifts, int 
   const DetectorAxes axes(grid, scan.geometry);
   const auto margin =
       static_cast<std::int64_t>((cone_margin(scan.geometry, field) + 0.05) * static_cast<double>(grid.size(1)));
-  const AnyImage projected(scan.image.context(), {grid});
   std::vector<Shift> moves(shifts.size());
   double moved = 1;
   for (int round = 0; round < most_rounds && moved > 0.003; ++round) {
     const Geometry geometry = shifted(scan.geometry, shifts);
     const AnyImage volume = smooth_fdk(scan.image, geometry, field, call);
-    Projector(geometry, grid, field).apply(volume, projected, {.queue = call.queue, .notify = [](const Notice&) {}});
-    const auto model = projected.read<float>();
+    const auto model = reprojected(volume, geometry, grid, call).read<float>();
     const auto measured = scan.image.read<float>();
     for (std::size_t view = 0; view < shifts.size(); ++view) {
       const std::size_t first = view * grid.size(0) * grid.size(1);
-      const Shift pixels = shift_between(&measured[first], &model[first], grid.size(0), grid.size(1), margin);
+      Shift pixels = shift_between(&measured[first], &model[first], grid.size(0), grid.size(1), margin);
+      pixels[1] += rise_between(&measured[first], &model[first], grid.size(0), grid.size(1), margin) / 2;
       moves[view] = {momentum * moves[view][0] + drift_gain * pixels[0] * axes.across[0],
                      momentum * moves[view][1] + drift_gain * pixels[1] * axes.down[1]};
     }
@@ -210,7 +253,7 @@ void match_projections(const Projections& scan, std::vector<Shift>& shifts, int 
 Geometry without_drift(const PreparedScan& prepared, const Context& context, const Grid& frames, const Call& call) {
   const Projections finest = coarse_scan(prepared.lines, prepared.geometry, 256, 256, context, call);
   std::vector<Shift> shifts(prepared.geometry.size());
-  for (const auto& [side, rounds] : {std::pair(48, 25), {128, 15}, {256, 6}}) {
+  for (const auto& [side, rounds] : {std::pair(48, 10), {128, 5}, {256, 3}}) {
     match_projections(coarse_scan(finest.image, finest.geometry, side, side, context, call), shifts, rounds, call);
     if (side >= std::max(finest.image.grid().size(0), finest.image.grid().size(1))) break;
   }

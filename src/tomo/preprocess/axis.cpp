@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "image/checks.hpp"
+#include "runtime/memory/transfers.hpp"
 #include "tomo/geometry/view_frame.hpp"
 
 namespace clvox {
@@ -61,15 +62,18 @@ Minimum minimum_near(double at, double step, const std::function<OppositeRays::M
 double coarse_centre(const OppositeRays& rays, double tilt, int pairs) {
   const double width = rays.last_u() - rays.first_u();
   const double margin = std::max(least_overlap * width, 3 * rays.pixel());
-  std::pair best(1.0, rays.first_u() + width / 2);
-  for (int i = 0; i * rays.pixel() <= width - 2 * margin; ++i) {
-    const double u = rays.first_u() + margin + i * rays.pixel();
-    const double reach = std::min(u - rays.first_u(), rays.last_u() - u);
-    // A narrow overlap agrees by chance more easily.
-    const double cost = rays.mismatch({u, tilt}, reach, pairs).cost * std::sqrt(width / 2 / reach);
-    if (cost < best.first) best = {cost, u};
-  }
-  return best.second;
+  const auto u_of = [&](std::size_t i) { return rays.first_u() + margin + static_cast<double>(i) * rays.pixel(); };
+  std::vector<double> costs(static_cast<std::size_t>(std::max((width - 2 * margin) / rays.pixel() + 1, 0.0)));
+  const auto try_axes = [&](std::uint64_t first, std::uint64_t count) {
+    for (std::uint64_t i = first; i < first + count; ++i) {
+      const double reach = std::min(u_of(i) - rays.first_u(), rays.last_u() - u_of(i));
+      // A narrow overlap agrees by chance more easily.
+      costs[i] = rays.mismatch({u_of(i), tilt}, reach, pairs).cost * std::sqrt(width / 2 / reach);
+    }
+  };
+  if (!costs.empty()) in_parallel_chunks(costs.size(), try_axes, 32);
+  const auto best = std::ranges::min_element(costs);
+  return best != costs.end() && *best < 1 ? u_of(best - costs.begin()) : rays.first_u() + width / 2;
 }
 
 /// How far to either side of an axis the rays have opposites, with room for the axis to move.

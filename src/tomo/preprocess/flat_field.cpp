@@ -216,6 +216,7 @@ std::vector<ViewBeam> beams_of_views(const FlatGroups& groups, const Geometry& g
           "preprocess: the number of exposures", options.exposures.size(),
           fmt::format("that of the views, {}", geometry.size()));
   std::vector<double> places;
+  places.reserve(groups.size());
   for (const auto& group : groups) places.push_back(group.first);
   const bool by_angle = !options.flat_angles.empty();
   std::vector<ViewBeam> beams;

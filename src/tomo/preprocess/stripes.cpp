@@ -5,7 +5,9 @@
 #include "tomo/preprocess/stripes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <span>
 

@@ -238,7 +238,8 @@ def test_pixels_and_geometry_equal_rtks(written, name):
     pixels.Update()
     lines, geometry = clvox.open_scan(folder).line_integrals()
     np.testing.assert_allclose(lines, itk.array_from_image(pixels.GetOutput()), atol=1e-5)
-    assert lines.grid.origin[:2] == pytest.approx(tuple(pixels.GetOutput().GetOrigin())[:2])
+    first = pixels.GetOutput().GetLargestPossibleRegion().GetIndex()
+    assert lines.grid.origin[:2] == pytest.approx(tuple(pixels.GetOutput().TransformIndexToPhysicalPoint(first))[:2])
     assert lines.grid.spacing[:2] == pytest.approx(tuple(pixels.GetOutput().GetSpacing())[:2])
     matrices = [itk.array_from_matrix(orbit.GetMatrix(view)) for view in range(len(frames))]
     np.testing.assert_allclose(geometry.matrices, matrices, atol=1e-6)
