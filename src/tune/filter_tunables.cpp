@@ -158,7 +158,8 @@ std::vector<Tunable> filter_tunables(const DeviceInfo& device, const TrialVolume
     all.push_back(gaussian_tunable(device, volume, 8, true));
   }
   all.insert(all.end(), {resample_tunable(device, volume, true), mean_tunable(device, volume, 4),
-                         reduction_tunable(device, volume, true), median_tunable(device, volume, 2)});
+                         reduction_tunable(device, volume, true)});
+  if (cpu) all.push_back(median_tunable(device, volume, 2));
   std::erase_if(all, [](const Tunable& tunable) { return tunable.candidates.size() < 2; });
   return all;
 }

@@ -24,6 +24,7 @@ OTHERS = {
     "bilateral_filter": {"domain_sigma": 0.001, "range_sigma": 0.3},
     "demons": {"moving": clvox.Image(noise(ARRAY.shape, 2), spacing=SPACING), "iterations": 2},
     "difference_of_gaussians": {"sigma": 0.0002},
+    "percentile_filter": {"percentile": 20},
     "recursive_gaussian": {"axis": 1},
 }
 

@@ -28,11 +28,12 @@
 #if LANES == 1
 #define WIDE(type) type
 #define ONE_IF(truth) (truth)
+#define LANE(type, vector, lane) (vector)
 #else
 #define WIDE(type) JOIN(type, 16)
 #define ONE_IF(truth) -(truth)
+#define LANE(type, vector, lane) ((type*)&(vector))[lane]
 #endif
-#define LANE(type, vector, lane) ((type*)&(vector))[LANES == 1 ? 0 : (lane)]
 
 #if BITS == 64
 #define FIELD_T ulong

@@ -36,6 +36,9 @@ typedef SIXTEEN(PIXEL_T) __attribute__((aligned(sizeof(PIXEL_T)))) SixteenPixels
   for (int i = (uint)get_global_id(0) % (uint)ball.items_per_line; i < (count) && LINE < lines.y; i += ball.items_per_line)
 #define ROWS (ball.last_y - ball.first_y + 1)
 
+#define HALVES(vector) ((vector).lo | (vector).hi)
+#define OF_ANY_LANE(vector) HALVES(HALVES(HALVES(HALVES(vector))))
+
 // Notes which pixels are not the background. The halves of `seen` get the bits that any of those has set, and has clear.
 KERNEL find_object(global const PIXEL_T* restrict in, PartView from, PIXEL_T background, global uint* restrict bits,
                    global uint* seen, MaskBall ball, long2 lines) {
@@ -51,7 +54,11 @@ KERNEL find_object(global const PIXEL_T* restrict in, PartView from, PIXEL_T bac
       UNROLL for (int k = 0; k < 32; k += 16) {
         const SIXTEEN(PIXEL_T) pixels = *(global const SixteenPixels*)(row + x + k);
         const SIXTEEN(PIXEL_T) is_object = JOIN(as_, SIXTEEN(PIXEL_T))(pixels != background);
+#if LANES == 1
+        set.s0 |= OF_ANY_LANE(pixels & is_object), clear.s0 |= OF_ANY_LANE(~pixels & is_object);
+#else
         set |= pixels & is_object, clear |= ~pixels & is_object;
+#endif
         all |= as_uint16(convert_int16(pixels != background)) & lane_bits << k;
       }
       const uint8 eight = all.lo | all.hi;
@@ -64,8 +71,7 @@ KERNEL find_object(global const PIXEL_T* restrict in, PartView from, PIXEL_T bac
     }
     bits[line * ball.words + word] = found;
   }
-#define HALVES(vector) ((vector).lo | (vector).hi)
-  const ulong2 both = (ulong2)(HALVES(HALVES(HALVES(HALVES(set)))), HALVES(HALVES(HALVES(HALVES(clear)))));
+  const ulong2 both = (ulong2)(OF_ANY_LANE(set), OF_ANY_LANE(clear));
   UNROLL for (int k = 0; k < 4; ++k) {
     const uint own = (uint)((k < 2 ? both.x : both.y) >> k % 2 * 32);
     if (own != 0 && (own & ~seen[k]) != 0) atomic_or(seen + k, own);

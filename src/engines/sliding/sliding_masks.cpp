@@ -9,6 +9,7 @@
 #include "engines/sliding/sliding.hpp"
 #include "engines/sliding/structs.h"
 #include "runtime/programs/library_kernels.hpp"
+#include "runtime/programs/registers.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -67,7 +68,7 @@ class MaskPasses {
         ball_(mask_ball(filter.window(), arrays_, out_.region())),
         from_(view_from(out_.region().start, in_, arrays_.needed)),
         lanes_(variant.items == 1 ? 16 : 1),
-        block_(variant.items == 1 ? 8 : 16),
+        block_(variant.items == 1 || has_few_registers(step.device()) ? 8 : 16),
         bits_(step.scratch(arrays_.bit_bytes())) {}
 
   /// Returns the buffer that gets the bits which the object's values have set, and have clear.
