@@ -8,6 +8,8 @@
 
 #define RUN 16  // The pixels along a row that one work-item takes.
 
+#define VECTOR(type, lanes) VECTOR_OF(type, lanes)
+#define VECTOR_OF(type, lanes) type##lanes
 #define CONVERT(type, lanes, value) CONVERT_AS(type, lanes)(value)
 #define CONVERT_AS(type, lanes) convert_##type##lanes
 #define TO_OUTPUT(lanes, value) CONVERT(OUT_T, lanes, CONVERT(WHOLE_T, lanes, CONVERT(VIA_T, lanes, value)))

@@ -1,75 +1,83 @@
-// itk::ResampleImageFilter with a linear transform, and nearest or linear interpolation. Macros: those of exact.cl.
+// itk::ResampleImageFilter with a linear transform, and nearest or linear interpolation.
+// Macros: those of exact.cl; OFFSET_T, an integer type that can count the input's pixels.
 #include "itk/exact.cl"
 
-// A CPU takes a run at once, and a GPU one pixel.
+// A work-item of a CPU takes 64 pixels of a row, four at once, and one of a GPU takes one. Offsets are reals until they
+// are used, which is faster on a CPU.
 #if CLVOX_CPU
-#define LANES RUN
-#define Reals double16
-#define Wholes long16
-#define TO_WHOLES convert_long16
-#define LANE_NUMBERS (double16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
-#define FOUR(in, at) in[at.s0], in[at.s1], in[at.s2], in[at.s3]
-#define PIXELS(in, at) (double16)(FOUR(in, at.s0123), FOUR(in, at.s4567), FOUR(in, at.s89ab), FOUR(in, at.scdef))
+#define PIXELS 64
+#define LANES 4
+#define Reals double4
+#define Truths long4
+#define LANE_NUMBERS (double4)(0, 1, 2, 3)
+inline double4 pixels_at(global const IN_T* in, double4 offsets) {
+  const VECTOR(OFFSET_T, 4) at = CONVERT(OFFSET_T, 4, offsets);
+  return convert_double4((VECTOR(IN_T, 4))(in[at.x], in[at.y], in[at.z], in[at.w]));
+}
+inline void put_lanes(global OUT_T* first, long room, double4 results) {
+  const VECTOR(OUT_T, 4) values = TO_OUTPUT(4, results);
+  if (room >= 4) {
+    vstore4(values, 0, first);
+    return;
+  }
+  first[0] = values.x;
+  if (room > 1) first[1] = values.y;
+  if (room > 2) first[2] = values.z;
+}
 #else
+#define PIXELS 1
 #define LANES 1
 #define Reals double
-#define Wholes long
-#define TO_WHOLES convert_long
+#define Truths int
 #define LANE_NUMBERS 0.0
-#define PIXELS(in, at) (double)in[at]
+inline double pixels_at(global const IN_T* in, double offset) { return (double)in[(OFFSET_T)offset]; }
+inline void put_lanes(global OUT_T* first, long room, double result) { *first = (OUT_T)result; }
 #endif
 
-inline Reals pixels_at(global const IN_T* in, Wholes at) { return PIXELS(in, at); }
+// As rint(), which a CPU's driver may not inline. Above 2^51 it is only close, and that is far outside any image.
+inline Reals to_even(Reals x) { return x + 0x1.8p52 - 0x1.8p52; }
 
 inline Reals between(Reals a, Reals b, Reals fraction) { return fraction > 0 ? a + (b - a) * fraction : a; }
 
-inline Reals along_x(global const IN_T* in, Wholes at, Wholes step, Reals fraction) {
-  return between(pixels_at(in, at), pixels_at(in, at + step), fraction);
-}
+#define ALONG_X(at) between(pixels_at(in, at), pixels_at(in, at + steps[0]), fractions[0])
+#define ALONG_Y(at) between(ALONG_X(at), ALONG_X(at + steps[1]), fractions[1])
 
 // `rows` has for each row of `to` the place of its first pixel, and the way from there to the one after its last.
 // `numbers`: the index of the input's first pixel; the default value; the least and the greatest output.
 kernel void sample_rows(global const IN_T* restrict in, Window from, global OUT_T* restrict out, Window to,
                         global const double* restrict rows, global const double* restrict numbers, int linear) {
-  const long4 p = run_start(to, LANES);
+  const long4 p = run_start(to, PIXELS);
   if (!contains(to, p)) return;
   global const double* row = rows + 6 * ((p.z - to.z) * to.height + p.y - to.y);
-  const Reals share = ((double)p.x + LANE_NUMBERS) / (double)to.whole_x;
+  global OUT_T* results = out + offset(to, p);
+  const long count = min((long)PIXELS, to.x + to.width - p.x);
 
-  Wholes inside = -1, at = 0, steps[3];
-  Reals fractions[3];
+  Truths inside[3];
+  Reals offsets[3], steps[3], fractions[3];
+  for (long i = 0; i < count; i += LANES) {
+    const Reals share = ((double)(p.x + i) + LANE_NUMBERS) / (double)to.whole_x;
 #pragma unroll
-  for (int axis = 0; axis < 3; ++axis) {
-    const long held = axis == 0 ? from.width : axis == 1 ? from.height : from.depth;
-    const long stride = axis == 0 ? 1 : axis == 1 ? from.width : from.width * from.height;
-    const double first = numbers[axis] + (double)(axis == 0 ? from.x : axis == 1 ? from.y : from.z);
-    const double last = first + (double)(held - 1);
-    const double end = numbers[axis] + (double)(axis == 0 ? from.whole_x : axis == 1 ? from.whole_y : from.whole_z);
-    const Reals place = row[axis] + share * row[3 + axis];
-    inside = inside && place >= numbers[axis] - 0.5 && place < end - 0.5;
-    // ITK rounds twice the place to even and halves that, which near a tie is not the same as adding a half.
-    Reals pixel = floor(0.5 * rint(2 * place + (linear ? -0.5 : 0.5)));
-    pixel = pixel > first ? pixel : (Reals)first;
-    pixel = pixel < last ? pixel : (Reals)last;
-    at += TO_WHOLES(pixel - first) * stride;
-    fractions[axis] = pixel < last ? place - pixel : (Reals)0;
-    steps[axis] = pixel < last ? (Wholes)stride : (Wholes)0;
-  }
+    for (int axis = 0; axis < 3; ++axis) {
+      if (i > 0 && row[3 + axis] == 0) continue;  // Unless the image is turned, only x changes along a row.
+      const long held = axis == 0 ? from.width : axis == 1 ? from.height : from.depth;
+      const double stride = (double)(axis == 0 ? 1 : axis == 1 ? from.width : from.width * from.height);
+      const double first = numbers[axis] + (double)(axis == 0 ? from.x : axis == 1 ? from.y : from.z);
+      const double last = first + (double)(held - 1);
+      const double end = numbers[axis] + (double)(axis == 0 ? from.whole_x : axis == 1 ? from.whole_y : from.whole_z);
+      const Reals place = row[axis] + share * row[3 + axis];
+      inside[axis] = (place >= numbers[axis] - 0.5) & (place < end - 0.5);
+      // ITK rounds twice the place to even and halves that, which near a tie is not the same as adding a half.
+      Reals pixel = to_even(0.5 * to_even(2 * place + (linear ? -0.5 : 0.5)) - 0.25);
+      pixel = pixel > first ? pixel : (Reals)first;
+      pixel = pixel < last ? pixel : (Reals)last;
+      offsets[axis] = (pixel - first) * stride;
+      fractions[axis] = pixel < last ? place - pixel : (Reals)0;
+      steps[axis] = pixel < last ? (Reals)stride : (Reals)0;
+    }
 
-  Reals value;
-  if (linear) {
-    const Wholes above = at + steps[2];
-    value = between(between(along_x(in, at, steps[0], fractions[0]), along_x(in, at + steps[1], steps[0], fractions[0]), fractions[1]),
-                    between(along_x(in, above, steps[0], fractions[0]), along_x(in, above + steps[1], steps[0], fractions[0]), fractions[1]),
-                    fractions[2]);
-  } else {
-    value = pixels_at(in, at);
+    const Reals at = offsets[0] + offsets[1] + offsets[2];
+    Reals value = linear ? between(ALONG_Y(at), ALONG_Y(at + steps[2]), fractions[2]) : pixels_at(in, at);
+    value = value <= numbers[4] ? (Reals)numbers[4] : value >= numbers[5] ? (Reals)numbers[5] : value;
+    put_lanes(results + i, count - i, (inside[0] & inside[1] & inside[2]) ? value : (Reals)numbers[3]);
   }
-  value = value <= numbers[4] ? (Reals)numbers[4] : value >= numbers[5] ? (Reals)numbers[5] : value;
-  value = inside ? value : (Reals)numbers[3];
-#if CLVOX_CPU
-  put_run(out, to, p, value);
-#else
-  out[offset(to, p)] = (OUT_T)value;
-#endif
 }

@@ -91,7 +91,10 @@ double setup_time(History& history, int kernels) {
 double saving_of(const Run& run, const Rates& rates, const Timings& timings, double work) {
   const clvox::DeviceInfo* device = open_device();
   const double per_byte = device == nullptr || device->shares_host_memory ? 0 : 1 / bus_bytes_per_second;
-  const double by_itk = work * timings.itk.value_or(1e-9 * rates.itk.at(run.effort.taps) / run.threads);
+  // A plane takes fewer passes, each over fewer neighbours. The taps show that already.
+  const Pace pace{rates.itk.fixed * run.axes * run.axes / 9, rates.itk.per_tap};
+  const double by_itk =
+      work * timings.itk.value_or(1e-9 * pace.at(run.effort.taps) / (rates.itk_is_serial ? 1 : run.threads));
   const double by_device = timings.device ? work * *timings.device
                                           : describing_time + launching_time * rates.kernels * run.effort.repeats +
                                                 work * 1e-9 * rates.device.at(run.effort.taps) / cores_of(device);

@@ -16,6 +16,7 @@ struct Run {
   std::string_view name{};  ///< As GetNameOfClass() gives it.
   Effort effort{};
   double pixels{};
+  int axes{3};
   double bytes_on_host{};    ///< Of the inputs, and of the outputs that cannot stay: the device would transfer them.
   double bytes_on_device{};  ///< Of the inputs that are there already: ITK would download them.
   int threads{1};            ///< ITK's.

@@ -123,9 +123,11 @@ Advice Driver::advice() {
     if (residence == nullptr || !residence->stay) run.bytes_on_host = run.pixels * static_cast<double>(bytes.output);
   }
   for (const itk::DataObject* input : inputs_of(process_)) {
-    const double pixels = share * pixel_counts(*input).all;
+    const PixelCounts counts = pixel_counts(*input);
+    const double pixels = share * counts.all;
+    if (counts.axes > 0) run.axes = counts.axes;
     (is_on_device(*input) ? run.bytes_on_device : run.bytes_on_host) += pixels * static_cast<double>(bytes.input);
-    if (kind_ == Kind::sink) run.pixels = std::max(run.pixels, pixels);
+    if (kind_ == Kind::sink || process_.GetNumberOfIndexedOutputs() > 1) run.pixels = std::max(run.pixels, pixels);
   }
   run.effort = GetEffort();
   const itk::MultiThreaderBase* threader = process_.GetMultiThreader();

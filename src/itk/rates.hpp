@@ -4,7 +4,7 @@
 
 namespace clvox_itk::detail {
 
-/// The nanoseconds that one core takes for a pixel.
+/// The nanoseconds that one core takes for a pixel of a volume.
 struct Pace {
   double fixed;
   double per_tap{};
@@ -18,6 +18,7 @@ struct Rates {
   Pace itk;
   Pace device;
   int kernels{1};  ///< About how many programs it compiles, and how many launches a run waits for.
+  bool itk_is_serial{};
 };
 
 /// `name` is as GetNameOfClass() gives it.

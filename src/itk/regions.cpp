@@ -126,7 +126,8 @@ PixelCounts pixel_counts(const itk::DataObject& object) {
   PixelCounts counts{};
   if_image(object, [&](const auto& base) {
     counts = {static_cast<double>(base.GetLargestPossibleRegion().GetNumberOfPixels()),
-              static_cast<double>(base.GetRequestedRegion().GetNumberOfPixels())};
+              static_cast<double>(base.GetRequestedRegion().GetNumberOfPixels()),
+              static_cast<int>(base.ImageDimension)};
   });
   return counts;
 }

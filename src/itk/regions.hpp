@@ -21,6 +21,7 @@ void set_buffered_region(itk::DataObject& image, const Region& region);
 struct PixelCounts {
   double all;
   double requested;
+  int axes;
 };
 PixelCounts pixel_counts(const itk::DataObject& object);
 

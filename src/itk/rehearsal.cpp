@@ -11,6 +11,7 @@
 #include "clvox/itk/settings.hpp"
 #include "itk/execution.hpp"
 #include "itk/fallback.hpp"
+#include "runtime/exit.hpp"
 
 namespace clvox_itk::detail {
 namespace {
@@ -39,16 +40,18 @@ struct WaitAtThreadExit {
 };
 
 // The thread that loads the library is nearly always the one that calls exit().
-[[maybe_unused]] const bool waits_at_exit = [] {
+const std::thread::id loading_thread = [] {
   thread_local const WaitAtThreadExit waiting{true};
-  return true;
+  return std::this_thread::get_id();
 }();
 
 void start(std::function<void()> work) {
-  if (lost_rehearsal_by_fork()) return;
+  if (lost_rehearsal_by_fork() || clvox::detail::lost_driver_by_fork()) return;
   const std::unique_lock lock(stage().mutex, std::try_to_lock);
   if (!lock || stage().busy) return;
-  thread_local const WaitAtThreadExit waiting{false};
+  if (std::this_thread::get_id() != loading_thread) {
+    thread_local const WaitAtThreadExit waiting{false};
+  }
   if (stage().thread.joinable()) stage().thread.join();
   stage().exiting = false;
   stage().process = clvox::detail::process_id();
@@ -106,6 +109,8 @@ void rehearse_in_background(const Job& job, const Region& out, const std::string
       compute(job.state(), inputs, outputs, out, {.queue = queue, .progress = goes_on, .notify = [](const auto&) {}});
       for (const Piece& output : outputs) output.buffer().ready().wait();
       note_compiled(history, context);
+    } catch (const clvox::Cancelled&) {
+      context.finish();  // A driver may compile as late as at the launch.
     } catch (const clvox::Error& failure) {
       remember_failure(context, name, failure);
       note_due(history);

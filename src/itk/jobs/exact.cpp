@@ -20,8 +20,9 @@ using clvox::detail::Step;
 
 namespace {
 
-// The pixels that a work-item takes at once, as in kernels/itk/exact.cl.
+// The pixels that a work-item takes at once, as in the kernels.
 constexpr std::int64_t run_pixels = 16;
+constexpr std::int64_t sampled_pixels = 64;
 constexpr std::int64_t bundle_lines = 8;
 // What a compute unit does in a launch. GPUs may be 64 times slower with doubles than with floats.
 constexpr std::int64_t double_steps_per_unit = 1 << 24;
@@ -30,9 +31,10 @@ constexpr std::int64_t double_steps_per_unit = 1 << 24;
 clvox::Kernel exact_kernel(const Step& step, const char* name, PixelType via = PixelType::float64) {
   const PixelType out = step.outputs()[0].type();
   const PixelType whole = size_of(out) < 4 ? PixelType::int32 : out == PixelType::uint32 ? PixelType::int64 : out;
+  const PixelType offsets = step.inputs()[0].region().count() < (1LL << 31) ? PixelType::int32 : PixelType::int64;
   return clvox::detail::library_kernel(
       step.context(), fmt::format("itk/{}.cl", name), name,
-      {{"IN_T", step.inputs()[0].type()}, {"VIA_T", via}, {"WHOLE_T", whole}, {"OUT_T", out}});
+      {{"IN_T", step.inputs()[0].type()}, {"VIA_T", via}, {"WHOLE_T", whole}, {"OUT_T", out}, {"OFFSET_T", offsets}});
 }
 
 /// Launches a work-item for each `run` pixels along the output's rows, each of which takes about `steps`.
@@ -246,7 +248,7 @@ void sample_as_itk(Job::State& state, bool linear, double default_value, Mapping
   const Numbers numbers{start(0), start(1), start(2), default_value, lowest, highest};
   const auto enqueue = [=](Step& step) {
     const bool on_cpu = step.context().device().type == clvox::DeviceType::cpu;
-    launch_over_runs(step, "sample_rows", on_cpu ? run_pixels : 1, 100,
+    launch_over_runs(step, "sample_rows", on_cpu ? sampled_pixels : 1, 100,
                      reads(step.table(rows->part(step.outputs()[0].region()))), reads(step.table(numbers)),
                      linear ? 1 : 0);
   };

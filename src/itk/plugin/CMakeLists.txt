@@ -26,12 +26,16 @@ file(CONFIGURE OUTPUT exports.map CONTENT "{ global: clvox_itk_new_factory; loca
 target_link_options(clvox_itk_overrides PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map"
                                                 LINKER:--as-needed LINKER:--gc-sections)
 
+set(itk_common ITKCommon)
+if(TARGET ITK::ITKCommon)  # From ITK 6 on.
+  set(itk_common ITK::ITKCommon)
+endif()
 add_library(clvox_itk_plugin MODULE entry.cpp)
 clvox_configure(clvox_itk_plugin)
 add_dependencies(clvox_itk_plugin clvox_itk_overrides)
 target_link_libraries(clvox_itk_plugin PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(clvox_itk_plugin PRIVATE
-  CLVOX_ITK_SONAME="$<TARGET_SONAME_FILE_NAME:ITKCommon>"
+  CLVOX_ITK_SONAME="$<TARGET_SONAME_FILE_NAME:${itk_common}>"
   CLVOX_ITK_VERSION="${ITK_VERSION_MAJOR}.${ITK_VERSION_MINOR}.${ITK_VERSION_PATCH}"
   CLVOX_ITK_OVERRIDES="$<TARGET_FILE_NAME:clvox_itk_overrides>")
 

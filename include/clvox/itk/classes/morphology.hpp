@@ -2,8 +2,6 @@
 
 // Morphology. A structuring element of any class runs on the device if its pixels make a box, a ball or a cross.
 
-#include <algorithm>
-
 #include "clvox/itk/detail/filter.hpp"
 #include "clvox/itk/detail/translations.hpp"
 
@@ -21,10 +19,11 @@ Job& describe_morphology(Job& job, const char* operation, const Element& element
 template <class Derived, class Stock>
 class MorphologyFilter : public Filter<Derived, Stock> {
  protected:
-  /// ITK moves a window along, so a pixel costs about a face of the element's box.
+  /// Both ITK and the device take the element line by line, or axis by axis.
   Effort GetEffort() override {
-    const Numbers radius = numbers(this->GetKernel().GetRadius());
-    return {box_pixels(radius) / (2 * *std::max_element(radius.begin(), radius.end()) + 1)};
+    double sides = 0;
+    for (const double radius : numbers(this->GetKernel().GetRadius())) sides += 2 * radius + 1;
+    return {sides};
   }
 };
 
