@@ -5,17 +5,16 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <thread>
 #include <typeindex>
+#include <utility>
 
-#include "base/platform.hpp"
-#include "clvox/version.hpp"
+#include "itk/earlier_runs.hpp"
 #include "itk/rates.hpp"
-#include "runtime/internal.hpp"
 
 namespace clvox_itk::detail {
 
@@ -27,10 +26,11 @@ struct Timings {
 };
 
 struct History {
-  std::string key{};  ///< All that the kernels depend on, as far as that is known with no device open.
+  std::string key{};
   std::atomic<bool> ready{};
-  std::optional<bool> cached{};  ///< Whether an earlier process has compiled the kernels. Looked up when it matters.
-  double missed{};               ///< The seconds that the device would have saved so far.
+  std::optional<EarlierRuns> earlier{};  ///< Loaded when it first matters.
+  double missed{};                       ///< The seconds that the device would have saved this process so far.
+  bool stored_miss{};
   std::map<int, Timings> by_size{};
 };
 
@@ -38,7 +38,7 @@ namespace {
 
 // In seconds: to open a driver, and to compile a program or to load it from the cache.
 constexpr double opening_time = 0.15;
-constexpr double compiling_time = 1.2;
+constexpr double compiling_time = 1;
 constexpr double loading_time = 0.05;
 // To describe a job, and to launch a kernel and wait for it.
 constexpr double describing_time = 150e-6;
@@ -67,40 +67,42 @@ double cores_of(const clvox::DeviceInfo* device) {
   return std::max(1.0, device->cores * device->core_lanes / lanes_per_core);
 }
 
-std::filesystem::path usual_cache() {
-  const std::filesystem::path folder = clvox::detail::user_cache_directory();
-  return folder.empty() ? folder : folder / "clvox";
-}
-
-/// An empty file, which says that the cache has the kernels.
-std::filesystem::path marker_of(const History& history) {
-  const auto variable = [](const char* name) { return clvox::detail::environment(name).value_or(""); };
-  const std::string key =
-      fmt::format("{} {} {} {}", CLVOX_VERSION, variable("CLVOX_DEVICE"), variable("POCL_CACHE_DIR"), history.key);
-  return usual_cache() / "itk" / fmt::format("{:016x}", std::hash<std::string>()(key));
-}
-
-double setup_time(History& history, int kernels) {
-  if (!history.cached) {
-    std::error_code ignored;
-    history.cached = !usual_cache().empty() && std::filesystem::exists(marker_of(history), ignored);
-  }
-  return (open_device() == nullptr ? opening_time : 0) + kernels * (*history.cached ? loading_time : compiling_time);
-}
-
-double saving_of(const Run& run, const Rates& rates, const Timings& timings, double work) {
+/// Fills in the two times that follow from the rates, or from the runs that have been timed.
+void estimate(const Run& run, const Rates& rates, Advice& advice) {
   const clvox::DeviceInfo* device = open_device();
+  const Timings& timings = *advice.timings;
   const double per_byte = device == nullptr || device->shares_host_memory ? 0 : 1 / bus_bytes_per_second;
+  const double computing = timings.device
+                               ? advice.work * *timings.device
+                               : describing_time + launching_time * rates.kernels * run.effort.repeats +
+                                     advice.work * 1e-9 * rates.device.at(run.effort.taps) / cores_of(device);
+  advice.device_seconds = safety_factor * (computing + run.bytes_on_host * per_byte);
+
   // A plane takes fewer passes, each over fewer neighbours. The taps show that already.
   const Pace pace{rates.itk.fixed * run.axes * run.axes / 9, rates.itk.per_tap};
   const double by_itk =
-      work * timings.itk.value_or(1e-9 * pace.at(run.effort.taps) / (rates.itk_is_serial ? 1 : run.threads));
-  const double by_device = timings.device ? work * *timings.device
-                                          : describing_time + launching_time * rates.kernels * run.effort.repeats +
-                                                work * 1e-9 * rates.device.at(run.effort.taps) / cores_of(device);
+      advice.work * timings.itk.value_or(1e-9 * pace.at(run.effort.taps) / (rates.itk_is_serial ? 1 : run.threads));
   // An image that is on the device is copied to ITK's memory even where the two share it.
-  return by_itk + run.bytes_on_device / bus_bytes_per_second -
-         safety_factor * (by_device + run.bytes_on_host * per_byte);
+  advice.saving = std::max(0.0, by_itk + run.bytes_on_device / bus_bytes_per_second - advice.device_seconds);
+}
+
+/// A program may end at any time, and its exit waits for the compiler. So the compiler starts only when this run pays
+/// for it, or when the runs so far would have: in the background for those of this process, and at once for those of
+/// earlier ones, which may each have had only one.
+void weigh_setup(const Run& run, const Rates& rates, Advice& advice) {
+  History& history = *advice.history;
+  if (!history.earlier) history.earlier = load_earlier_runs(history.key);
+  const EarlierRuns& earlier = *history.earlier;
+  if (!advice.timings->itk && earlier.size == advice.size) {
+    advice.timings->itk = earlier.itk;
+    estimate(run, rates, advice);
+  }
+  const double setup = (open_device() == nullptr ? opening_time : 0) +
+                       rates.kernels * (earlier.compiled ? loading_time : compiling_time);
+  const bool repays = !earlier.compiled && !history.stored_miss && advice.saving > advice.loading;
+  if (advice.saving + (repays ? earlier.missed : 0) >= setup) return;
+  advice.against = "preparing the device would take longer than this run saves";
+  advice.rehearse = history.missed + advice.saving >= setup;
 }
 
 void keep_least(std::optional<double>& least, double value) { least = std::min(value, least.value_or(value)); }
@@ -116,16 +118,17 @@ Advice advise(const Run& run) {
   const std::scoped_lock lock(histories().mutex);
   History& history = histories().all[{*run.type, run.effort.taps}];
   if (history.key.empty()) history.key = fmt::format("{} {}", run.type->name(), run.effort.taps);
-  Advice advice{.history = &history, .timings = &history.by_size[std::ilogb(run.pixels)], .work = work};
-  advice.saving = std::max(0.0, saving_of(run, rates, *advice.timings, work));
+  const int size = std::ilogb(run.pixels);
+  Advice advice{.history = &history,
+                .timings = &history.by_size[size],
+                .size = size,
+                .work = work,
+                .loading = opening_time + rates.kernels * loading_time};
+  estimate(run, rates, advice);
   if (advice.saving == 0) {
     advice.against = too_cheap;
   } else if (!history.ready) {
-    // A program may end at any time, and its exit waits for the compiler. So the compiler starts only when this run
-    // alone pays for it, or in the background when all the runs so far would have.
-    const double setup = setup_time(history, rates.kernels);
-    if (advice.saving < setup) advice.against = "preparing the device would take longer than this run saves";
-    advice.rehearse = advice.against != nullptr && history.missed + advice.saving >= setup;
+    weigh_setup(run, rates, advice);
   }
   return advice;
 }
@@ -133,26 +136,29 @@ Advice advise(const Run& run) {
 void note_itk_run(const Advice& advice, double seconds) {
   if (advice.history == nullptr) return;
   const std::scoped_lock lock(histories().mutex);
-  advice.history->missed += advice.saving;
+  History& history = *advice.history;
   keep_least(advice.timings->itk, seconds / advice.work);
+  const double missed = seconds - advice.device_seconds;
+  if (advice.against == nullptr || missed <= 0) return;
+  history.missed += missed;
+  if (!history.earlier || missed <= advice.loading || std::exchange(history.stored_miss, true)) return;
+  EarlierRuns& runs = *history.earlier;
+  runs = {runs.compiled, runs.missed + missed - advice.loading, advice.size, seconds / advice.work};
+  store_earlier_runs(history.key, runs);
 }
 
-void note_device_run(const Advice& advice, double seconds, const clvox::Context& context) {
+void note_device_run(const Advice& advice, double seconds) {
   if (advice.history == nullptr) return;
-  note_compiled(*advice.history, context);
+  note_compiled(*advice.history);
   const std::scoped_lock lock(histories().mutex);
   if (std::exchange(advice.timings->device_has_run, true)) keep_least(advice.timings->device, seconds / advice.work);
 }
 
-void note_compiled(History& history, const clvox::Context& context) {
+// It takes no lock, which a child that is forked meanwhile would find held for ever.
+void note_compiled(History& history) {
   if (history.ready.exchange(true)) return;
-  const std::filesystem::path& cache = clvox::detail::Internal::state(context)->cache_directory;
-  if (cache.empty() || cache != usual_cache()) return;
-  // Whatever goes wrong here only makes the next process expect to compile.
-  const std::filesystem::path marker = marker_of(history);
-  std::error_code ignored;
-  std::filesystem::create_directories(marker.parent_path(), ignored);
-  std::ofstream(marker).close();
+  EarlierRuns runs = load_earlier_runs(history.key);
+  if (!std::exchange(runs.compiled, true)) store_earlier_runs(history.key, runs);
 }
 
 void note_due(History& history) { history.ready = true; }

@@ -2,6 +2,7 @@
 
 // The cost model, which says whether an override is to go to the device.
 
+#include <filesystem>
 #include <string_view>
 #include <typeinfo>
 
@@ -31,21 +32,27 @@ struct Advice {
   bool rehearse{};        ///< Whether to prepare the device meanwhile.
   History* history{};     ///< Null if the model was not asked.
   Timings* timings{};
-  double work{};    ///< Pixels times repeats.
-  double saving{};  ///< The seconds that the device would save if it were ready.
+  int size{};               ///< The binary logarithm of the pixels.
+  double work{};            ///< Pixels times repeats.
+  double device_seconds{};  ///< What the device would take if it were ready, with the transfers and a margin.
+  double saving{};          ///< What that would save.
+  double loading{};         ///< What a new process takes to get it ready, if the kernels are cached.
 };
 
 Advice advise(const Run& run);
 
 /// The model learns from the runs that it has advised on. The device's time is without the transfers.
 void note_itk_run(const Advice& advice, double seconds);
-void note_device_run(const Advice& advice, double seconds, const clvox::Context& context);
+void note_device_run(const Advice& advice, double seconds);
 /// The kernels have been compiled, so they are ready in this process and cached for the next. Any thread may call it.
-void note_compiled(History& history, const clvox::Context& context);
+void note_compiled(History& history);
 /// They cannot be compiled in the background, so the next run is to do that.
 void note_due(History& history);
 
-/// The device of default_context(). Null until that is open. It never waits.
-const clvox::DeviceInfo* open_device();
+struct OpenDevice : clvox::DeviceInfo {
+  std::filesystem::path cache_directory;
+};
+/// That of default_context(). Null until that is open. It never waits.
+const OpenDevice* open_device();
 
 }  // namespace clvox_itk::detail

@@ -311,7 +311,7 @@ void Driver::run_on_device(const Advice& advice, bool& spoilt_input) {
   if (state.publish) state.publish(state.found);
   call.progress(1);
   row.seconds = watch.seconds();
-  note_device_run(advice, row.seconds - row.transfer_seconds, state.queue().context());
+  note_device_run(advice, row.seconds - row.transfer_seconds);
   record(row);
 }
 

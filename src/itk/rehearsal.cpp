@@ -108,7 +108,7 @@ void rehearse_in_background(const Job& job, const Region& out, const std::string
     try {
       compute(job.state(), inputs, outputs, out, {.queue = queue, .progress = goes_on, .notify = [](const auto&) {}});
       for (const Piece& output : outputs) output.buffer().ready().wait();
-      note_compiled(history, context);
+      note_compiled(history);
     } catch (const clvox::Cancelled&) {
       context.finish();  // A driver may compile as late as at the launch.
     } catch (const clvox::Error& failure) {

@@ -14,6 +14,7 @@
 #include "clvox/itk/device_filter.hpp"
 #include "itk/cost.hpp"
 #include "itk/fallback.hpp"
+#include "runtime/internal.hpp"
 
 namespace clvox_itk {
 namespace {
@@ -22,16 +23,18 @@ struct Defaults {
   std::mutex mutex;
   std::optional<clvox::Context> context;
   std::exception_ptr failure;  ///< Why there is no context. Looking for a device again would only take time.
-  std::atomic<const clvox::DeviceInfo*> device;  ///< The context's. It is one of `devices`.
-  std::list<clvox::DeviceInfo> devices;
+  std::atomic<const detail::OpenDevice*> device;  ///< The context's. It is one of `devices`.
+  std::list<detail::OpenDevice> devices;          ///< None is dropped, since a reader takes no lock.
   std::atomic<bool> resident;
   std::atomic<bool> always{detail::environment_says("always")};
   std::atomic<bool> rounding{detail::environment_says("rounding")};
 
   void set(const clvox::Context& chosen) {
     context = chosen;
-    const auto known = std::ranges::find(devices, chosen.device().id, &clvox::DeviceInfo::id);
-    device = known != devices.end() ? &*known : &devices.emplace_back(chosen.device());
+    const std::filesystem::path& cache = clvox::detail::Internal::state(chosen)->cache_directory;
+    const auto known = std::ranges::find_if(
+        devices, [&](const auto& open) { return open.id == chosen.device().id && open.cache_directory == cache; });
+    device = known != devices.end() ? &*known : &devices.emplace_back(detail::OpenDevice{chosen.device(), cache});
   }
 };
 
@@ -73,7 +76,7 @@ void allow_rounding(bool allowed) { defaults().rounding = allowed; }
 
 bool rounding_allowed() { return defaults().rounding; }
 
-const clvox::DeviceInfo* detail::open_device() { return defaults().device; }
+const detail::OpenDevice* detail::open_device() { return defaults().device; }
 
 void DeviceFilter::SetContext(const clvox::Context& context) { SetQueue(context.queue()); }
 

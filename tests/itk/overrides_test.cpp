@@ -1,5 +1,6 @@
 // Which classes get an override, and when it goes to the device.
 
+#include <fmt/core.h>
 #include <itkAddImageAdaptor.h>
 #include <itkFlipImageFilter.h>
 #include <itkMedianImageFilter.h>
@@ -11,6 +12,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "itk/earlier_runs.hpp"
 #include "itk/few_filters.hpp"
 #include "itk/rehearsal.hpp"
 
@@ -121,6 +123,22 @@ TEST_CASE("the cost model counts the compiler and the transfers, and learns from
   CHECK(advise(run).against != nullptr);
   run.bytes_on_device = std::exchange(run.bytes_on_host, 0);
   CHECK(advise(run).saving > 0);
+}
+
+TEST_CASE("a process compiles once those before it have missed as much time as that takes") {
+  const Session session(false, Context());
+  struct Repeated {};
+  for (const double taps : {27, 45, 75}) {
+    const clvox_itk::detail::Run run{
+        .type = &typeid(Repeated), .name = "MedianImageFilter", .effort = {taps}, .pixels = 1e6};
+    const std::string key = fmt::format("{} {}", run.type->name(), taps);
+    clvox_itk::detail::store_earlier_runs(
+        key, {.compiled = taps == 75, .missed = taps == 45 ? 0.9 : 0, .size = 19, .itk = 0.5e-6});
+    CHECK((advise(run).against == nullptr) == (taps > 27));
+    if (taps > 27) continue;
+    note_itk_run(advise(run), 0.5);
+    CHECK(clvox_itk::detail::load_earlier_runs(key).missed > 0.2);
+  }
 }
 
 TEST_CASE("kernels compile in the background while ITK's code runs, and the result stays the same") {

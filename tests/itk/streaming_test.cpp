@@ -128,7 +128,7 @@ TEST_CASE("the example gives ITK's result, with no device too, and in resident m
 
   CHECK(run("default", "OCL_ICD_FILENAMES= OCL_ICD_VENDORS=absent.icd") == expected);
   CHECK(count("default", "because clvox: no OpenCL device") == 3);
-  CHECK(run("default", "CLVOX_ITK=") == expected);
+  CHECK(run("default", "CLVOX_ITK= XDG_CACHE_HOME='" + (folder / "cache").string() + "'") == expected);
   CHECK(count("default", "by ITK on the CPU") == 3);
   CHECK(run("default", "CLVOX_ITK=off") == expected);
   CHECK(count("default", "ImageFilter") == 0);

@@ -19,7 +19,7 @@ add_library(clvox_itk_overrides MODULE ${sources})
 clvox_use_internals(clvox_itk_overrides)
 target_link_libraries(clvox_itk_overrides PRIVATE clvox::itk_classes)
 # It has its own copy of ITK's code, which runs whenever the device does not, so that must be as fast as the program's.
-target_compile_options(clvox_itk_overrides PRIVATE -O2 -ffunction-sections -fdata-sections)
+target_compile_options(clvox_itk_overrides PRIVATE -O3 -ffunction-sections -fdata-sections)
 target_compile_definitions(clvox_itk_overrides PRIVATE NDEBUG)
 # It exports one function, so that it does not mix with a clvox or with ITK's templates in the program.
 file(CONFIGURE OUTPUT exports.map CONTENT "{ global: clvox_itk_new_factory; local: *; };\n")
