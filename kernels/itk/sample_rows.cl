@@ -1,6 +1,10 @@
 // itk::ResampleImageFilter with a linear transform, and nearest or linear interpolation.
-// Macros: those of exact.cl; OFFSET_T, an integer type that can count the input's pixels.
+// Macros: those of exact.cl; OFFSET_T, which is long if an int cannot count the input's pixels.
 #include "itk/exact.cl"
+
+#ifndef OFFSET_T
+#define OFFSET_T int
+#endif
 
 // A work-item of a CPU takes 64 pixels of a row, four at once, and one of a GPU takes one. Offsets are reals until they
 // are used, which is faster on a CPU.

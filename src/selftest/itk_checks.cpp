@@ -19,12 +19,9 @@ struct Shorts {
         out(context, in.info()) {}
 
   Kernel kernel(const std::string& name) const {
-    return detail::library_kernel(context, "itk/" + name + ".cl", name,
-                                  {{"IN_T", in.type()},
-                                   {"VIA_T", PixelType::float64},
-                                   {"WHOLE_T", PixelType::int32},
-                                   {"OUT_T", out.type()},
-                                   {"OFFSET_T", PixelType::int32}});
+    return detail::library_kernel(
+        context, "itk/" + name + ".cl", name,
+        {{"IN_T", in.type()}, {"VIA_T", PixelType::float64}, {"WHOLE_T", PixelType::int32}, {"OUT_T", out.type()}});
   }
 
   /// A work-item for each pixel is more than any of the kernels needs.
