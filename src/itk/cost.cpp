@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "itk/earlier_runs.hpp"
+#include "itk/ledger.hpp"
 #include "itk/rates.hpp"
 
 namespace clvox_itk::detail {
@@ -48,6 +49,9 @@ constexpr double bus_bytes_per_second = 5e9;
 constexpr double lanes_per_core = 128;
 // The device must be expected to be this much faster, since all of these are estimates.
 constexpr double safety_factor = 1.25;
+constexpr double unnoticed_share = 0.05;
+
+const Stopwatch since_start;
 
 struct Histories {
   std::mutex mutex;
@@ -102,7 +106,10 @@ void weigh_setup(const Run& run, const Rates& rates, Advice& advice) {
   const bool repays = !earlier.compiled && !history.stored_miss && advice.saving > advice.loading;
   if (advice.saving + (repays ? earlier.missed : 0) >= setup) return;
   advice.against = "preparing the device would take longer than this run saves";
-  advice.rehearse = history.missed + advice.saving >= setup;
+  // In the background it takes one core from ITK, which a program that has run for long enough does not notice.
+  const double missed = history.missed + advice.saving;
+  const bool unnoticed = setup / cores_of(nullptr) <= unnoticed_share * since_start.seconds();
+  advice.rehearse = missed >= (unnoticed ? 1 : 3) * setup;
 }
 
 void keep_least(std::optional<double>& least, double value) { least = std::min(value, least.value_or(value)); }

@@ -6,6 +6,7 @@
 
 #include <type_traits>
 
+#include "clvox/image/call.hpp"
 #include "clvox/itk/factories.hpp"
 
 namespace clvox_itk::detail {
