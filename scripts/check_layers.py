@@ -28,8 +28,8 @@ LAYERS = [
     {"itk", "cli"},
 ]
 RANKS = {layer: rank for rank, group in enumerate(LAYERS) for layer in group}
-# The checks of arguments.
-SHARED = {"image/checks.hpp"}
+# They check arguments, and fit them to the device.
+SHARED = {"image/checks.hpp", "image/doubles.hpp"}
 # It gives kernels' structs the host's types.
 EXEMPT = {"common/structs.h"}
 

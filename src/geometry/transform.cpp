@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "image/checks.hpp"
+#include "image/doubles.hpp"
 
 namespace clvox {
 
@@ -37,7 +38,7 @@ Transform deformation(std::string_view name, const AnyImage& vectors, bool is_bs
         "transform: the {} has {} axes but its pixels have {}; it needs one per axis", name, axes,
         vectors.components() == 1 ? std::string("1 component") : fmt::format("{} components", vectors.components())));
   }
-  return TransformChain{.axes = axes, .deformations = {{{}, vectors, is_bspline}}}.transform();
+  return TransformChain{.axes = axes, .deformations = {{{}, computable(vectors, {}), is_bspline}}}.transform();
 }
 
 }  // namespace

@@ -143,11 +143,11 @@ def test_under_rocm_work_is_cut_to_what_other_programs_leave_of_the_card(tmp_pat
 @needs_command
 def test_the_programs_of_vkfft_are_compiled_once(tmp_path):
     save_nifti(np.full((12, 10, 3), 0.5, np.float32), tmp_path / "in.nii")
-    scan = "--parallel --arc 180 --flat 1 --pixel 0.01 --paganin 100 --energy 20 --distance 10".split()
+    scan = "--parallel --arc 180 --flat 1 --pixel 0.01 --paganin 100 --energy 20 --distance 10"
     # clvox leaves the cache to PoCL, so the driver takes another name.
     environment = own_cache(tmp_path) | {"CLVOX_VERIFY": "off"}
     for run in ("first", "second"):
-        words = COMMAND, "preprocess", "in.nii", f"{run}.nii", *scan
+        words = COMMAND, "preprocess", "in.nii", f"{run}.nii", *scan.split()
         done = run_under(f"platform=Other,record={run}", tmp_path, *words, **environment)
         assert done.returncode == 0, done.stderr
         np.testing.assert_allclose(nibabel.load(tmp_path / f"{run}.nii").get_fdata(), np.log(2), rtol=1e-4)
@@ -185,7 +185,7 @@ USES_OF_DOUBLES = {
     "cgls": "clvox.cgls(clvox.Projector(orbit, views.grid, grid), views, iterations=2)",
     "drr": "clvox.Drr(clvox.Image(a, grid)).render(orbit, detector)",
     "field": "clvox.resample(a, transform=clvox.Transform.displacement_field(field), dtype='float32')",
-    "register": "clvox.register(a, b).transform.matrix",
+    "register": "clvox.resample(b, transform=clvox.register(a, b, 'rigid').transform, dtype='float32')",
 }
 
 
