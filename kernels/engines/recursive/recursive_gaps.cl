@@ -12,6 +12,14 @@
 #define BRIDGED_SPACE local
 #endif
 
+// An array with a variable index is in scratch memory. To do without, a chunk's CHUNK + 1 values go once round in
+// their registers. On an H100 that makes a whole pass up to a quarter slower, gaps or not, so NVIDIA's keep the array.
+#if LANES == 1 && !defined(__NV_CL_C_VERSION)
+#define ROTATES 1
+#else
+#define ROTATES 0
+#endif
+
 // Adds `count` pixels of a line, from the one before `at` on, to values that are `pitch` apart. It reads only the
 // turn's segment and the pixel before it, since the rest may have been overwritten. Where a gap has one end among
 // these, that end repeats.
@@ -32,8 +40,7 @@ INLINE void add_bridged(global const IN_T* line, RecursiveLines p, Turn turn, in
       slope = IS_FINITE(after - before) ? (after - before) / (high - low) : 0;
     }
     const REAL bridged = IS_FINITE(value) ? value : start + slope * (i - low);
-#if LANES == 1
-    // These CHUNK + 1 values go once round, since an array with a variable index cannot stay in registers.
+#if ROTATES
     const REAL sum = x[0] + bridged;
     UNROLL for (int k = 0; k < CHUNK; ++k) x[k] = x[k + 1];
     x[CHUNK] = sum;

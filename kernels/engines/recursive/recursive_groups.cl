@@ -81,8 +81,15 @@ INLINE uint bridge(REAL* x, global const IN_T* line, global const IN_T* more, in
   if (!IS_REAL(IN_T) || IS_FINITE(sum)) return 0;
   uint gaps = 0;
   UNROLL for (int j = 0; j < CHUNK; ++j) gaps |= (uint)!IS_FINITE(x[j + 1]) << j;
+#if ROTATES
   UNROLL for (int j = 0; j <= CHUNK; ++j) x[j] = 0;
   ROLLED for (int k = 0; k < lines; ++k) add_bridged(k == 0 ? line : more, p, turn, at, CHUNK + 1, x, 1);
+#else
+  REAL bridged[CHUNK + 1];
+  ROLLED for (int j = 0; j <= CHUNK; ++j) bridged[j] = 0;
+  ROLLED for (int k = 0; k < lines; ++k) add_bridged(k == 0 ? line : more, p, turn, at, CHUNK + 1, bridged, 1);
+  UNROLL for (int j = 0; j <= CHUNK; ++j) x[j] = bridged[j];
+#endif
   return gaps;
 }
 
