@@ -23,6 +23,7 @@ namespace clvox_itk::detail {
 struct Timings {
   std::optional<double> itk{};
   std::optional<double> device{};
+  int itk_runs{};
   bool device_has_run{};  ///< Its first run may compile and allocate, and is not counted.
 };
 
@@ -47,8 +48,13 @@ constexpr double launching_time = 100e-6;
 constexpr double bus_bytes_per_second = 5e9;
 // So many of a GPU's lanes are taken to do the work of one core with its vector instructions.
 constexpr double lanes_per_core = 128;
-// The device must be expected to be this much faster, since all of these are estimates.
+// The device must be expected to be faster by this factor and by these seconds, since all of these are estimates.
+constexpr double least_saving = 1e-3;
 constexpr double safety_factor = 1.25;
+// A short run's time is mostly that of waking threads, and varies much. ITK gets several before the device gets any.
+constexpr double short_run = 0.02;
+constexpr int short_runs_to_time = 8;
+// Of the time for which the program has run.
 constexpr double unnoticed_share = 0.05;
 
 const Stopwatch since_start;
@@ -80,7 +86,7 @@ void estimate(const Run& run, const Rates& rates, Advice& advice) {
                                ? advice.work * *timings.device
                                : describing_time + launching_time * rates.kernels * run.effort.repeats +
                                      advice.work * 1e-9 * rates.device.at(run.effort.taps) / cores_of(device);
-  advice.device_seconds = safety_factor * (computing + run.bytes_on_host * per_byte);
+  advice.device_seconds = least_saving + safety_factor * (computing + run.bytes_on_host * per_byte);
 
   // A plane takes fewer passes, each over fewer neighbours. The taps show that already.
   const Pace pace{rates.itk.fixed * run.axes * run.axes / 9, rates.itk.per_tap};
@@ -136,6 +142,8 @@ Advice advise(const Run& run) {
     advice.against = too_cheap;
   } else if (!history.ready) {
     weigh_setup(run, rates, advice);
+  } else if (advice.saving < short_run && run.bytes_on_device == 0 && advice.timings->itk_runs < short_runs_to_time) {
+    advice.against = "the device may be no faster at this size";
   }
   return advice;
 }
@@ -144,6 +152,7 @@ void note_itk_run(const Advice& advice, double seconds) {
   if (advice.history == nullptr) return;
   const std::scoped_lock lock(histories().mutex);
   History& history = *advice.history;
+  advice.timings->itk_runs = std::min(advice.timings->itk_runs + 1, short_runs_to_time);
   keep_least(advice.timings->itk, seconds / advice.work);
   const double missed = seconds - advice.device_seconds;
   if (advice.against == nullptr || missed <= 0) return;

@@ -45,7 +45,7 @@ StockSmooth::Pointer smooth_until_rehearsal(double variance) {
   clvox_itk::register_factories();
   const auto smooth = after<StockSmooth>(sample<Volume>(1, {24, 24, 24}));
   smooth->SetVariance(variance);
-  for (int run = 0; run < 10'000 && !is_rehearsing(); ++run) {
+  for (int run = 0; run < 100'000 && !is_rehearsing(); ++run) {
     smooth->Modified();
     smooth->Update();
     REQUIRE_FALSE(device_filter(smooth)->RanOnDevice());
@@ -110,6 +110,8 @@ TEST_CASE("the cost model counts the compiler and the transfers, and learns from
   CHECK(std::string(small.against).starts_with("preparing"));
   CHECK_FALSE(small.rehearse);
   note_due(*small.history);
+  CHECK(advise(run).against != nullptr);  // So short a run is timed first.
+  for (int i = 0; i < 8; ++i) note_itk_run(advise(run), 0.01);
   CHECK(advise(run).against == nullptr);
 
   run.effort = {343};

@@ -22,11 +22,13 @@
 #include "clvox/itk/detail/offer.hpp"
 
 /// @cond
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are templates.
 #define CLVOX_OFFER(Name, suits)                                                                                       \
   template <class... T>                                                                                                \
   class ObjectFactory<Name<T...>>                                                                                      \
       : public clvox_itk::detail::OfferingFactory<Name<T...>, clvox_itk::Name<T...>, clvox_itk::detail::suits<T...>> { \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace itk {
 
