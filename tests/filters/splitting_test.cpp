@@ -137,8 +137,9 @@ TEST_CASE("operations that cannot be split say what they need, and that is enoug
     const AnyImage image = noise(context, {case_grid()}, 1);
     const OperationRunner runner = default_runner(operation, image);
     const std::string message = thrown<OutOfMemory>([&] { runner.bound().apply(image, {}); });
-    REQUIRE(message.find(" MiB at once but the budget on ") != std::string::npos);
-    context.buffers().set_budget(std::llround((std::stod(message.substr(message.find("needs ") + 6)) + 0.05) * 0x1p20));
+    REQUIRE(message.find("iB at once but the budget on ") != std::string::npos);
+    const double unit = message.find(" KiB at once") != std::string::npos ? 0x1p10 : 0x1p20;
+    context.buffers().set_budget(std::llround((std::stod(message.substr(message.find("needs ") + 6)) + 0.05) * unit));
     CHECK_NOTHROW(runner.bound().apply(image, {}));
   }
   context.buffers().set_budget(0);

@@ -42,7 +42,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void count_digits(glob
 #endif
     const IN_T value = in[i];
     const BITS_T key = key_of(value) >> shift, prefix = key >> width;
-    if ((prefix != (BITS_T)first) & (prefix != (BITS_T)second) || value != value || (HAS_MASK && mask[i] == 0)) continue;
+    if (((prefix != (BITS_T)first) & (prefix != (BITS_T)second)) || value != value || (HAS_MASK && mask[i] == 0)) continue;
     local uint* place = counts + (prefix != (BITS_T)first) * (1 << DIGIT) + (key & ((1 << width) - 1));
 #if ITEMS == 1
     ++*place;

@@ -24,7 +24,13 @@ inline int bin_of(IN_T value, REAL lower, REAL scale) {
 
 kernel void clear_tiles(global uint* counts, long count) { FOR_EACH_ELEMENT(i, count) counts[i] = 0; }
 
-// Each of `parts` groups counts some rows of a tile, as far as they lie in `part`. Tile t of n begins at t * size / n.
+// Along one axis: where tile t of n begins within a part of the image, and its length there.
+inline long2 tile_span(int t, int n, long size, long start, long length) {
+  const long first = max(t * size / n, start), end = min((t + 1) * size / n, start + length);
+  return (long2)(first, end > first ? end - first : 0);
+}
+
+// Each of `parts` groups counts some rows of a tile, as far as they lie in `part`.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void count_tiles(global uint* counts,
                                                                            global const IN_T* restrict in, Window from,
                                                                            Window part, int4 tiles, int parts,
@@ -33,10 +39,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void count_tiles(globa
   for (int bin = get_local_id(0); bin < BINS; bin += ITEMS) mine[bin] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   const int tile = get_group_id(0) / parts;
-  const long3 place = (long3)(tile % tiles.x, tile / tiles.x % tiles.y, tile / tiles.x / tiles.y);
-  const long3 n = convert_long3(tiles.xyz), size = (long3)(from.whole_x, from.whole_y, from.whole_z);
-  const long3 start = (long3)(part.x, part.y, part.z), first = max(place * size / n, start);
-  const long3 sides = max(min((place + 1) * size / n, start + (long3)(part.width, part.height, part.depth)) - first, 0L);
+  const long2 xs = tile_span(tile % tiles.x, tiles.x, from.whole_x, part.x, part.width);
+  const long2 ys = tile_span(tile / tiles.x % tiles.y, tiles.y, from.whole_y, part.y, part.height);
+  const long2 zs = tile_span(tile / tiles.x / tiles.y, tiles.z, from.whole_z, part.z, part.depth);
+  const long4 first = (long4)(xs.x, ys.x, zs.x, 0), sides = (long4)(xs.y, ys.y, zs.y, 0);
   const int abreast = min(ITEMS, 32), rows_at_once = ITEMS / abreast;
   for (int row = get_group_id(0) % parts * rows_at_once + get_local_id(0) / abreast; row < sides.y * sides.z;
        row += parts * rows_at_once) {

@@ -13,7 +13,7 @@ inline int cube_at(const ulong* rows, int bit) {
 // Whether a pixel is no end of a line, and has just one part of the object and one of the background around it.
 inline bool can_go(int cube) {
   const int open = ~cube & FACES_AND_EDGES, open_faces = open & FACES;
-  if ((cube & (cube - 1)) == 0 || open_faces == 0) return false;
+  if (popcount(cube) < 2 || open_faces == 0) return false;
   int part = cube & -cube, before = 0;
   while (part != before) before = part, part = cube & GROWN_FULLY(part);
   if (part != cube) return false;

@@ -85,6 +85,7 @@ def test_water_stays_in_the_mask_and_out_of_nan():
     row = image_of(np.array([[5, 4, np.nan, 3, 1, np.nan]], np.float32))
     marker = np.array([[9, 0, 0, np.nan, 0.5, 0]], np.float32)
     assert_equal(clvox.reconstruct_by_dilation(image_of(marker), row), [[5, 4, np.nan, 0.5, 0.5, np.nan]])
+    assert_equal(clvox.reconstruct_by_erosion(image_of(marker), row), [[5, 4, np.nan, 3, 1, np.nan]])
 
 
 def test_spirals_plateaus_and_chessboards():
