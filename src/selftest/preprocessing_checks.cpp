@@ -37,7 +37,7 @@ Comparison unstriped(const Trial& trial) {
 // Every ray has the same line integral p, and the kernel is far narrower than a pixel. So a ray keeps its own scatter,
 // which is A p times its counts.
 Comparison unscattered(const Trial& trial) {
-  const Orbit orbit(trial.grid({75, 45, 3}, {19, 7, 2}).sizes());
+  const Orbit orbit(trial.grid({76, 45, 3}, {19, 7, 2}).sizes());
   const Field lines(orbit.stack, [](const Index& p) { return 1.5 + point_at(p)[2] / 2; });
   const Field counts = lines.map([&](const Index& p) { return 1000 * std::exp(-lines(p)) * (1 + 0.1 * lines(p)); });
   const PreprocessOptions options{.flat_level = 1000, .as_is = true, .scatter = {0.1}, .scatter_widths = {1e-3}};
