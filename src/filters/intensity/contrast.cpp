@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <numeric>
+#include <utility>
 
 #include "binding/function.hpp"
 #include "clvox/filters/intensity.hpp"

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "clvox/filters/threshold.hpp"
 #include "engines/common/reals.hpp"
 #include "engines/pointwise/narrowing.hpp"

@@ -1,6 +1,7 @@
 #include "filters/segmentation/flood.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "clvox/error.hpp"
@@ -34,7 +35,8 @@ std::int64_t walled_count(const Region& region) {
 
 FloodLayout layout_of(const Region& region, bool walled) {
   const Index size = squeezed(region);
-  const auto [width, height, depth] = std::array{cl_uint(size[0]), cl_uint(size[1]), cl_uint(size[2])};
+  const auto [width, height, depth] =
+      std::array{static_cast<cl_uint>(size[0]), static_cast<cl_uint>(size[1]), static_cast<cl_uint>(size[2])};
   if (!walled) return {width, height, depth, width, height, 0};
   return {width, height, depth, width + 1, height + 1, static_cast<cl_uint>(lead_rows(size))};
 }

@@ -1,9 +1,11 @@
 #include "filters/segmentation/flood_queue.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <queue>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "filters/segmentation/box_neighbours.hpp"

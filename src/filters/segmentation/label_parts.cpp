@@ -23,7 +23,8 @@ void find_parts(bool fully_connected, const PartCheck& check, LabelLauncher& lau
   const Region& region = launcher.region();
   if (region.count() >= done_bit) throw OutOfMemory("takes fewer than 2^31 pixels at once");
   const auto count = static_cast<cl_uint>(region.count());
-  const cl_uint4 size{{cl_uint(region.size[0]), cl_uint(region.size[1]), cl_uint(region.size[2]), 0}};
+  const cl_uint4 size{{static_cast<cl_uint>(region.size[0]), static_cast<cl_uint>(region.size[1]),
+                       static_cast<cl_uint>(region.size[2]), 0}};
   const int piece = launcher.for_cpu() ? 256 : 4;
   const auto kernel = [&](std::string_view name) {
     return launcher.kernel("filters/segmentation/label_parts.cl", name,

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "binding/function.hpp"
 #include "clvox/filters/labels.hpp"
@@ -96,7 +97,8 @@ void expand_in_block(const std::array<double, 3>& spacing, double limit, LabelLa
     const Kernel kernel =
         launcher.kernel("filters/segmentation/expand_labels.cl", "expand_along",
                         {{"T", launcher.input().type()}, {"PIECE", piece}, {"FIRST", axis == 0}, {"LAST", last}});
-    const cl_int4 size{{cl_int(region.size[0]), cl_int(region.size[1]), cl_int(region.size[2]), axis}};
+    const cl_int4 size{{static_cast<cl_int>(region.size[0]), static_cast<cl_int>(region.size[1]),
+                        static_cast<cl_int>(region.size[2]), axis}};
     launcher.launch(kernel, divide_up(region.size[0], piece) * region.size[1] * region.size[2], {next, next_squares},
                     reads(labels), reads(squares), size, static_cast<cl_float>(spacing.at(axis)),
                     static_cast<cl_float>(limit));

@@ -1,4 +1,5 @@
 #include <memory>
+#include <utility>
 
 #include "clvox/filters/watershed.hpp"
 #include "engines/common/pixel_range.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "clvox/filters/labels.hpp"
 #include "clvox/filters/objects.hpp"
