@@ -105,6 +105,7 @@ const std::vector<Guard>& guards() {
         {"/label_neighbours.cl", "", {"shapes/outlines"}},
         {"/expand_labels.cl", "", {"shapes/expand"}},
         {"/canny.cl", "", {"shapes/canny"}},
+        {"/skeleton.cl", "", {"shapes/skeleton"}},
         {"/distance_rows.cl", "", {"distance/signed"}},
         {"/distance_lines.cl", "", {"distance/signed"}},
 
