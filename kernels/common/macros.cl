@@ -13,7 +13,8 @@
 //
 // Mesa runs Clang without optimisation, and for a GPU inlines everything itself later. It leaves a vector that is read
 // through a cast in scratch memory, and also any struct that is passed to a function which Clang has inlined.
-#if defined(__NO_INLINE__) && !defined(CLVOX_KEEPS_CALLS)
+// Oclgrind defines __NO_INLINE__ too, but unlike Mesa also __SPIR__.
+#if defined(__NO_INLINE__) && !defined(__SPIR__) && !defined(CLVOX_KEEPS_CALLS)
 #define INLINE static inline
 #define LANE_OF(type, vector, lane) (vector)[lane]
 #else
