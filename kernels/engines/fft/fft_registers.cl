@@ -30,7 +30,18 @@ INLINE Complex unit_root(int k, int n) {
   return quarter_turns((Complex)(cosine, -angle * sine), quarters);
 }
 
-// Transforms x[0], x[stride], ... for a length of 1, 2, 4 or an odd one.
+// Bins k and length - k of a transform of odd length, if there are such.
+INLINE void odd_bins(Complex* x, int stride, int length, int k, Complex first, const Complex* sums, const Complex* differences) {
+  if (k > length / 2) return;
+  Complex even = first + unit_root(k, length).x * sums[1], odd = unit_root(k, length).y * differences[1];
+  UNROLL for (int q = 2; q <= length / 2; ++q) {
+    const Complex root = unit_root(k * q % length, length);
+    even += root.x * sums[q], odd += root.y * differences[q];
+  }
+  x[k * stride] = even - quarter_turns(odd, 1), x[(length - k) * stride] = even + quarter_turns(odd, 1);
+}
+
+// Transforms x[0], x[stride], ... for a length of 1, 2, 4 or an odd one up to 13.
 INLINE void short_dft(Complex* x, int stride, int length) {
   if (length == 2) {
     const Complex sum = x[0] + x[stride];
@@ -47,14 +58,9 @@ INLINE void short_dft(Complex* x, int stride, int length) {
       sums[q] = x[q * stride] + x[(length - q) * stride], differences[q] = x[q * stride] - x[(length - q) * stride];
       x[0] += sums[q];
     }
-    UNROLL for (int k = 1; k <= length / 2; ++k) {
-      Complex even = first + unit_root(k, length).x * sums[1], odd = unit_root(k, length).y * differences[1];
-      UNROLL for (int q = 2; q <= length / 2; ++q) {
-        const Complex root = unit_root(k * q % length, length);
-        even += root.x * sums[q], odd += root.y * differences[q];
-      }
-      x[k * stride] = even - quarter_turns(odd, 1), x[(length - k) * stride] = even + quarter_turns(odd, 1);
-    }
+    // Written out, since Mesa would not unroll a loop with such a body.
+#define BINS(k) odd_bins(x, stride, length, k, first, sums, differences)
+    BINS(1), BINS(2), BINS(3), BINS(4), BINS(5), BINS(6);
   }
 }
 
