@@ -3,7 +3,6 @@
 #include <map>
 
 #include "bindings.hpp"
-#include "clvox/runtime/profile.hpp"
 #include "runtime/internal.hpp"
 
 namespace clvox::python {
@@ -49,7 +48,6 @@ Kept<Context> open_context(const std::string& device, std::uint64_t memory_budge
   return remembered(with_driver([&] {
     return Context({.device = device,
                     .memory_budget = memory_budget,
-                    .profiling = std::getenv("T_PROFILE") != nullptr,
                     .cache_directory = cache_directory,
                     .host_memory_budget = host_memory_budget,
                     .scratch_directory = scratch_directory,
@@ -87,13 +85,6 @@ void bind_contexts(nb::module_& module) {
       .def("identity", [](Self self) { return reinterpret_cast<std::uintptr_t>(detail::Internal::state(*self).get()); })
       .def("devices", [](Self self) { return described(self->devices()); })
       .def("native_queue", [](Self self) { return reinterpret_cast<std::uintptr_t>(self->queue().native()); })
-      .def("trial_profile",
-           [](Self self) {
-             nb::list all;
-             for (const auto& total : self->take_profile().totals())
-               all.append(nb::make_tuple(total.name, total.seconds));
-             return all;
-           })
       .def("memory_stats", memory_members)
       .def("finish", finish_context, unlocked)
       .def(

@@ -98,7 +98,7 @@ TEST_CASE("scans and volumes of new sizes compile nothing") {
     back_project(views, geometry, volume.grid()).wait();
     return std::distance(std::filesystem::recursive_directory_iterator(folder.path()), {});
   };
-  const auto first = programs_after(20, 12);
+  const auto first = programs_after(21, 12);  // The ramp filter pads both detectors' rows to 96.
   CHECK(first > 3);
   CHECK(programs_after(23, 17) == first);
 }

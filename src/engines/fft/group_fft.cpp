@@ -4,6 +4,7 @@
 #include <bit>
 #include <complex>
 #include <numbers>
+#include <vector>
 
 #include "engines/common/reals.hpp"
 #include "plan/launches.hpp"

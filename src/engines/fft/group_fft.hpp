@@ -4,6 +4,7 @@
 // do their own work on the same trip through memory.
 
 #include <array>
+#include <cstdint>
 #include <optional>
 
 #include "clvox/runtime/kernel_manager.hpp"

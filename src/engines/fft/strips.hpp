@@ -6,6 +6,10 @@
 // Between the trips the rows' spectra lie in strips of a few bins: by slice, strip, row and bin. So the lines that a
 // group takes along y are one run of memory, however few of them fit in it. Strips take no more than fft_layout().
 
+#include <cstdint>
+#include <optional>
+#include <utility>
+
 #include "engines/fft/group_fft.hpp"
 
 namespace clvox::detail {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <vector>
 
 #include "engines/fft/group_fft.hpp"
 #include "plan/launches.hpp"

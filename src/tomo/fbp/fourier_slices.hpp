@@ -7,6 +7,10 @@
 // inverse transform, divided by the window's, is then the sum of all views. The samples include the spectrum of linear
 // interpolation, so the result is that of direct sums, but for the faint part of it that lies beyond the last bin used.
 
+#include <array>
+#include <cstdint>
+#include <string_view>
+
 #include "plan/step.hpp"
 #include "tomo/fbp/structs.h"
 #include "tomo/projectors/filtered_views.hpp"

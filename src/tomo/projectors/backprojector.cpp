@@ -1,6 +1,8 @@
 #include "tomo/projectors/backprojector.hpp"
 
 #include <algorithm>
+#include <array>
+#include <string>
 
 #include "image/checks.hpp"
 #include "plan/launches.hpp"
@@ -22,7 +24,7 @@ std::int64_t items_of(const BackprojectorVariant& variant) {
 }
 
 Kernel kernel_for(const Context& context, const BackprojectorVariant& variant, Tilt tilt) {
-  constexpr std::array kinds{"tiled", "vectors", "direct", "level"};
+  constexpr std::array kinds{"tiled", "vectors", "direct", "level"};  // In the order of Kind.
   const std::string name = std::string("backproject_") + kinds.at(static_cast<std::size_t>(variant.kind));
   const Defines defines{
       {"BLOCK_X", variant.block[0]},    {"BLOCK_Y", variant.block[1]},        {"BLOCK_Z", variant.block[2]},

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "engines/fft/trial.hpp"
 #include "runtime/programs/registers.hpp"
 
 namespace clvox::detail {
@@ -33,7 +32,7 @@ std::optional<BackprojectorVariant> tiled_variant(const KernelChoice& choice, co
   if (width > items) return std::nullopt;
   const std::int64_t height = round_up(rows, std::max<std::int64_t>(items / width, 8));
   // Rows that start half the banks apart let a square of work-items read two of them at once.
-  const std::int64_t pitch = round_up(columns + 16 - trial("T_PITCH", 8), 16) - 16 + trial("T_PITCH", 8);
+  const std::int64_t pitch = round_up(columns + 8, 16) - 8;
   if (patches * height * pitch * sizeof(cl_float2) + most_tiled_views * sizeof(cl_int4) >=
       local_memory_for(device, items))
     return std::nullopt;
@@ -72,9 +71,8 @@ std::optional<BackprojectorVariant> backprojector_variant(BackprojectorVariant::
     const std::int64_t slices = projection.volume_size()[1];
     const int height = slices == 1 ? 1 : slices <= 4 ? 4 : 8;
     // Left alone, NVIDIA's compiler takes so few registers that each load waits for the one before.
-    return BackprojectorVariant{.kind = kind,
-                                .block = {side, height, std::min(side, 8)},
-                                .registers = limits_registers(device) ? trial("T_REG", 56) : 0};
+    return BackprojectorVariant{
+        .kind = kind, .block = {side, height, std::min(side, 8)}, .registers = limits_registers(device) ? 64 : 0};
   }
   // Groups wait at their barriers, so it takes four at once to keep local memory busy.
   const int registers = !limits_registers(device) ? 0 : projection.tilt() == Tilt::perspective ? 80 : 64;

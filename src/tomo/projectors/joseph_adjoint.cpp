@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <optional>
 
 #include "plan/launches.hpp"
 #include "runtime/programs/library_kernels.hpp"

@@ -1,6 +1,7 @@
 // The Fourier method against direct sums, which other tests compare with RTK and with plain loops.
 
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "support/pieces.hpp"
