@@ -27,7 +27,9 @@ ELASTIX_STAGE = """
 (Registration "MultiResolutionRegistration") (Metric "AdvancedMattesMutualInformation") (NumberOfResolutions 4)
 (FixedImagePyramid "FixedSmoothingImagePyramid") (MovingImagePyramid "MovingSmoothingImagePyramid")
 (Optimizer "AdaptiveStochasticGradientDescent") (ImageSampler "RandomCoordinate") (NumberOfSpatialSamples 2048)
-(NewSamplesEveryIteration "true") (Interpolator "LinearInterpolator") (ResampleInterpolator "FinalLinearInterpolator")
+(NewSamplesEveryIteration "true") (Interpolator "LinearInterpolator")
+(ResampleInterpolator "FinalBSplineInterpolator")
+(FinalBSplineInterpolationOrder 1)
 (Resampler "DefaultResampler") (WriteResultImage "false") (HowToCombineTransforms "Compose")
 """
 ELASTIX_STAGES = [

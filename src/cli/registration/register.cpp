@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <memory>
+#include <vector>
 
 #include "cli/commands/picture.hpp"
 #include "cli/option_flags.hpp"
@@ -30,6 +33,26 @@ ImageInfo overlay_info(const ImageInfo& fixed) {
   return {Grid({one.size(0), 2 * one.size(1)}), PixelType::uint8, 3};
 }
 
+using Shades = HostView<const std::uint8_t>;
+
+/// For each shade of `other`, the shade of `own` that has the same rank among the pixels where neither is black.
+std::array<std::uint8_t, 256> matching_shades(const Shades& own, const Shades& other) {
+  std::array<std::size_t, 256> counts{};
+  std::vector<std::uint8_t> ranked;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (own[i] == 0 || other[i] == 0) continue;
+    ++counts.at(other[i]);
+    ranked.push_back(own[i]);
+  }
+  std::ranges::sort(ranked);
+  std::array<std::uint8_t, 256> shades{};
+  for (std::size_t shade = 1, below = 0; shade < shades.size(); below += counts.at(shade++)) {
+    shades.at(shade) = ranked.empty() ? static_cast<std::uint8_t>(shade)
+                                      : ranked[std::min(below + counts.at(shade) / 2, ranked.size() - 1)];
+  }
+  return shades;
+}
+
 /// The fixed image in green and the moving one in magenta, so that they are grey where they agree. The upper row is
 /// before the registration, and the lower one after.
 AnyImage overlay_of(const AnyImage& fixed, const AnyImage& moving, const Transform& before, const Transform& after) {
@@ -43,8 +66,9 @@ AnyImage overlay_of(const AnyImage& fixed, const AnyImage& moving, const Transfo
                  {.type = PixelType::float32, .notify = [](const Notice&) {}});
     const auto own = green.read<std::uint8_t>();
     const auto other = picture_of(warped, {}).read<std::uint8_t>();
+    const std::array<std::uint8_t, 256> shades = matching_shades(own, other);
     for (std::size_t i = 0; i < own.size(); ++i)
-      next = std::ranges::copy(std::array{other[i], own[i], other[i]}, next).out;
+      next = std::ranges::copy(std::array{shades.at(other[i]), own[i], shades.at(other[i])}, next).out;
   }
   return overlay;
 }

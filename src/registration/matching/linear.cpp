@@ -33,17 +33,13 @@ double stretch_of(const AffineMap& map) {
   return std::max({length_of(map.matrix[0]), length_of(map.matrix[1]), length_of(map.matrix[2])});
 }
 
-void require_no_divergence(const AffineMap& start, const Ascent& end) {
-  const AffineMap change = start.inverse() * end.map();
+void require_plausible_scale(const AffineMap& change) {
   const double stretch = std::max(stretch_of(change), stretch_of(change.inverse()));
-  if (!(stretch < 4)) {
-    throw Error(
-        fmt::format("register: the run diverged: it scales the image by a factor of {:.3g}; give an initial "
-                    "transform or masks, or leave out the affine stage",
-                    stretch));
-  }
-  if (!(end.fit().overlap >= least_overlap))
-    throw Error("register: the run diverged: the images have moved apart; give an initial transform or masks");
+  if (stretch < 4) return;
+  throw Error(
+      fmt::format("register: the run diverged: it scales the image by a factor of {:.3g}; give an initial "
+                  "transform or masks, or leave out the affine stage",
+                  stretch));
 }
 
 void require_a_match(const Information& found) {
@@ -66,30 +62,55 @@ AffineMap start_of(const PyramidPair& images, const AffineMap& given, const Regi
                                    "or turn the search on");
 }
 
+struct StageEnd {
+  AffineMap map;
+  std::vector<RegistrationLevel> levels{};
+};
+
+StageEnd run_stage(const PyramidPair& images, const AffineMap& start, Stage stage, Metric metric, Stage last,
+                   Share share) {
+  const int coarsest = images.coarsest_level();
+  // A stage that another follows need only bring that near.
+  const int finest =
+      stage == last ? 0 : std::max(coarsest - (last == Stage::deformable ? 1 : 2), std::min(coarsest, 1));
+  StageEnd end{start};
+  std::vector ascent{Ascent(start, stage, images)};
+  for (int level = std::max(coarsest - 1, finest); level >= finest; --level) {
+    const bool is_final = stage == last && level == 0;
+    const double points = is_final ? std::clamp(images.fixed.known_at(0) / 16, 0x1p17, 0x1p18) : 0x1p15;
+    Ascent::climb(ascent, PointMetric(images, level, metric, points), is_final ? 0.004 : 0.02, 100);
+    end.map = ascent[0].map();
+    end.levels.push_back({stage, images.spacing(level), ascent[0].iterations(), ascent[0].fit().score});
+    if (!(ascent[0].fit().overlap >= least_overlap))
+      throw Error("register: the run diverged: the images have moved apart; give an initial transform or masks");
+    images.launcher.step().reached(share.at(stage == last ? 1 / (1 + 0.3 * level) : 0.3));
+  }
+  return end;
+}
+
+/// To mutual information, scaling a smooth blob is only a change of contrast. It shows as a loss of correlation.
+bool spoils_correlation(const PyramidPair& images, const AffineMap& before, const AffineMap& after) {
+  const int level = std::max(images.coarsest_level() - 1, 0);
+  const std::vector<Fit> fits = PointMetric(images, level, Metric::correlation, 16000).fits({before, after});
+  return fits[0].score > 0.5 && 1 - fits[1].score > 1.1 * (1 - fits[0].score);
+}
+
 /// The points lie in the fixed image.
 AffineMap run_stages(const PyramidPair& images, const AffineMap& given, const RegisterOptions& options, Share share,
                      std::vector<RegistrationLevel>& levels) {
-  const Metric metric = options.metric == Metric::automatic ? Metric::mutual_information : options.metric;
+  const bool chooses = options.metric == Metric::automatic;
+  const Stage last = options.stages.back();
   const AffineMap start = start_of(images, given, options);
   images.launcher.step().reached(share.at(0.3));
-  const int coarsest = images.coarsest_level();
-  const bool deforms = options.stages.back() == Stage::deformable;
   AffineMap map = start;
   for (const Stage stage : options.stages) {
     if (stage == Stage::deformable) break;
-    // A stage that another follows need only bring that near.
-    const bool is_last = stage == options.stages.back();
-    const int finest = is_last ? 0 : std::max(coarsest - (deforms ? 1 : 2), std::min(coarsest, 1));
-    std::vector ascent{Ascent(map, stage, images)};
-    for (int level = std::max(coarsest - 1, finest); level >= finest; --level) {
-      const bool is_final = is_last && level == 0;
-      const double points = is_final ? std::clamp(images.fixed.known_at(0) / 16, 0x1p17, 0x1p18) : 0x1p15;
-      Ascent::climb(ascent, PointMetric(images, level, metric, points), is_final ? 0.004 : 0.02, 100);
-      require_no_divergence(start, ascent[0]);
-      levels.push_back({stage, images.spacing(level), ascent[0].iterations(), ascent[0].fit().score});
-      images.launcher.step().reached(share.at(is_last ? 1 / (1 + 0.3 * level) : 0.3));
-    }
-    map = ascent[0].map();
+    StageEnd end = run_stage(images, map, stage, chooses ? Metric::mutual_information : options.metric, last, share);
+    if (chooses && stage >= Stage::similarity && spoils_correlation(images, map, end.map))
+      end = run_stage(images, map, stage, Metric::correlation, last, share);
+    map = end.map;
+    require_plausible_scale(start.inverse() * map);
+    levels.insert(levels.end(), end.levels.begin(), end.levels.end());
   }
   require_a_match(information_at(images, map));
   return map;
