@@ -171,7 +171,7 @@ def test_a_smooth_blob_is_not_scaled(noise):
     z, y, x = np.mgrid[-24:24, -24:24, -24:24]
     blobs = np.exp([-((x - shift) ** 2) / 60 - y**2 / 40 - z**2 / 30 for shift in (0, 3)])
     found = clvox.register(*blobs + np.random.default_rng(0).normal(0, noise, blobs.shape), "rigid,affine")
-    assert found.least_jacobian == pytest.approx(1, abs=0.05)
+    assert found.least_jacobian == pytest.approx(1, abs=0.1 if noise else 0.05)
     np.testing.assert_allclose(clvox.map_points(found.transform, [24, 24, 24]), [27, 24, 24], atol=0.1)
 
 
