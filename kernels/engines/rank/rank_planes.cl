@@ -5,11 +5,12 @@
 // Blocks begin at each point of a lattice. Where they cover more than the window, neighbouring pixels share them.
 //
 // Macros: those of keys.cl; the block's sides BX, BY, BZ; how many cover the window, NX, NY, NZ, fewer than 256 in all; the
-// lattice's steps GX, GY, GZ; HELD, the most words of a plane that are kept in registers.
+// lattice's steps GX, GY, GZ; TOGETHER, 2 if words are loaded in aligned pairs, and else 1.
 #include "common/part_view.h"
 #include "engines/rank/keys.cl"
 
 #define WORDS (NX * NY * NZ)
+#define HELD (WORDS < 64 ? WORDS : 64)  // The words of a plane that are kept in registers.
 #define AT_ONCE (BITS < 32 ? BITS : 32)
 
 // Transposes the squares of AT_ONCE x AT_ONCE bits that lie side by side in these words.
@@ -84,10 +85,20 @@ INLINE int count_both(const uint* a, const uint* b) {
   return count;
 }
 
-// The `i`th word of the window that begins at `corner`.
-INLINE uint word_at(global const uint* corner, int4 points, int i) {
-  const int row = i / NX;
-  return (corner + (row / NY * (BZ / GZ) * points.y + row % NY * (BY / GY)) * points.x)[i % NX * (BX / GX)];
+// Loads the words from `first` on of the window that begins at `corner`.
+INLINE void load_words(global const uint* corner, int4 points, int first, uint* words) {
+  UNROLL for (long i = 0; i < WORDS; ++i) {
+    const int row = (int)i / NX;
+    global const uint* at = corner + (row / NY * (BZ / GZ) * points.y + row % NY * (BY / GY)) * points.x + i % NX * (BX / GX);
+    if (i < first) continue;
+#if TOGETHER == 2
+    if (i % 2 == 1) continue;
+    const uint2 pair = *(global const uint2*)at;
+    words[i] = pair.x, words[i | 1] = pair.y;
+#else
+    words[i] = *at;
+#endif
+  }
 }
 
 // One work-item for each pixel. `masks` has the window's for each place between the lattice's points. `above` values
@@ -97,27 +108,28 @@ kernel void rank_by_planes(global const uint* restrict planes, int4 points, glob
   const int pixel = get_global_id(0), row = pixel / (to.high_x + 1);
   const uint x = pixel % (to.high_x + 1), y = row % (to.high_y + 1), z = row / (to.high_y + 1);
   if (z > to.high_z) return;
-  global const uint* own = masks + ((z % GZ * GY + y % GY) * GX + x % GX) * WORDS;
+  global const uint* own = masks + ((z % GZ * GY + y % GY) * GX * TOGETHER + x % (GX * TOGETHER)) * WORDS;
   uint left[WORDS];
   UNROLL for (int i = 0; i < WORDS; ++i) left[i] = own[i];
 
-  global const uint* corner = planes + ((z / GZ * points.y + y / GY) * points.x + x / GX);
+  global const uint* corner = planes + ((z / GZ * points.y + y / GY) * points.x + x / (GX * TOGETHER) * TOGETHER);
   KEY_T key = 0;
   uint flip = 0;
 #pragma nounroll
   for (int bit = BITS - 1; bit >= 0; --bit) {
     // The first HELD words stay in registers until the bit is known. The others are loaded again for the next bit.
-    if (HELD < WORDS && bit < BITS - 1) {
-      UNROLL for (int i = HELD; i < WORDS; ++i) left[i] &= word_at(corner + (bit + 1) * points.w, points, i) ^ flip;
-    }
     uint words[WORDS];
-    UNROLL for (int i = 0; i < WORDS; ++i) words[i] = word_at(corner + bit * points.w, points, i);
+    if (HELD < WORDS && bit < BITS - 1) {
+      load_words(corner + (bit + 1) * points.w, points, HELD, words);
+      UNROLL for (int i = HELD; i < WORDS; ++i) left[i] &= words[i] ^ flip;
+    }
+    load_words(corner + bit * points.w, points, 0, words);
     const int ones = count_both(left, words);
     const bool set = ones > above;
     above -= set ? 0 : ones;
     key = key << 1 | set;
     flip = set ? 0 : ~0u;
-    UNROLL for (int i = 0; i < (HELD < WORDS ? HELD : WORDS); ++i) left[i] &= words[i] ^ flip;
+    UNROLL for (int i = 0; i < HELD; ++i) left[i] &= words[i] ^ flip;
   }
   out[to.origin + x * to.along_x + y * to.along_y + z * to.along_z] = pixel_of(key);
 }

@@ -32,7 +32,8 @@ Defines key_defines(PixelType type);
 struct BitBlocks {
   Index side;
   Index count;
-  Index step;  ///< Of the lattice that they begin on.
+  Index step;       ///< Of the lattice that they begin on.
+  int together{1};  ///< How many blocks of a row are loaded at once. If 2, their side along x is 1.
 };
 
 /// The cheapest cover, unless it has more than `most_words` blocks.

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <vector>
 
-#include "engines/common/knob.hpp"
 #include "engines/common/part_view.hpp"
 #include "engines/rank/rank.hpp"
 #include "plan/launches.hpp"
@@ -37,9 +36,10 @@ BitBlocks cover_with(const Index& side, const Index& radius) {
 // For each place between the lattice's points, and each block, the bits of the pixels under the window.
 std::vector<cl_uint> window_masks(const Element& window, const BitBlocks& blocks) {
   std::vector<cl_uint> masks;
-  for (std::int64_t phase = 0; phase < product_of(blocks.step); ++phase) {
+  const Index phases{blocks.step[0] * blocks.together, blocks.step[1], blocks.step[2]};
+  for (std::int64_t phase = 0; phase < product_of(phases); ++phase) {
     for (std::int64_t word = 0; word < product_of(blocks.count); ++word) {
-      const Index pixel = place_in(blocks.step, phase);
+      const Index pixel = place_in(phases, phase);
       const Index block = place_in(blocks.count, word);
       cl_uint mask = 0;
       for (std::int64_t bit = 0; bit < product_of(blocks.side); ++bit) {
@@ -60,6 +60,7 @@ Index lattice_for(const Index& size, const BitBlocks& blocks) {
     points.at(axis) =
         divide_up(size.at(axis) + (blocks.count.at(axis) - 1) * blocks.side.at(axis), blocks.step.at(axis));
   }
+  points[0] = round_up(points[0], blocks.together);
   return points;
 }
 
@@ -77,7 +78,7 @@ Index plane_part(Index size, const BitBlocks& blocks, std::int64_t most_points, 
 Defines plane_defines(PixelType type, const BitBlocks& blocks) {
   Defines defines = key_defines(type);
   defines.emplace_back("IN_T", type);
-  defines.emplace_back("HELD", knob("RANK_HELD", 80));
+  defines.emplace_back("TOGETHER", blocks.together);
   for (int axis = 0; axis < 3; ++axis) {
     defines.emplace_back(std::string{'B', "XYZ"[axis]}, blocks.side.at(axis));
     defines.emplace_back(std::string{'N', "XYZ"[axis]}, blocks.count.at(axis));
@@ -104,6 +105,12 @@ std::optional<BitBlocks> bit_blocks(const Index& radius, std::int64_t most_words
         if (words <= most_words && cost < least) least = cost, best = blocks;
       }
     }
+  }
+  // A long row of single columns has an odd number of them. With one more, it can be loaded in aligned pairs.
+  if (best && best->side[0] == 1 && best->count[0] >= 15 &&
+      product_of(best->count) / best->count[0] * (best->count[0] + 1) <= most_words) {
+    best->together = 2;
+    ++best->count[0];
   }
   return best;
 }

@@ -113,7 +113,9 @@ RankTile best_tile(const Ranking& filter, const Index& region, const TileWorkers
 }
 
 std::vector<cl_int2> window_columns(const Element& window, const RankTile& tile) {
-  const auto [rx, ry, rz] = window.radius();
+  const std::int64_t rx = window.radius()[0];
+  const std::int64_t ry = window.radius()[1];
+  const std::int64_t rz = window.radius()[2];
   std::vector<cl_int2> columns;
   for (std::int64_t dz = -rz; dz <= rz; ++dz) {
     for (std::int64_t dx = -rx; dx <= rx; ++dx) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "engines/common/knob.hpp"
 #include "engines/common/part_view.hpp"
 #include "engines/sliding/sliding.hpp"
 #include "engines/sliding/structs.h"
@@ -26,10 +25,10 @@ std::int64_t even_side(std::int64_t radius, int longest) {
 // since each is compiled anew.
 LevelTile level_tile(const Sliding& filter, int items) {
   const std::size_t bytes = size_of(filter.input.type);
-  const int longest = items < 256 ? 17 : bytes == 8 ? 25 : knob("LEVEL_PATCH", 49);
+  const int longest = items < 256 ? 17 : bytes == 8 ? 25 : 49;
   const std::int64_t side = std::max(even_side(filter.radius[0], longest), even_side(filter.radius[1], longest));
   const int patch = static_cast<int>(round_up(std::max<std::int64_t>(side, 17) - 1, 8)) + 1;
-  return {items == 256 && bytes < 8 && patch <= knob("LEVEL_WIDE", 25) ? 64 : 32, items / 8, bytes < 4 ? 2 : 1, patch};
+  return {items == 256 && bytes < 8 && patch <= 25 ? 64 : 32, items / 8, bytes < 4 ? 2 : 1, patch};
 }
 
 struct LevelTable {

@@ -34,6 +34,7 @@ TEST_CASE("median_filter is exact in every variant, by a network, by bit planes 
   const AnyImage image = noise(test_context(), {Grid({67, 19, 11})}, 1);
   check_medians(image, {1, 1, 1}, device_kinds());
   check_medians(image, {3, 1, 3}, device_kinds());
+  check_medians(noise(test_context(), {Grid({37, 11})}, 1), {15, 15}, device_kinds());
   check_medians(noise(test_context(), {Grid({19, 5, 3})}, 1), {9, 8, 8}, device_kinds());
 }
 
