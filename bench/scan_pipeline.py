@@ -56,7 +56,7 @@ def write_scan(folder: Path, size: list[int], metaimage: bool) -> list[str]:
         with open(folder / name, "wb") as file:
             header = f"NDims = 3\nDimSize = {columns} {rows} {len(stack)}\nElementType = MET_USHORT\n"
             file.write(f"{header}ElementDataFile = LOCAL\n".encode())
-            file.writelines(np.tile(row, rows) for row in stack)
+            file.writelines(np.tile(row, rows).tobytes() for row in stack)
     return [str(folder / "scan.mha"), "--flat", str(folder / "flats.mha"), "--parallel", "--arc", "180"]
 
 

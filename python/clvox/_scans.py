@@ -113,8 +113,9 @@ def _open_scan(path: FilePath, context: Context | None, views: slice | None, cou
     step = 1 if pick.step is None else pick.step
     handle = _core.Scan.open(context_handle(context), path, pick.start or 0, pick.stop, step, count)
     members: dict[str, Any] = handle.describe()
-    for name, wrapped in ("projections", wrap), ("flats", wrap), ("darks", wrap), ("geometry", Geometry._of):
-        members[name] = None if members[name] is None else wrapped(members[name])
+    for name in "projections", "flats", "darks":
+        members[name] = None if members[name] is None else wrap(members[name])
+    members["geometry"] = None if members["geometry"] is None else Geometry._of(members["geometry"])
     members["frames"] = [_KINDS[kind] for kind in members["frames"]]
     return Scan(**members, _handle=handle)
 
@@ -145,7 +146,7 @@ def reconstruct(
         fdk: The keywords of `fdk`.
         progress: Is told the fraction done, and cancels by returning False.
     """
-    options: FdkOptions = {**(fdk or {}), "line_integrals": True}
+    options: FdkOptions = {**(fdk or FdkOptions()), "line_integrals": True}
     if plain := options.get("plain", False):
         settings["as_is"] = True
     geometry, angles = settings.get("geometry"), settings.get("angles")

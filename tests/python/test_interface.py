@@ -42,6 +42,8 @@ UNUSED = {
     "field_of_view": set(clvox.FdkOptions.__annotations__) - {"plain"},
     "maximum_projection": {"rounding"},
     "shrink": {"halves_up"},
+    # Only the command and C++ keep a solver's state in a file.
+    **{solver: {"checkpoint"} for solver in ("cgls", "os_sart", "sirt", "tv_least_squares")},
 }
 RENAMED = {"Geometry.size": "__len__", "Geometry.matrix": "matrices"}
 
