@@ -1,7 +1,7 @@
 """The result of `label_statistics`, by rows and by columns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -34,6 +34,7 @@ class LabelRow:
     first: tuple[int, ...]
     last: tuple[int, ...]
     intensity: "Statistics | None"
+    more: dict[str, float] = field(default_factory=dict, hash=False)  # The columns of `shape` and `percentiles`.
 
 
 class LabelTable(Sequence[LabelRow]):
@@ -42,11 +43,13 @@ class LabelTable(Sequence[LabelRow]):
     _records: NDArray[np.void]
     _axes: int
     _has_intensity: bool
+    _more: dict[str, NDArray[np.float64]]
 
     @staticmethod
-    def _of(memory: NDArray[np.uint8], axes: int, has_intensity: bool) -> "LabelTable":
+    def _of(memory: NDArray[np.uint8], axes: int, has_intensity: bool, more: dict[str, bytes]) -> "LabelTable":
         table = LabelTable()
         table._records, table._axes, table._has_intensity = memory.view(_RECORD), axes, has_intensity
+        table._more = {name: np.frombuffer(values, np.float64) for name, values in more.items()}
         return table
 
     @property
@@ -56,7 +59,7 @@ class LabelTable(Sequence[LabelRow]):
         columns = {name: records[name] for name in ("label", "size", "physical_size")}
         for name in "centroid", "first", "last":
             columns |= {f"{name}_{axis}": records[name][:, i] for i, axis in enumerate("xyz"[: self._axes])}
-        return columns | {name: records[name] for name in _INTENSITY if self._has_intensity}
+        return columns | {name: records[name] for name in _INTENSITY if self._has_intensity} | self._more
 
     def _rows(self, part: slice) -> list[LabelRow]:
         from ._operations import Statistics  # That module imports this one.
@@ -66,7 +69,9 @@ class LabelTable(Sequence[LabelRow]):
         places = [map(tuple, records[name][:, : self._axes].tolist()) for name in ("centroid", "first", "last")]
         values = zip(*(records[name].tolist() for name in ("count", *_INTENSITY)), strict=True)
         intensities = (Statistics(*each) if self._has_intensity else None for each in values)
-        return list(map(LabelRow, *sizes, *places, intensities))
+        further = {name: values[part].tolist() for name, values in self._more.items()}
+        more = ({name: values[i] for name, values in further.items()} for i in range(len(records)))
+        return list(map(LabelRow, *sizes, *places, intensities, more))
 
     def __len__(self) -> int:
         return len(self._records)

@@ -121,7 +121,10 @@ nb::object python_result(LabelTable& table) {
   auto* const rows = new Rows(std::move(table.rows));
   const nb::capsule owner(rows, [](void* held) noexcept { delete static_cast<Rows*>(held); });
   const nb::ndarray<nb::numpy, const std::uint8_t> bytes(rows->data(), {rows->size() * sizeof(LabelRow)}, owner);
-  return nb::make_tuple(bytes, table.axes, table.has_intensity);
+  const nb::dict more;
+  for (const LabelColumn& column : table.more)
+    more[column.name.c_str()] = nb::bytes(column.values.data(), column.values.size() * sizeof(double));
+  return nb::make_tuple(bytes, table.axes, table.has_intensity, more);
 }
 
 /// About how often the call visits a pixel: once in each iteration, and for each view of a scan.

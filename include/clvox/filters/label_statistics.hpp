@@ -14,6 +14,9 @@ struct LabelStatisticsOptions {
   std::optional<AnyImage> intensity{};  ///< Values to measure under each label, on the labels' grid.
   /// Whether NaN is left out of a label's intensity, and of its count. Otherwise it spoils the sums, as in ITK.
   bool skip_nan{true};
+  /// Adds the columns surface_area, sphericity, feret_diameter, and the length and direction of each principal axis.
+  bool shape{};
+  std::vector<double> percentiles{};  ///< Of the intensity, from 0 to 100. Each adds a column such as percentile_50.
 };
 
 /// One label's measures. Along an axis that the grid does not have, the arrays hold 0.
@@ -27,10 +30,17 @@ struct LabelRow {
   Statistics intensity{};
 };
 
+/// A measure that was asked for, with a value for each row.
+struct LabelColumn {
+  std::string name{};
+  std::vector<double> values{};
+};
+
 struct LabelTable {
   int axes{};
   bool has_intensity{};
-  std::vector<LabelRow> rows{};  ///< By rising label. The background, 0, has none.
+  std::vector<LabelRow> rows{};     ///< By rising label. The background, 0, has none.
+  std::vector<LabelColumn> more{};  ///< The columns of `shape` and `percentiles`.
 };
 
 /// Measures each label, as itk::LabelImageToShapeLabelMapFilter and itk::LabelStatisticsImageFilter. Labels may be

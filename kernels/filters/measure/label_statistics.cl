@@ -3,6 +3,7 @@
 //
 // Macros: those of label_bricks.cl; VALUE_T; VALUE_BITS, 32 or 64 for reals and 0 for integers.
 #include "engines/labels/label_bricks.cl"
+#include "filters/measure/wide_sums.cl"
 
 // It mirrors Record in src/filters/measure/label_statistics.cpp. Numbers of several words begin with the lowest.
 typedef struct {
@@ -45,17 +46,6 @@ kernel void clear_records(Batch batch, global uint* restrict words) {
   FOR_EACH_ITEM(word) {
     const uint place = word % (sizeof(Record) / sizeof(uint));
     words[word] = place < 3 || place == 12 || place == 13 ? UINT_MAX : 0;
-  }
-}
-
-// Whoever makes a word wrap round carries the one.
-inline void add_wide(volatile global uint* words, int count, ulong low, ulong high) {
-  ulong carry = 0;
-  UNROLL_INNER for (int i = 0; i < count; ++i) {
-    carry += (uint)((i < 2 ? low : high) >> i % 2 * 32);
-    const uint part = carry;
-    carry >>= 32;
-    if (part != 0) carry += atomic_add(words + i, part) > ~part;
   }
 }
 

@@ -30,15 +30,17 @@ struct OperationArguments {
 Json labels_as_json(const LabelTable& table) {
   const auto along_axes = [&](const auto& values) { return std::vector(values.begin(), values.begin() + table.axes); };
   std::vector<std::uint8_t> text{'['};
-  for (const LabelRow& row : table.rows) {
-    const std::string one = Json{{"label", row.label},
-                                 {"size", row.size},
-                                 {"physical_size", row.physical_size},
-                                 {"centroid", along_axes(row.centroid)},
-                                 {"first", along_axes(row.first)},
-                                 {"last", along_axes(row.last)},
-                                 {"intensity", table.has_intensity ? json_of(row.intensity) : Json()}}
-                                .dump();
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    const LabelRow& row = table.rows[i];
+    Json members{{"label", row.label},
+                 {"size", row.size},
+                 {"physical_size", row.physical_size},
+                 {"centroid", along_axes(row.centroid)},
+                 {"first", along_axes(row.first)},
+                 {"last", along_axes(row.last)},
+                 {"intensity", table.has_intensity ? json_of(row.intensity) : Json()}};
+    for (const LabelColumn& column : table.more) members[column.name] = column.values[i];
+    const std::string one = members.dump();
     if (text.size() > 1) text.push_back(',');
     text.insert(text.end(), one.begin(), one.end());
   }

@@ -34,7 +34,13 @@ std::string histogram_csv(const ResultValues& results) {
 
 std::vector<Option> label_statistics_options(LabelStatisticsOptions& options) {
   return {{"intensity", &options.intensity, "An image on the same grid, to measure under each label"},
-          {"skip_nan", &options.skip_nan, "Leave NaN out of the intensities"}};
+          {"skip_nan", &options.skip_nan, "Leave NaN out of the intensities"},
+          {"shape", &options.shape, "Add the surface, the sphericity, the Feret diameter and the principal axes"},
+          {"percentiles",
+           &options.percentiles,
+           "Add these percentiles of the intensity",
+           false,
+           {"from 0 to 100", 0, 100}}};
 }
 
 ResultValues run_otsu(const AnyImage& image, const OtsuOptions& options, const Call& call) {

@@ -9,6 +9,8 @@
 #include "engines/labels/label_slots.hpp"
 #include "engines/pointwise/pointwise.hpp"
 #include "engines/reduction/reduction.hpp"
+#include "filters/measure/label_percentiles.hpp"
+#include "filters/measure/label_shapes.hpp"
 #include "filters/measure/label_table.hpp"
 #include "image/checks.hpp"
 #include "image/doubles.hpp"
@@ -35,13 +37,6 @@ struct Record {
   cl_long base{};
   cl_int exponent{}, is_finite{};
 };
-
-template <std::size_t Count>
-double number_of(const Words<Count>& words) {
-  double number = 0;
-  for (std::size_t i = Count; i-- > 0;) number = number * 0x1p32 + words.at(i);
-  return number;
-}
 
 // The inverse of the kernel's ordered().
 double value_of(cl_uint high, cl_uint low, PixelType type) {
@@ -79,15 +74,6 @@ Statistics intensity_of(const Record& record, std::int64_t size, PixelType type)
           std::ldexp(spread, -2 * exponent)};
 }
 
-std::int64_t whole_label(LabelCode code, PixelType type) {
-  const PixelValue label = label_of(code, type);
-  if (size_of(type) < 8 && !is_floating(type)) return static_cast<std::int64_t>(static_cast<double>(label));
-  const std::optional<std::int64_t> whole = at_most<std::int64_t>(label);
-  require(whole && whole == at_least<std::int64_t>(label), "label_statistics: a label", text_of(label),
-          "a whole number of at most 63 bits, as relabel makes them");
-  return *whole;
-}
-
 // The kernels take integers of up to 32 bits, and reals.
 Graph measurable(const AnyImage& values, const Call& call) {
   if (is_floating(values.type()) || size_of(values.type()) < 8) return values;
@@ -101,7 +87,7 @@ Graph measurable(const AnyImage& values, const Call& call) {
 
 // As add_rows() takes it.
 LabelRow shape_of(const CountedLabel& label, PixelType type, const Record& record, const Index& start) {
-  LabelRow row{.label = whole_label(label.label, type), .size = label.pixels};
+  LabelRow row{.label = whole_label(label_of(label.label, type)), .size = label.pixels};
   for (int axis = 0; axis < 3; ++axis) {
     row.centroid.at(axis) = number_of(record.index_sums.at(axis)) + static_cast<double>(start.at(axis) * row.size);
     row.first.at(axis) = start.at(axis) + record.first.at(axis);
@@ -150,6 +136,7 @@ std::vector<LabelRow> measure(LabelLauncher& launcher) {
 LabelTable label_statistics(const AnyImage& given, const LabelStatisticsOptions& options, const Call& call) {
   const AnyImage labels = computable_within(caller, 0, given, call);
   require_labelable(caller, labels.info());
+  require_percentiles(options);
   std::vector<Graph> inputs{labels};
   if (const auto& values = options.intensity) {
     require_scalar(caller, values->info());
@@ -169,6 +156,8 @@ LabelTable label_statistics(const AnyImage& given, const LabelStatisticsOptions&
     add_rows(table, std::move(rows));
   };
   run_reduction({std::string(caller), scratch, visit}, labels.context(), inputs, call);
+  if (options.shape) add_shapes(table, labels, call);
+  if (!options.percentiles.empty()) add_percentiles(table, inputs, options, labels.context(), call);
   place_rows(table, labels.grid());
   for (LabelRow& row : table.rows) {
     Statistics& found = row.intensity;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "image/checks.hpp"
-
+#include "engines/common/pixel_range.hpp"
 #include "geometry/grid_parts.hpp"
+#include "image/checks.hpp"
 
 namespace clvox {
 
@@ -47,6 +47,19 @@ void detail::add_rows(LabelTable& table, std::vector<LabelRow> rows) {
   std::ranges::inplace_merge(all, all.begin() + before, {}, &LabelRow::label);
 }
 
+std::size_t detail::row_of(const LabelTable& table, std::int64_t label) {
+  return std::ranges::lower_bound(table.rows, label, {}, &LabelRow::label) - table.rows.begin();
+}
+
+std::int64_t detail::whole_label(const PixelValue& label) {
+  if (const auto* exact = std::get_if<std::int64_t>(&label.exact())) return *exact;
+  const std::optional<std::int64_t> whole = at_most<std::int64_t>(label);
+  if (whole && whole == at_least<std::int64_t>(label)) return *whole;
+  throw InvalidArgument(fmt::format(
+      "label_statistics: a label is {}; it must be a whole number of at most 63 bits, as relabel makes them",
+      text_of(label)));
+}
+
 void detail::place_rows(LabelTable& table, const Grid& grid) {
   // The pixels of a sheared grid, such as a CT's with a tilted gantry, are smaller than their spacings say.
   const double shear = std::abs(determinant(GridParts(grid).direction));
@@ -74,8 +87,11 @@ std::string to_csv(const LabelTable& table) {
   for (const std::string_view name : {"centroid", "first", "last"}) {
     for (int axis = 0; axis < table.axes; ++axis) text += fmt::format(",{}_{}", name, axis_name(axis));
   }
-  text += table.has_intensity ? ",minimum,maximum,sum,mean,variance\n" : "\n";
-  for (const LabelRow& row : table.rows) {
+  if (table.has_intensity) text += ",minimum,maximum,sum,mean,variance";
+  for (const LabelColumn& column : table.more) text += "," + column.name;
+  text += '\n';
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    const LabelRow& row = table.rows[i];
     text += fmt::format("{},{},{}", row.label, row.size, row.physical_size);
     for (int axis = 0; axis < table.axes; ++axis) text += fmt::format(",{}", row.centroid.at(axis));
     for (const auto& corner : {row.first, row.last}) {
@@ -84,6 +100,7 @@ std::string to_csv(const LabelTable& table) {
     if (const Statistics& of = row.intensity; table.has_intensity) {
       text += fmt::format(",{},{},{},{},{}", of.minimum, of.maximum, of.sum, of.mean, of.variance);
     }
+    for (const LabelColumn& column : table.more) text += fmt::format(",{}", column.values.at(i));
     text += '\n';
   }
   return text;

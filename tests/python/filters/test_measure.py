@@ -8,6 +8,7 @@ import pytest
 import SimpleITK as sitk
 from comparing import to_itk
 from samples import brightest, on, samples
+from scipy import ndimage
 
 
 @on(samples("float32", 3), samples("int16", 3))
@@ -67,3 +68,48 @@ def test_a_label_table_has_columns_and_rows():
         table[2]
     empty = clvox.label_statistics(labels * 0)
     assert (list(empty), empty.columns["label"].shape, "mean" in empty.columns) == ([], (0,), False)
+
+
+def lumps(shape):
+    values = ndimage.gaussian_filter(np.random.default_rng(2).random(shape), 2)
+    return ndimage.label(values > np.quantile(values, 0.75))[0].astype(np.uint16)
+
+
+@pytest.mark.parametrize("shape", [(60, 71), (21, 30, 37)])
+def test_shapes_are_those_of_itk(shape):
+    labels = sitk.GetImageFromArray(lumps(shape))
+    labels.SetSpacing([0.7] * len(shape))
+    theirs = sitk.LabelShapeStatisticsImageFilter()
+    theirs.ComputeFeretDiameterOn()
+    theirs.Execute(labels)
+    table = clvox.label_statistics(labels, shape=True)
+    assert len(table) > 5
+    for row in table:
+        assert row.more["surface_area"] == pytest.approx(theirs.GetPerimeter(row.label), 0.003)
+        assert row.more["sphericity"] == pytest.approx(theirs.GetRoundness(row.label), 0.003)
+        assert row.more["feret_diameter"] == pytest.approx(theirs.GetFeretDiameter(row.label))
+
+
+def test_the_shape_of_an_ellipsoid_does_not_depend_on_the_grid():
+    z, y, x = np.ogrid[-24:25:1.5, -24:25:0.5, -24:25:0.75]
+    along, across = 0.6 * x + 0.8 * y, 0.8 * x - 0.6 * y
+    inside = (along / 20) ** 2 + (across / 12) ** 2 + (z / 12) ** 2 <= 1
+    (row,) = clvox.label_statistics(clvox.Image(inside.astype(np.uint8), spacing=(0.75, 0.5, 1.5)), shape=True)
+    surface = 2 * np.pi * 12**2 * (1 + 20 / (12 * 0.8) * np.arcsin(0.8))
+    assert row.more["surface_area"] == pytest.approx(surface, 0.015)
+    assert [row.more[f"axis_{i}_length"] for i in (1, 2, 3)] == pytest.approx([40, 24, 24], 0.01)
+    assert [row.more[f"axis_1_{axis}"] for axis in "xyz"] == pytest.approx([0.6, 0.8, 0], abs=0.01)
+    assert row.more["feret_diameter"] == pytest.approx(40, 0.02)
+
+
+def test_percentiles_are_those_of_numpy():
+    labels = lumps((21, 30, 37))
+    values = np.random.default_rng(1).random(labels.shape, np.float32)
+    values[::3, ::4] = np.nan
+    columns = clvox.label_statistics(labels, values, percentiles=[2.5, 50, 100]).columns
+    for i, label in enumerate(columns["label"]):
+        own = values[(labels == label) & ~np.isnan(values)].astype(float)
+        expected = np.percentile(own, [2.5, 50, 100]) if own.size else [np.nan] * 3
+        np.testing.assert_allclose([columns[f"percentile_{p}"][i] for p in (2.5, 50, 100)], expected)
+    with pytest.raises(ValueError, match="need an intensity"):
+        clvox.label_statistics(labels, percentiles=[50])
