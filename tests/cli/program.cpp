@@ -57,7 +57,9 @@ pid_t start(const Words& arguments, const Setting& setting, const fs::path& fold
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
 
-  Words words = setting.launcher + Words{fs::read_symlink("/proc/self/exe").replace_filename("clvox")} + arguments;
+  const char* const other = std::getenv("CLVOX");  // Such as one that runs under Wine.
+  const fs::path command = other != nullptr ? other : fs::read_symlink("/proc/self/exe").replace_filename("clvox");
+  Words words = setting.launcher + Words{command} + arguments;
   Words variables = environment_with(setting.environment);
   pid_t process = 0;
   const int error = posix_spawnp(&process, words[0].c_str(), &actions, &attributes, pointers_to(words).data(),

@@ -1,0 +1,62 @@
+"""Tries the command that CLVOX names on what differs most on Windows: names in other scripts, and killed runs."""
+
+import os
+import random
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+COMMAND = os.environ["CLVOX"]
+
+
+def clvox(folder, *words):
+    done = subprocess.run([COMMAND, *words], cwd=folder, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == 0, f"{words}: {done.stderr}"
+    return done
+
+
+def write_noise(path, size):
+    pixels = random.Random(1).randbytes(size[0] * size[1] * size[2])
+    header = "NDims = 3\nDimSize = {} {} {}\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n".format(*size)
+    path.write_bytes(header.encode() + pixels)
+    return pixels
+
+
+class Windows(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())) / "Åke 細胞"
+        self.folder.mkdir()
+
+    def test_every_format_takes_names_in_other_scripts(self):
+        for ending in ".mhd", ".nrrd", ".nii.gz", ".tif", ".h5", ".zarr", ".dcm", ".png":
+            with self.subTest(ending):
+                pixels = write_noise(self.folder / "срез.mha", (20, 12, 1 if ending == ".png" else 5))
+                clvox(self.folder, "cast", "срез.mha", f"δείγμα 图{ending}", "--type", "uint8")
+                self.assertTrue((self.folder / f"δείγμα 图{ending}").exists())
+                clvox(self.folder, "cast", f"δείγμα 图{ending}", "назад.mha", "--type", "uint8", "--force")
+                self.assertTrue((self.folder / "назад.mha").read_bytes().endswith(pixels))
+
+    def test_a_killed_run_leaves_the_old_output_and_is_resumed(self):
+        write_noise(self.folder / "in.mha", (256, 256, 400))
+        median = "median", "in.mha", "图.mha", "--radius", "2"
+        clvox(self.folder, *median)
+        output = self.folder / "图.mha"
+        expected = output.read_bytes()
+        write_noise(output, (4, 4, 4))
+        old, before = output.read_bytes(), set(self.folder.iterdir())
+        with subprocess.Popen([COMMAND, *median, "--memory", "2M", "--resume"], cwd=self.folder) as run:
+            while run.poll() is None and not any(f.read_text().count("\n") > 4 for f in self.folder.glob(".clvox-*/tiles")):
+                time.sleep(0.005)
+            run.kill()
+        self.assertLess(run.returncode, 0, "the run ended before it could be killed")
+        self.assertEqual(output.read_bytes(), old)
+        time.sleep(1)  # Wine's server lets go of the killed run's files.
+        clvox(self.folder, *median, "--memory", "2M", "--resume")
+        self.assertTrue(output.read_bytes() == expected)
+        self.assertEqual(set(self.folder.iterdir()), before)
+
+
+if __name__ == "__main__":
+    unittest.main()
