@@ -44,9 +44,9 @@ std::string_view lacking(const DeviceInfo& device, Needs needs) {
 
 Checks all_checks() {
   Checks all;
-  for (const auto family :
-       {runtime_checks, expression_checks, linear_checks, stencil_checks, window_checks, geometry_checks,
-        registration_checks, segmentation_checks, fdk_checks, projector_checks, preprocessing_checks, itk_checks}) {
+  for (const auto family : {runtime_checks, expression_checks, linear_checks, stencil_checks, window_checks,
+                            geometry_checks, registration_checks, segmentation_checks, bias_checks, fdk_checks,
+                            projector_checks, preprocessing_checks, itk_checks}) {
     for (Check& check : family()) all.push_back(std::move(check));
   }
   return all;

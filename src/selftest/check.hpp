@@ -69,6 +69,7 @@ Checks window_checks();
 Checks geometry_checks();
 Checks registration_checks();
 Checks segmentation_checks();
+Checks bias_checks();
 Checks fdk_checks();
 Checks projector_checks();
 Checks preprocessing_checks();

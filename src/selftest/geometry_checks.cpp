@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "clvox/filters/components.hpp"
 #include "clvox/filters/demons.hpp"
@@ -112,6 +113,35 @@ Comparison cubic_shifted(const Trial& trial) {
           shifted(0.3, -0.4)};
 }
 
+Comparison sinc_shifted(const Trial& trial) {
+  const Field u = uniform_noise(trial.grid({75, 45}, {13, 7}), -1, 1);
+  const auto taps = [](double shift) {
+    const auto sinc = [](double x) { return std::sin(std::numbers::pi * x) / (std::numbers::pi * x); };
+    Values all;
+    for (int d = -3; d <= 3; ++d) all.push_back(std::abs(d - shift) < 3 ? sinc(d - shift) * sinc((d - shift) / 3) : 0);
+    const double sum = std::reduce(all.begin(), all.end());
+    for (double& tap : all) tap /= sum;
+    return all;
+  };
+  const Transform shift = Transform::translation({0.3 * u.grid.spacing(0), -0.4 * u.grid.spacing(1)});
+  return {resample(trial.upload(u), {.transform = shift, .interpolation = Interpolation::sinc}),
+          u.filtered(0, taps(0.3)).filtered(1, taps(-0.4))};
+}
+
+Comparison labels_shifted(const Trial& trial) {
+  const Field u = whole_noise(trial.grid({75, 45}, {13, 7}), 0, 3);
+  const auto most_weight = [&](const Index& p) {
+    std::array<double, 4> weights{};
+    const Point from{point_at(p)[0] + 0.45, point_at(p)[1] - 0.4, 0};
+    u.for_each_corner(from,
+                      [&](std::size_t at, double weight) { weights.at(static_cast<int>(u.values[at])) += weight; });
+    return static_cast<double>(std::ranges::max_element(weights) - weights.begin());
+  };
+  const Transform shift = Transform::translation({0.45 * u.grid.spacing(0), -0.4 * u.grid.spacing(1)});
+  return {resample(trial.upload(u, PixelType::uint8), {.transform = shift, .interpolation = Interpolation::label}),
+          u.map(most_weight)};
+}
+
 // Checks demons, which reuses the kernel of gaussian/radius-5. The moving image is so large that no point leaves it.
 Comparison registered(const Trial& trial) {
   const int iterations = trial.small ? 1 : 2;
@@ -151,6 +181,8 @@ Checks geometry_checks() {
           {"shrink/mean-projection", 1e-6, column_means},
           {"resample/linear", 1e-5, turned},
           {"resample/cubic", 1e-5, cubic_shifted},
+          {"resample/sinc", 1e-5, sinc_shifted},
+          {"resample/label", 0, labels_shifted},
           {"registration/demons", 1e-4, registered}};
 }
 

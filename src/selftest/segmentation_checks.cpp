@@ -104,17 +104,51 @@ Field patchwork(const Trial& trial) {
   return flooded(specks(trial.grid(), 25), false, [](const auto&, int number) { return number % 211; });
 }
 
-template <PixelType Type>
-Comparison ranked_labels(const Trial& trial) {
-  const Field u = patchwork(trial);
+/// `raised` is added to the labels.
+Comparison ranks_of(const Trial& trial, const Field& u, PixelType type, int raised = 0) {
   std::array<int, 256> sizes{};
   for (const double label : u.values) sizes.at(static_cast<int>(label)) += label > 0 ? 1 : 0;
   std::array<int, 256> ranks{};
   for (int i = 0; i < 256 * 256; ++i) {
     ranks[i / 256] += std::pair(-sizes[i % 256], i % 256) <= std::pair(-sizes[i / 256], i / 256) ? 1 : 0;
   }
-  return {relabel(trial.upload(u, Type)),
+  return {relabel(trial.upload(u.map([&](const Index& p) { return u(p) > 0 ? u(p) + raised : 0; }), type)),
           u.map([&](const Index& p) { return u(p) > 0 ? ranks.at(static_cast<int>(u(p))) : 0; })};
+}
+
+template <PixelType Type>
+Comparison ranked_labels(const Trial& trial) {
+  return ranks_of(trial, patchwork(trial), Type);
+}
+
+// The labels lie beyond the first table, so the device sorts them.
+Comparison ranked_on_device(const Trial& trial) {
+  const Grid grid({131, 127});
+  const Field dice = whole_noise(grid, 0, 999);
+  return ranks_of(trial, dice.map([&](const Index& p) { return dice(p) < 100 ? std::floor(std::sqrt(dice(p))) : 0; }),
+                  PixelType::uint32, 1 << 15);
+}
+
+// A box has a closed form: its lines in each direction, each of which crosses it twice.
+Comparison shaped_labels(const Trial& trial) {
+  const Grid grid({35, 9, 7});
+  const Field u(grid,
+                [](const Index& p) { return p[0] >= 3 && p[0] < 23 && p[1] < 6 && p[2] >= 2 && p[2] < 5 ? 9 : 0; });
+  const std::array<double, 3> sides{20, 6, 3};
+  const std::array shares{0.09155578, 0.07396126, 0.07039128};  // Of all directions, by the axes that one runs along.
+  double surface = 0;
+  for (const Index& d : neighbours(true)) {
+    double inner = 1;
+    for (int axis = 0; axis < 3; ++axis) inner *= sides.at(axis) - std::abs(point_at(d).at(axis));
+    const auto axes = static_cast<std::size_t>(std::ranges::count_if(d, [](auto step) { return step != 0; }));
+    if (axes > 0) surface += 2 * shares.at(axes - 1) / std::sqrt(axes) * (20 * 6 * 3 - inner);
+  }
+  const std::vector<LabelColumn> more = label_statistics(trial.upload(u, PixelType::uint8), {.shape = true}).more;
+  const auto length = [](double side) { return std::sqrt((side * side - 1) * 5 / 3); };
+  return {
+      {more.at(0).values.at(0) / surface, more.at(2).values.at(0) / std::hypot(19, 5, 2),
+       more.at(3).values.at(0) / length(20), more.at(7).values.at(0) / length(6), more.at(11).values.at(0) / length(3)},
+      Values(5, 1)};
 }
 
 Comparison measured_labels(const Trial& trial) {
@@ -176,6 +210,8 @@ Checks segmentation_checks() {
              {"objects/regional-maxima", 0, summits},
              {"labels/relabel", 0, ranked_labels<PixelType::uint8>},
              {"labels/relabel-64-bit", 0, ranked_labels<PixelType::int64>},
+             {"labels/relabel-many", 0, ranked_on_device},
+             {"labels/shapes", 3e-3, shaped_labels},
              {"labels/statistics", 1e-12, measured_labels},
              {"distance/signed", 2e-6, distances}};
   for (const Checks& more : {shape_checks(), contrast_checks()}) all.insert(all.end(), more.begin(), more.end());

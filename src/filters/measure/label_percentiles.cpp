@@ -7,6 +7,7 @@
 #include "engines/reduction/reduction.hpp"
 #include "filters/measure/label_table.hpp"
 #include "image/checks.hpp"
+#include "runtime/pixel_types.hpp"
 
 namespace clvox::detail {
 namespace {
