@@ -24,6 +24,7 @@
 #include "clvox/filters/mean.hpp"
 #include "clvox/filters/median.hpp"
 #include "clvox/filters/morphology.hpp"
+#include "clvox/filters/n4.hpp"
 #include "clvox/filters/objects.hpp"
 #include "clvox/filters/rearrange.hpp"
 #include "clvox/filters/recursive_gaussian.hpp"
