@@ -140,7 +140,7 @@ std::vector<Operation> tomography_family() {
                    {"geometry", ValueType::geometry, "The geometry that goes with their grid"}},
        .details = "The frames are counts if there is a flat, a level for it, or air. Otherwise they are transmissions "
                   "if they are 1, or 100, in air and less behind the object, and else line integrals. Other counts "
-                  "without a flat are refused. The steps run in the order of the options.\n"
+                  "without a flat are refused.\n"
                   "Views that are blank, saturated or badly exposed are interpolated from their neighbours, and "
                   "columns that read erratically count as bad pixels."},
       {.name = "center",

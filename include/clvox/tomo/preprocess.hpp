@@ -22,7 +22,7 @@ struct PaganinOptions {
   std::optional<double> distance{};  ///< From the object to the detector. Unset: the cone beam's.
 };
 
-/// The steps run in the order of the members. The projections are counts if there is a flat, a level for it, or air.
+/// docs/scans.md has the order of the steps. The projections are counts if there is a flat, a level for it, or air.
 /// Otherwise they are transmissions if they are 1, or 100, in air and less behind the object, and else line integrals.
 struct PreprocessOptions {
   std::optional<AnyImage> flats{};  ///< Frames of the open beam, which are averaged, but for failed ones.

@@ -36,7 +36,8 @@ struct SolverCheckpoint {
 };
 
 struct SolverOptions {
-  std::optional<int> iterations{};  ///< Unset: 100 for sirt(), 10 for os_sart(), 20 for cgls(), 60 for TV.
+  /// Unset: 100 for sirt(), 10 for os_sart(), 20 for cgls(), 60 for TV; five times that with a `tolerance`.
+  std::optional<int> iterations{};
   /// The first x. Unset: zeros, or a rough solution for an object that is longer or wider than the cone. It is left as
   /// it is, unless it is `call.out`.
   std::optional<AnyImage> start{};

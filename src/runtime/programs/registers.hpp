@@ -40,7 +40,4 @@ inline std::uint64_t local_memory_for(const DeviceInfo& device, std::int64_t ite
   return std::min(device.local_memory, device.core_local_memory / static_cast<std::uint64_t>(groups));
 }
 
-/// The same for a group of any size, which only leaves room for a second.
-inline std::uint64_t local_memory_for_two(const DeviceInfo& device) { return local_memory_for(device, 1024); }
-
 }  // namespace clvox::detail
