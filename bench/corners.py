@@ -92,7 +92,7 @@ def time_programs(case: Case, pixels: Any, program: Path) -> Iterator[tuple[str,
         lines = map(json.loads, subprocess.check_output([program, "filters"], input=row, text=True).splitlines())
         yield "C++", next(line["ms"] for line in lines if line.get("who") == "clvox")
         result = source.with_name("out.csv" if case.name == "Label table" else "out.mha")
-        command = [program.with_name("clvox"), words[0], source, result, *words[1:], "--quiet", "--force"]
+        command: list[Any] = [program.with_name("clvox"), words[0], source, result, *words[1:], "--quiet", "--force"]
         yield "command", median_ms(lambda: subprocess.check_call(command))
 
 

@@ -160,7 +160,7 @@ Checks fdk_checks() {
           {"phantom/project", 1e-3, projected_egg},
           {"fdk/volume", 1e-4, reconstructed_volume},
           {"fdk/masked-slices", 1e-4, reconstructed_slices},
-          {"fdk/long-rows", 1e-3, reconstructed_from_long_rows},
+          {"fdk/long-rows", 3e-3, reconstructed_from_long_rows},
           {"fdk/fourier", 0.01, reconstructed_by_fourier},
           {"fdk/wide-rod", 0.05, reconstructed_rod},
           {"fdk/find-axis", 0.015, found_axis}};

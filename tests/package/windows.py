@@ -47,7 +47,9 @@ class Windows(unittest.TestCase):
         write_noise(output, (4, 4, 4))
         old, before = output.read_bytes(), set(self.folder.iterdir())
         with subprocess.Popen([COMMAND, *median, "--memory", "2M", "--resume"], cwd=self.folder) as run:
-            while run.poll() is None and not any(f.read_text().count("\n") > 4 for f in self.folder.glob(".clvox-*/tiles")):
+            while run.poll() is None and not any(
+                f.read_text().count("\n") > 4 for f in self.folder.glob(".clvox-*/tiles")
+            ):
                 time.sleep(0.005)
             run.kill()
         self.assertLess(run.returncode, 0, "the run ended before it could be killed")

@@ -28,7 +28,11 @@ def itk_field(image, mask, **settings):
     ("shape", "ours", "theirs"),
     [
         ((19, 23, 37), {}, {}),
-        ((70, 45), {"control_points": (6, 4), "bins": 90}, {"NumberOfControlPoints": (6, 4), "NumberOfHistogramBins": 90}),
+        (
+            (70, 45),
+            {"control_points": (6, 4), "bins": 90},
+            {"NumberOfControlPoints": (6, 4), "NumberOfHistogramBins": 90},
+        ),
         ((70, 45), {"spline_order": 2, "fwhm": 0.3}, {"SplineOrder": 2, "BiasFieldFullWidthAtHalfMaximum": 0.3}),
         ((70, 45), {"spline_order": 1, "wiener_noise": 0.1}, {"SplineOrder": 1, "WienerFilterNoise": 0.1}),
     ],
@@ -59,7 +63,9 @@ def test_pixels_with_no_logarithm_or_no_confidence_count_as_outside_the_mask():
     options = {"iterations": [5], "convergence_threshold": 0}
     spoilt = np.where(mask, image, np.resize(np.float32([0, -5, np.nan, np.inf]), image.shape))
     np.testing.assert_allclose(clvox.n4(spoilt, **options).field, expected, rtol=0.003)
-    np.testing.assert_allclose(clvox.n4(image, confidence=mask * np.float32(0.3), **options).field, expected, rtol=0.003)
+    np.testing.assert_allclose(
+        clvox.n4(image, confidence=mask * np.float32(0.3), **options).field, expected, rtol=0.003
+    )
 
 
 def test_a_constant_image_has_no_bias():
