@@ -44,7 +44,7 @@ def made_up_pair(size: tuple[int, ...], deforms: bool) -> tuple[clvox.Image, clv
     random, shape = np.random.default_rng(1), size[::-1]
     scales = [np.asarray(clvox.gaussian(random.standard_normal(shape, np.float32), sigma)) for sigma in (1.5, 6)]
     radius = sum(axis**2 for axis in np.meshgrid(*(np.linspace(-1, 1, n) for n in shape), indexing="ij", sparse=True))
-    moving = clvox.Image(((5 + sum(each / each.std() for each in scales)) * (radius < 0.7)).astype(np.float32))
+    moving = clvox.Image(np.asarray((5 + sum(each / each.std() for each in scales)) * (radius < 0.7), np.float32))
     if deforms:
         points = clvox.Grid((8, 8, 8), spacing=np.divide(size, 5).tolist(), origin=np.divide(size, -5).tolist())
         truth = clvox.Transform.bspline(clvox.Image(random.normal(0, size[0] / 40, (8, 8, 8, 3)).astype("f"), points))

@@ -74,7 +74,7 @@ class Inputs:
     @cached_property
     def ball(self) -> Any:
         axes = np.ogrid[tuple(slice(side) for side in self.shape)]
-        return (sum((axis / self.shape[0] - 0.5) ** 2 for axis in axes) < 0.2).astype(np.uint8)
+        return np.asarray(sum((axis / self.shape[0] - 0.5) ** 2 for axis in axes) < 0.2, np.uint8)
 
     @cached_property
     def moved_ball(self) -> Any:

@@ -244,7 +244,8 @@ class Image(Arithmetic):
             self._assign_part(_index(key), np.asarray(value) if isinstance(value, Image) else value)
 
     def _assign_part(self, key: Any, value: Any) -> None:
-        if (edited := self._pixels.edit()) is None:
+        edited: Any = self._pixels.edit()
+        if edited is None:
             array = np.asarray(self)
             array[key] = value
             self._assign(array)

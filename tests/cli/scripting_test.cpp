@@ -33,7 +33,7 @@ TEST_CASE("info describes a file without a device, under keys that stay") {
     "path": "a \"b\"\\\n\ufffd.mha", "format": "MetaImage", "size": [2, 1], "type": "int16", "components": 1, "bytes": 4,
     "spacing": [1, 1], "has_spacing": false, "origin": [1, 2], "direction": [[0, -1], [1, 0]], "channels": 1, "times": 1,
     "unit": "none", "content": "quantity", "channel_names": [], "time_step": null, "label_names": {},
-    "series": [], "outputs": [], "notes": [], "warnings": [], "error": null})"));
+    "series": [], "scan": null, "outputs": [], "notes": [], "warnings": [], "error": null})"));
 
   for (int i = 0; i < 4; ++i) {
     work.put(std::to_string(i) + ".dcm", dicom_slice(i % 2, {i, i}, {{0x0020'0011, {"IS", i < 2 ? "3" : "4"}}}));

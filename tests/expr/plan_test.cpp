@@ -115,7 +115,7 @@ TEST_CASE("no stage takes more than 1024 bytes of arguments") {
   terms.insert(terms.begin(), sum);
   const Stages stages = cut_into_stages(list_instructions("test", terms));
   CHECK(stages.list.size() > 1);
-  for (const Stage& stage : stages.list) {
+  for (const auto& stage : stages.list) {
     const std::size_t words = stage.loads.size() + stage.stores.size() + stage.scalars.size();
     CHECK(sizeof(detail::Walk) + stage.loads.size() * sizeof(detail::RowLayout) + 8 * words <= 1024);
   }

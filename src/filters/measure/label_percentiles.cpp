@@ -35,7 +35,7 @@ std::vector<RowRun> runs_of(const LabelTable& table, const Piece& labels) {
 
 void require_percentiles(const LabelStatisticsOptions& options) {
   for (const double percent : options.percentiles) {
-    require(percent >= 0 && percent <= 100, "label_statistics: a percentile", percent, "from 0 to 100");
+    require(percent >= 0 && percent <= 100, "label_statistics: percentiles", percent, "from 0 to 100");
     if (!options.intensity) throw InvalidArgument("label_statistics: percentiles need an intensity image");
   }
 }

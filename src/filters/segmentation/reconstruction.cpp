@@ -51,7 +51,7 @@ Plan reconstruction_plan(bool dilates, const ReconstructionOptions& options, con
                     .inverted = dilates};
   require_scalar(flood.name, mask);
   require_same_grid(flood.name, "the marker", marker.grid, "the mask", mask.grid);
-  return yielding(Outcome::picked, levels_plan(flood, marker, requested));
+  return yielding(Outcome::blended, levels_plan(flood, marker, requested));
 }
 
 AnyImage run_reconstruction(bool dilates, const AnyImage& marker, const AnyImage& mask,

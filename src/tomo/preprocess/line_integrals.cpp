@@ -91,7 +91,7 @@ std::vector<Sinogram> rows_on_host(const AnyImage& views) {
   const std::shared_ptr<Store> file = state.source;
   if (state.current != Current::host) return {};
   lock.unlock();
-  const auto memory = file ? std::nullopt : std::optional(views.buffer().read());
+  const auto memory = file ? nullptr : std::make_unique<HostView<const std::byte>>(views.buffer().read());
 
   const Region all = whole(views.grid());
   const std::int64_t count = std::min(all.size[2], views_looked_at);
