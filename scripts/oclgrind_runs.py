@@ -44,6 +44,7 @@ def simulate(build: Path, device: str, family: str, arguments: list[str]) -> boo
         "CLVOX_LAYER": f"{DEVICES[device][0]},record={folder}",
         "CLVOX_POISON": "1",
         "CLVOX_VERIFY": "off",
+        "OCLGRIND_BUILD_OPTIONS": "-Drestrict=",  # Inlining turns it into a hint that Oclgrind cannot run.
         "OCLGRIND_CHECK_API": "1",
         "OCLGRIND_DATA_RACES": "1",
         "OCLGRIND_LOCAL_MEM_SIZE": str(64 << 10 if device == LARGE_GPU else 32 << 10),

@@ -24,7 +24,7 @@ INLINE void put_vector(global float* vectors, int axes, long pixel, float4 vecto
 INLINE float4 field_between(global const float* vectors, int axes, int4 size, float4 place, float4* dx, float4* dy,
                             float4* dz) {
   const float4 held = WITHIN(place, (float4)0, convert_float4(size - 1));
-  const int4 low = convert_int4(held), high = low + 1 < size ? low + 1 : low;
+  const int4 low = convert_int4(held), high = min(low + 1, size - 1);
   const float4 t = held - convert_float4(low);
 #define CORNER(i, j, k) vector_at(vectors, axes, OFFSET(size, i.x, j.y, (long)k.z))
   const float4 a = CORNER(low, low, low), b = CORNER(low, high, low), c = CORNER(low, low, high), d = CORNER(low, high, high);
@@ -107,8 +107,8 @@ kernel void invert_field(int4 size, global float* restrict out, int axes, global
 kernel void jacobian_determinant(int4 size, global float* restrict out, int axes, global const float* restrict field,
                                  int4 extent, int4 start, MAP(pixels)) {
   INDEX_IN(size);
-  const int4 own = start + (int4)(x, y, z, 0), low = own > 0 ? own - 1 : own, high = own + 1 < extent ? own + 1 : own;
-  const float4 apart = convert_float4(high > low ? high - low : 1);
+  const int4 own = start + (int4)(x, y, z, 0), low = max(own - 1, 0), high = min(own + 1, extent - 1);
+  const float4 apart = convert_float4(max(high - low, 1));
 #define VECTOR(i, j, k) vector_at(field, axes, OFFSET(extent, i.x, j.y, (long)k.z))
   const float4 dx = (VECTOR(high, own, own) - VECTOR(low, own, own)) / apart.x;
   const float4 dy = (VECTOR(own, high, own) - VECTOR(own, low, own)) / apart.y;

@@ -103,7 +103,7 @@ int shrinking_for(const AnyImage& fixed, const AnyImage& moving, const RegisterO
 }
 
 AnyImage shrunk_by(int factor, const AnyImage& image, const Call& call) {
-  const AnyImage usable = computable(image, call);
+  AnyImage usable = computable(image, call);
   if (factor == 1) return usable;
   std::vector<int> factors;
   for (const std::int64_t size : image.grid().sizes())

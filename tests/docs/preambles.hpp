@@ -85,6 +85,8 @@ template <>
 struct Page<"docs/filters/resampling.md"> : ImagePair {};
 template <>
 struct Page<"docs/filters/registration.md"> : ImagePair {};
+template <>
+struct Page<"docs/registration.md"> : ImagePair {};
 
 template <>
 struct Page<"docs/kernels.md"> : UsualNames {

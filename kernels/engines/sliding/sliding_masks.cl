@@ -39,9 +39,10 @@ typedef SIXTEEN(PIXEL_T) __attribute__((aligned(sizeof(PIXEL_T)))) SixteenPixels
 #define HALVES(vector) ((vector).lo | (vector).hi)
 #define OF_ANY_LANE(vector) HALVES(HALVES(HALVES(HALVES(vector))))
 
-// Notes which pixels are not the background. The halves of `seen` get the bits that any of those has set, and has clear.
+// Notes which pixels are not the background. `seen` has pairs of 64 bits, which get those that any such pixel has
+// set, and has clear. It has several `copies` of the pair, so that the atomics do not queue up.
 KERNEL find_object(global const PIXEL_T* restrict in, PartView from, PIXEL_T background, global uint* restrict bits,
-                   global uint* seen, MaskBall ball, long2 lines) {
+                   global uint* seen, uint copies, MaskBall ball, long2 lines) {
   const long line = LINE;
   global const PIXEL_T* row = in + ROW_IN(from, ball.first_y + (int)(line % ROWS), ball.first_z + (int)(line / ROWS));
   SIXTEEN(PIXEL_T) set = 0, clear = 0;
@@ -74,7 +75,7 @@ KERNEL find_object(global const PIXEL_T* restrict in, PartView from, PIXEL_T bac
   const ulong2 both = (ulong2)(OF_ANY_LANE(set), OF_ANY_LANE(clear));
   UNROLL for (int k = 0; k < 4; ++k) {
     const uint own = (uint)((k < 2 ? both.x : both.y) >> k % 2 * 32);
-    if (own != 0 && (own & ~seen[k]) != 0) atomic_or(seen + k, own);
+    if (own != 0) atomic_or(seen + (uint)get_global_id(0) % copies * 4 + k, own);
   }
 }
 

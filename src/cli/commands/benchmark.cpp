@@ -265,6 +265,7 @@ void run_benchmark(const BenchmarkFlags& flags, Run& run) {
   BenchmarkInputs inputs(run.context());
   std::vector<BenchmarkRow> rows = benchmark_rows(inputs);
   std::vector<std::string> names;
+  names.reserve(rows.size());
   for (const BenchmarkRow& row : rows) names.push_back(row.name);
   std::erase_if(rows, [&](const BenchmarkRow& row) {
     return detail::lower_case(row.name).find(detail::lower_case(flags.only)) == std::string::npos;

@@ -35,7 +35,7 @@ AnyImage joined_flats(const AnyImage& before, const AnyImage& after) {
   if (first.size(0) != second.size(0) || first.size(1) != second.size(1) || before.components() != 1 ||
       after.components() != 1)
     throw InvalidArgument("the frames of --flat-after must be like the other flats");
-  const Image<float> both(before.context(), Grid({first.size(0), first.size(1), first.size(2) + second.size(2)}));
+  Image<float> both(before.context(), Grid({first.size(0), first.size(1), first.size(2) + second.size(2)}));
   const auto pixels = both.overwrite();
   std::ranges::copy(evaluate(cast<float>(before)).read<float>(), pixels.begin());
   std::ranges::copy(evaluate(cast<float>(after)).read<float>(), pixels.begin() + first.count());

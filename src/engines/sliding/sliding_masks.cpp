@@ -14,6 +14,8 @@
 namespace clvox::detail {
 namespace {
 
+constexpr int seen_copies = 256;  ///< As find_object in sliding_masks.cl describes them.
+
 /// The arrays between the passes, for a region of the output.
 struct MaskArrays {
   MaskArrays(const Sliding& filter, const Region& out)
@@ -73,12 +75,12 @@ class MaskPasses {
 
   /// Returns the buffer that gets the bits which the object's values have set, and have clear.
   Buffer find_object(std::uint64_t background) const {
-    Buffer seen = step_.scratch(2 * sizeof(cl_ulong));
-    const Buffer zeros = step_.table(std::vector<cl_ulong>(2));
-    const ImageInfo info{Grid({2}), PixelType::uint64};
+    Buffer seen = step_.scratch(2 * seen_copies * sizeof(cl_ulong));
+    const Buffer zeros = step_.table(std::vector<cl_ulong>(2 * seen_copies));
+    const ImageInfo info{Grid({2 * seen_copies}), PixelType::uint64};
     step_.copy({zeros, info, whole(info.grid)}, {seen, info, whole(info.grid)});
     launch("find_object", arrays_.rows(), arrays_.words, {0, 0.25}, bits_, [&](const Arguments& bits) {
-      return arguments(reads(in_.buffer()), from_, pixel(background), bits, updates(seen));
+      return arguments(reads(in_.buffer()), from_, pixel(background), bits, updates(seen), cl_uint{seen_copies});
     });
     return seen;
   }
@@ -164,7 +166,7 @@ bool suits_masks(const Sliding& filter, bool in_vectors) {
 std::uint64_t masks_scratch(const Sliding& filter, const Region& out) {
   if (!suits_masks(filter, false)) return 0;
   const MaskArrays arrays(filter, out);
-  return arrays.bit_bytes() + 2 * arrays.near_bytes() + 2 * sizeof(cl_ulong);
+  return arrays.bit_bytes() + 2 * arrays.near_bytes() + 2 * seen_copies * sizeof(cl_ulong);
 }
 
 bool enqueue_masks(const Sliding& filter, const SlidingVariant& variant, Step& step) {
@@ -173,7 +175,9 @@ bool enqueue_masks(const Sliding& filter, const SlidingVariant& variant, Step& s
   const Buffer seen = passes.find_object(background);
   std::uint64_t object = 1;
   if (filter.values == SlidingValues::perhaps_two) {
-    const auto bits = seen.read<cl_ulong>();
+    const auto copies = seen.read<cl_ulong>();
+    std::array<cl_ulong, 2> bits{};
+    for (std::size_t i = 0; i < copies.size(); ++i) bits.at(i % 2) |= copies[i];
     if ((bits[0] & bits[1]) != 0) return false;
     object = bits[0];
   }

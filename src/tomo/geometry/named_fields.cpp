@@ -19,7 +19,7 @@ std::string field_key(std::string_view name) {
 
 }  // namespace
 
-void NamedFields::add(std::string_view name, TextLine value) { fields_.try_emplace(field_key(name), std::move(value)); }
+void NamedFields::add(std::string_view name, TextLine value) { fields_.emplace(field_key(name), std::move(value)); }
 
 std::string NamedFields::text(std::string_view name) const {
   const auto found = fields_.find(field_key(name));
