@@ -53,7 +53,11 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void scatter_rays(
   const long per_view = (long)records.columns * records.rows;
 
   float sums[3][SIDE][FRAMED][FRAMED];  // The slices across each main axis.
-  for (int i = 0; i < 3 * SIDE * FRAMED * FRAMED; ++i) ((float*)sums)[i] = 0;
+  for (int slice = 0; slice < 3 * SIDE; ++slice) {
+    for (int row = 0; row < FRAMED; ++row) {
+      for (int column = 0; column < FRAMED; ++column) sums[slice / SIDE][slice % SIDE][row][column] = 0;
+    }
+  }
   for (int axis = 0; axis < 3; ++axis) {
     const float3 low = in_order(axis, volume.first.xyz), high = in_order(axis, volume.last.xyz);
     for (int view = 0; view < records.views; ++view) {

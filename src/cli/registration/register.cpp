@@ -91,7 +91,7 @@ void register_files(RegisterArguments& arguments, Run& run) {
   const AnyImage warped = run.compute([&](const Call& call) {
     found = register_images(fixed, moving, options, call);
     if (inverse) back = invert(found.transform);
-    if (arguments.warped.empty()) return fixed;
+    if (arguments.warped.empty()) return AnyImage(fixed);
     return resample(moving, {.transform = found.transform, .like = fixed.grid()}, {.notify = call.notify});
   });
   output.save(found.transform);
@@ -105,10 +105,10 @@ void register_files(RegisterArguments& arguments, Run& run) {
 }  // namespace
 
 Parameter stages_parameter(std::vector<Stage>& stages) {
-  const auto& names = detail::stage_names;
+  static const auto& names = detail::stage_names;
   std::vector<std::string_view> usual(stages.size());
   std::ranges::transform(stages, usual.begin(), [&](Stage stage) { return names.at(static_cast<std::size_t>(stage)); });
-  const auto take = [&stages, &names](std::string_view text) {
+  const auto take = [&stages](std::string_view text) {
     std::vector<std::string> words;
     parse(text, words);
     stages.clear();

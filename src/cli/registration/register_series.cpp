@@ -29,9 +29,9 @@ std::string motion_row(std::int64_t number, const Registration& found, const Gri
   const auto axes = static_cast<std::size_t>(grid.axes());
   const auto half = [&](int axis) { return static_cast<double>(2 * grid.start(axis) + grid.size(axis) - 1) / 2; };
   const auto middle = grid.point({half(0), half(1), half(2)});
-  std::vector<double> points;
-  for (std::size_t i = 0; i < axes * (axes + 1); ++i)
-    points.push_back(middle.at(i % axes) + (i / axes == i % axes + 1 ? grid.spacing(0) : 0));
+  std::vector<double> points(axes * (axes + 1));
+  for (std::size_t i = 0; i < points.size(); ++i)
+    points[i] = middle.at(i % axes) + (i / axes == i % axes + 1 ? grid.spacing(0) : 0);
   const std::vector<double> mapped = map_points(found.transform, points);
   std::string heading = "volume";
   std::string row = fmt::to_string(number);

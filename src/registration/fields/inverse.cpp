@@ -115,9 +115,10 @@ Transform invert(const Transform& transform, const Call& call) {
   const Call plain = plain_call(call);
   const TransformChain chain = TransformChain::of(transform);
   TransformChain back{.axes = chain.axes, .last = chain.last.inverse()};
-  for (auto link = chain.deformations.rbegin(); link != chain.deformations.rend(); ++link) {
-    back.deformations.push_back({back.last, inverse_field(field_of(*link, plain), plain), false});
-    back.last = link->before.inverse();
+  for (std::size_t i = chain.deformations.size(); i-- > 0;) {
+    const Deformation& link = chain.deformations[i];
+    back.deformations.push_back({back.last, inverse_field(field_of(link, plain), plain), false});
+    back.last = link.before.inverse();
   }
   return back.transform();
 }
