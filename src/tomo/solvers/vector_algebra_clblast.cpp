@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <atomic>
+#include <cstdlib>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -25,13 +27,17 @@ struct ClblastFunctions {
   bool complete{};
 };
 
+/// Set as the program ends, just before CLBlast's statics are destroyed. A static context outlives those.
+std::atomic<bool> clblast_has_ended;
+
 const ClblastFunctions& clblast() {
   static const ClblastFunctions functions = [] {
     const std::vector<std::string> files{"libclblast.so.1", "libclblast.1.dylib", "clblast.dll", "libclblast.dll"};
     ClblastFunctions found;
     found.complete = load_function(found.axpy, "CLBlastSaxpy", files) &&
                      load_function(found.override_parameters, "CLBlastOverrideParameters", files) &&
-                     load_function(found.clear_cache, "CLBlastClearCache", files);
+                     load_function(found.clear_cache, "CLBlastClearCache", files) &&
+                     std::atexit([] { clblast_has_ended = true; }) == 0;
     return found;
   }();
   return functions;
@@ -49,7 +55,9 @@ struct ClblastUser {
   ClblastUser() = default;
   ClblastUser(const ClblastUser&) = delete;
   ClblastUser& operator=(const ClblastUser&) = delete;
-  ~ClblastUser() { clblast().clear_cache(); }
+  ~ClblastUser() {
+    if (!clblast_has_ended) clblast().clear_cache();
+  }
 
   std::once_flag prepared;
 };
