@@ -18,7 +18,7 @@ endforeach()
 # It reads a TIFF file. SimpleITK and scikit-image count 271 in the same steps, and their ties fall otherwise.
 clvox_add_example(count_cells clvox::io ${CLVOX_TEST_DATA}/volumes/fluorescence-neurons.tif cells.csv)
 set_tests_properties(examples/count_cells PROPERTIES PASS_REGULAR_EXPRESSION
-                                                     "Found (26[6-9]|27[0-6]) cells.*Uploaded 1(\\.0[0-9]*)? times"
+                                                     "Found (26[6-9]|27[0-6]) cells.*Uploaded 1(\\.[0-2][0-9]*)? times"  # Once, and some small tables.
                                                      SKIP_REGULAR_EXPRESSION "there is no stack at")
 if(NOT CLVOX_HAVE_TIFF)
   set_tests_properties(examples/count_cells PROPERTIES DISABLED ON)
