@@ -107,8 +107,8 @@ kernel void invert_field(int4 size, global float* restrict out, int axes, global
 kernel void jacobian_determinant(int4 size, global float* restrict out, int axes, global const float* restrict field,
                                  int4 extent, int4 start, MAP(pixels)) {
   INDEX_IN(size);
-  const int4 own = start + (int4)(x, y, z, 0), low = max(own - 1, 0), high = min(own + 1, extent - 1);
-  const float4 apart = convert_float4(max(high - low, 1));
+  const int4 own = start + (int4)(x, y, z, 0), low = max(own - 1, (int4)0), high = min(own + 1, extent - 1);
+  const float4 apart = convert_float4(max(high - low, (int4)1));
 #define VECTOR(i, j, k) vector_at(field, axes, OFFSET(extent, i.x, j.y, (long)k.z))
   const float4 dx = (VECTOR(high, own, own) - VECTOR(low, own, own)) / apart.x;
   const float4 dy = (VECTOR(own, high, own) - VECTOR(own, low, own)) / apart.y;
