@@ -31,7 +31,7 @@
 #define LANE(type, vector, lane) (vector)
 #else
 #define WIDE(type) JOIN(type, 16)
-#define ONE_IF(truth) -(truth)
+#define ONE_IF(truth) select((Counts)0, (Counts)1, truth)  // Oclgrind would make 255 of a comparison that is negated.
 #define LANE(type, vector, lane) ((type*)&(vector))[lane]
 #endif
 
