@@ -41,6 +41,7 @@ const std::vector<Guard>& guards() {
         {"/fft_padding.cl", "", transforms},
         {"/fft_image_rows.cl", "", transforms},
         {"/fft_strip_product.cl", "", transforms},
+        {"/fft_products.cl", "multiply_spectra", {"fft/products"}},
         {"/fft_products.cl", "", transforms},
         {"/fft_lucy_rows.cl", "", {"fft/richardson-lucy"}},
 

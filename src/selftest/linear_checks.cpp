@@ -11,6 +11,7 @@
 #include "clvox/filters/fourier.hpp"
 #include "clvox/filters/gaussian.hpp"
 #include "engines/common/reals.hpp"
+#include "engines/fft/cyclic_convolution.hpp"
 #include "engines/fft/fft.hpp"
 #include "engines/recursive/recursive.hpp"
 #include "engines/separable/separable.hpp"
@@ -132,6 +133,21 @@ Comparison transformed_lines(const Trial& trial) {
           })};
 }
 
+// The step between VkFFT's transforms, which is called directly for the same reason.
+Comparison multiplied_spectra(const Trial& trial) {
+  const detail::CyclicConvolution cyclic{{10, 4, 1}, {1, 1, 1}, PixelType::float32, detail::FftVariant::vkfft};
+  const Grid grid({cyclic.layout().count()});
+  const Field a = uniform_noise(grid, -1, 1);
+  const Field b = uniform_noise(grid, -1, 1, 2);
+  const AnyImage image = trial.upload(a);
+  detail::Step step(trial.context.queue(), {}, {});
+  cyclic.pointwise(step, "multiply_spectra", arguments(updates(image.buffer()), reads(trial.upload(b).buffer()), 1));
+  return {image, a.map([&](const Index& p) {
+            const auto bin = [i = p[0] / 2 * 2](const Field& u) { return std::complex(u.values[i], u.values[i + 1]); };
+            return p[0] % 2 == 0 ? (bin(a) * bin(b)).real() : (bin(a) * bin(b)).imag();
+          })};
+}
+
 /// A blur with no symmetry.
 Field blur_weights() { return uniform_noise(Grid({5, 3, 3}), 0, 0.05, 2); }
 
@@ -182,6 +198,7 @@ Checks linear_checks() {
           {"convolution/direct", 1e-5, blurred<false>},
           {"fft/convolution", 1e-5, blurred<true>},
           {"fft/vkfft-lines", 1e-5, transformed_lines},
+          {"fft/products", 1e-6, multiplied_spectra},
           {"fft/richardson-lucy", 1e-5, deblurred}};
 }
 

@@ -118,7 +118,7 @@ Comparison ranks_of(const Trial& trial, const Field& u, PixelType type, int rais
 
 template <PixelType Type>
 Comparison ranked_labels(const Trial& trial) {
-  return ranks_of(trial, patchwork(trial), Type);
+  return ranks_of(trial, patchwork(trial), Type, Type == PixelType::int64 ? 1 << 20 : 0);  // Those are hashed.
 }
 
 // The labels lie beyond the first table, so the device sorts them.
