@@ -243,7 +243,7 @@ def test_a_masked_array_is_refused_unless_nothing_is_masked() -> None:
     assert clvox.statistics(np.ma.masked_less(values, 0)).maximum == 1e6
 
 
-def test_assigning_to_a_part_changes_nothing_that_was_made_before():
+def test_assigning_to_a_part_changes_nothing_that_was_made_before() -> None:
     image = clvox.Image(np.zeros((3, 4), np.uint8))
     image[0] = 1
     copy, formula, view = image.copy(), image + 1, image.__array__(copy=False)

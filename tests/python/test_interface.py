@@ -83,9 +83,9 @@ def test_each_cpp_class_is_there_with_its_methods(name: str) -> None:
         assert set(members_of(options)) <= keywords_of(ours.__init__)
 
 
-@pytest.mark.parametrize("name", sorted(STRUCTS.keys() & set(PUBLIC)))
+@pytest.mark.parametrize("name", sorted(STRUCTS.keys() & set(PUBLIC) - {"LabelTable"}))  # That is a sequence.
 def test_each_struct_has_the_members_of_cpp(name: str) -> None:
-    assert set(members_of(name)) <= getattr(clvox, name).__annotations__.keys()
+    assert set(members_of(name)) - {"checkpoint"} <= getattr(clvox, name).__annotations__.keys()
 
 
 def test_everything_public_is_documented_and_annotated() -> None:

@@ -57,7 +57,8 @@ def test_each_length_is_the_same_in_any_unit(name, option, annotation):
         return np.asarray(result), result.grid
 
     expected, grid = run((4, 2, 1) if annotation.startswith("Integers") or name == "demons" else 0.001)
-    for spelling in "1um", "2px" if name == "recursive_gaussian" else "4px,2px,1px":
+    in_pixels = {"recursive_gaussian": "2px", "split_objects": "4px", "expand_labels": "4px"}.get(name, "4px,2px,1px")
+    for spelling in "1um", in_pixels:
         ours, our_grid = run(spelling)
         np.testing.assert_array_equal(ours, expected)
         assert our_grid == grid

@@ -285,6 +285,8 @@ def test_a_dataset_that_claims_far_more_than_its_file_holds_is_refused(name, sha
         for each in name, "TransformGroup/0/TransformType":
             file.create_dataset(each, shape, "f4", chunks=(4,) * len(shape))
     if name == "exchange/theta":
+        with h5py.File("a.h5", "a") as file:
+            file["exchange/data"] = np.ones((4, 4, 4), "f4")
         assert words in command("fdk a.h5 b.mha", 1).stderr
         return
     with pytest.raises(OSError, match=words):
