@@ -14,11 +14,11 @@ inline constexpr std::array<std::string_view, 5> stage_names{"translation", "rig
                                                              "deformable"};
 
 /// All but the stages, which each interface takes by their names.
-CLVOX_PRIVATE_API std::vector<Option> register_options(RegisterOptions& options);
+std::vector<Option> register_options(RegisterOptions& options);
 
 /// The parts of register_series(), for a caller that reads one volume at a time.
-CLVOX_PRIVATE_API void require_reference_among(std::int64_t volumes, int reference);
-CLVOX_PRIVATE_API Registration register_volume(const AnyImage& reference, const AnyImage& volume, std::int64_t number,
-                                               const RegisterSeriesOptions& options, const Call& call);
+void require_reference_among(std::int64_t volumes, int reference);
+Registration register_volume(const AnyImage& reference, const AnyImage& volume, std::int64_t number,
+                             const RegisterSeriesOptions& options, const Call& call);
 
 }  // namespace clvox::detail

@@ -193,7 +193,7 @@ INLINE Masks place_of_bit(Masks mask, Masks before) {
   }
   UNROLL for (int k = 4; k >= 0; --k) {
     const Masks lower = counts[k] >> place & ((1u << (1 << k)) - 1);
-    place = before >= lower ? place + (1 << k) : place;
+    place = select(place, place + (1 << k), before >= lower);
     before = before >= lower ? before - lower : before;
   }
   return place;
