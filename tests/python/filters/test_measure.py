@@ -113,3 +113,13 @@ def test_percentiles_are_those_of_numpy():
         np.testing.assert_allclose([columns[f"percentile_{p}"][i] for p in (2.5, 50, 100)], expected)
     with pytest.raises(ValueError, match="need an intensity"):
         clvox.label_statistics(labels, percentiles=[50])
+
+
+def test_shapes_and_percentiles_are_the_same_in_tiles():
+    labels = lumps((64, 100, 110))
+    options = {"shape": True, "percentiles": [30]}
+    whole = clvox.label_statistics(labels, labels * 2, **options).columns
+    small = clvox.Context(memory_budget=3 << 20)
+    split = clvox.label_statistics(clvox.Image(labels, context=small), labels * 2, **options).columns
+    for name, values in whole.items():
+        np.testing.assert_allclose(split[name], values, rtol=1e-9, atol=1e-9)
