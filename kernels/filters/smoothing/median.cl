@@ -29,9 +29,10 @@ typedef Values Keys;
 #define GREATER max
 #endif
 
-#define GET(n, dx, dy, dz) const Keys v##n = AT(dx, dy, dz);
-#define LOW(n, a, b) const Keys v##n = LESSER(v##a, v##b);
-#define HIGH(n, a, b) const Keys v##n = GREATER(v##a, v##b);
+// No value is const: Clang would then try to evaluate each choice through all before it, and never end.
+#define GET(n, dx, dy, dz) Keys v##n = AT(dx, dy, dz);
+#define LOW(n, a, b) Keys v##n = LESSER(v##a, v##b);
+#define HIGH(n, a, b) Keys v##n = GREATER(v##a, v##b);
 // The greater of two whose lesser is known. NVIDIA's GPUs compare at half their rate, and multiply in other units. So
 // there two in three of these are a + b - low, with a factor that the compiler cannot see through.
 #ifdef __NV_CL_C_VERSION
@@ -40,7 +41,7 @@ typedef Values Keys;
 #define BY_SUM(number) (BITS >= 32 && CLVOX_CPU && LANES == 1)  // Or Intel's CPU compiler crashes on a GPU's variant.
 #endif
 #define REST(n, a, b, low, number) \
-  const Keys v##n = BY_SUM(number) ? v##low * (VALUE_T)minus_one + (v##a + v##b) : GREATER(v##a, v##b);
+  Keys v##n = BY_SUM(number) ? v##low * (VALUE_T)minus_one + (v##a + v##b) : GREATER(v##a, v##b);
 
 #ifdef IN_ROWS
 

@@ -32,6 +32,8 @@ def pixels(dtype, shape):
     [
         ("uint8", (90, 150), (15, 15), "box", 50),
         ("uint8", (3000,), (200,), "box", 0),
+        ("uint8", (30, 150), (5, 5), "box", 50),  # These two take the largest networks, which must compile in time.
+        ("uint16", (9, 12, 130), (2, 2, 2), "box", 50),
         ("uint16", (70, 91), (20, 11), "ball", 12.5),
         ("uint16", (9, 20, 37), (3, 2, 4), "ball", 100),
         ("float32", (11, 19, 40), (5, 0, 6), "cross", 75),
