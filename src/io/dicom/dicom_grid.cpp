@@ -38,10 +38,10 @@ std::vector<DicomFrames> times_by_position(DicomFrames frames) {
   const auto depth = [&](const DicomFrame& frame) { return dot(*frame.position, normal); };
   std::stable_sort(frames.begin(), frames.end(), [&](const auto& a, const auto& b) { return depth(a) < depth(b); });
   const double length = depth(frames.back()) - depth(frames.front());
-  const double near = same_position * std::max(1.0, length * std::min(1.0, 1e3 / static_cast<double>(frames.size())));
+  const double apart = same_position * std::max(1.0, length * std::min(1.0, 1e3 / static_cast<double>(frames.size())));
   std::vector<DicomFrames> places;
   for (DicomFrame& frame : frames) {
-    if (places.empty() || depth(frame) - depth(places.back().front()) > near) places.emplace_back();
+    if (places.empty() || depth(frame) - depth(places.back().front()) > apart) places.emplace_back();
     places.back().push_back(std::move(frame));
   }
   for (DicomFrames& place : places) order_in_time(place);

@@ -35,7 +35,8 @@ std::intptr_t stack_position() {
 /// DCMTK recurses into sequences with no limit. This stream ends early before the stack can overflow.
 class GuardedDicomStream : public DcmInputFileStream {
  public:
-  explicit GuardedDicomStream(const std::filesystem::path& path) : DcmInputFileStream(OFFilename(path.c_str())) {
+  explicit GuardedDicomStream(const std::filesystem::path& path)
+      : DcmInputFileStream(OFFilename(path.string().c_str())) {
     if (const OFCondition opened = DcmInputFileStream::status(); opened.bad()) throw FileFault("{}", opened.text());
   }
 
