@@ -8,6 +8,7 @@
 #include <complex>
 #include <numbers>
 
+#include "base/host_fft.hpp"
 #include "clvox/error.hpp"
 #include "runtime/programs/library_kernels.hpp"
 #include "tomo/fbp/structs.h"
@@ -42,46 +43,23 @@ int line_length(int width, const FdkOptions& options) {
   return static_cast<int>(fast_fft_length(windowed ? std::bit_ceil(least) : least));
 }
 
-template <class Real>
-std::vector<std::complex<Real>> unit_circle(int length) {
-  std::vector<std::complex<Real>> roots(length);
-  for (int i = 0; i < length; ++i) roots[i] = std::complex<Real>(std::polar(1.0, -2 * std::numbers::pi * i / length));
+std::vector<std::complex<float>> unit_circle(int length) {
+  std::vector<std::complex<float>> roots(length);
+  for (int i = 0; i < length; ++i) roots[i] = std::complex<float>(std::polar(1.0, -2 * std::numbers::pi * i / length));
   return roots;
-}
-
-// The spectrum of every `stride`-th of the taps from `first` on. Their number has only small factors.
-std::vector<std::complex<double>> spectrum_of(const std::vector<double>& taps,
-                                              const std::vector<std::complex<double>>& roots, std::size_t first,
-                                              std::size_t stride) {
-  const std::size_t count = taps.size() / stride;
-  std::vector<std::complex<double>> bins(count);
-  if (count % 2 != 0) {
-    for (std::size_t i = 0; i < count * count; ++i)
-      bins[i / count] += taps[first + i % count * stride] * roots[i / count * (i % count) % count * stride];
-    return bins;
-  }
-  const auto even = spectrum_of(taps, roots, first, 2 * stride);
-  const auto odd = spectrum_of(taps, roots, first + stride, 2 * stride);
-  for (std::size_t k = 0; k < count / 2; ++k) {
-    const std::complex<double> turned = odd[k] * roots[k * stride];
-    bins[k] = even[k] + turned;
-    bins[k + count / 2] = even[k] - turned;
-  }
-  return bins;
 }
 
 // The transform of the band-limited ramp's taps, over the length for the inverse transform's sake. Sampling |f|
 // instead would lose the mean.
 std::vector<float> ramp_response(int length, double pixel, const FdkOptions& options) {
   using std::numbers::pi;
-  const auto roots = unit_circle<double>(length);
-  std::vector<double> taps(length);
+  HostFft::Values taps(length);
   for (int n = 1; n < length / 2; n += 2) taps[n] = taps[length - n] = -1 / (pi * pi * n * n);
-  const auto odd_taps = spectrum_of(taps, roots, 1, 2);
+  const HostFft::Values spectrum = HostFft(taps.size()).forward(taps);
 
   std::vector<float> response(length);
   for (int bin = 0; bin <= length / 2; ++bin) {
-    const double sum = 0.25 + (odd_taps[bin % odd_taps.size()] * roots[bin]).real();
+    const double sum = 0.25 + spectrum[bin].real();
     response[bin] = response[(length - bin) % length] =
         static_cast<float>(sum * window_at(bin, length, options) / pixel / length);
   }
@@ -130,7 +108,7 @@ RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayo
       fft_(longest_fitting_part(step, filtering.length)),
       weights_(step.table(filtering.weights.views)),
       response_(step.table(ramp_response(filtering.length, filtering.weights.pixel, filtering.options))),
-      circle_(fft_.length == filtering.length ? fft_.roots : step.table(unit_circle<float>(filtering.length))) {
+      circle_(fft_.length == filtering.length ? fft_.roots : step.table(unit_circle(filtering.length))) {
   if (filtering.continued) ends_ = step.scratch(filtering.end_bytes(layout) * most_views);
   if (filtering.redundant) {
     const Redundancy& redundancy = *filtering.weights.redundancy;
