@@ -45,7 +45,19 @@ const std::thread::id loading_thread = [] {
   return std::this_thread::get_id();
 }();
 
-void start(std::function<void()> work) {
+Piece copy_of(const Operand& input, const clvox::Context& context) {
+  const Region held = buffered_region(input.image());
+  const std::uint64_t bytes = clvox::detail::bytes_of(input.info, held);
+  const void* const pixels = input.pixels.data(input.image());
+  require(pixels != nullptr, "an input is not allocated");
+  const clvox::Buffer copy = context.buffers().allocate(bytes);
+  std::memcpy(copy.overwrite().data(), pixels, bytes);
+  return {copy, input.info, held};
+}
+
+}  // namespace
+
+void in_background(std::function<void()> work) {
   if (lost_rehearsal_by_fork() || clvox::detail::lost_driver_by_fork()) return;
   const std::unique_lock lock(stage().mutex, std::try_to_lock);
   if (!lock || stage().busy) return;
@@ -70,20 +82,8 @@ void start(std::function<void()> work) {
   }
 }
 
-Piece copy_of(const Operand& input, const clvox::Context& context) {
-  const Region held = buffered_region(input.image());
-  const std::uint64_t bytes = clvox::detail::bytes_of(input.info, held);
-  const void* const pixels = input.pixels.data(input.image());
-  require(pixels != nullptr, "an input is not allocated");
-  const clvox::Buffer copy = context.buffers().allocate(bytes);
-  std::memcpy(copy.overwrite().data(), pixels, bytes);
-  return {copy, input.info, held};
-}
-
-}  // namespace
-
 void open_in_background() {
-  start([] { default_context(); });
+  in_background([] { default_context(); });
 }
 
 void rehearse_in_background(const Job& job, const Region& out, const std::string& name, History& history) {
@@ -97,7 +97,7 @@ void rehearse_in_background(const Job& job, const Region& out, const std::string
   if (state.prepare) state.prepare(out);
 
   // From here on nothing of ITK's is touched, since the filter and its images may be gone.
-  start([=, &history] {
+  in_background([=, &history] {
     const clvox::Context context = queue.context();
     std::vector<Piece> outputs;
     for (std::size_t i = 0; i < job.state().outputs.size(); ++i) {

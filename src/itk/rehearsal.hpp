@@ -2,6 +2,7 @@
 
 // Preparing the device on a thread of its own, while ITK's code does the work.
 
+#include <functional>
 #include <string>
 
 #include "itk/cost.hpp"
@@ -9,8 +10,9 @@
 
 namespace clvox_itk::detail {
 
-// One thing is prepared at a time. These two do nothing if the thread is busy.
+// One thing is prepared at a time. These three do nothing if the thread is busy.
 
+void in_background(std::function<void()> work);
 void open_in_background();
 /// Runs the job on copies of its inputs and drops the result, which compiles just the kernels that it takes. `out` is
 /// what is computed of the first output, and `name` is the filter's.
