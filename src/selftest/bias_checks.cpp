@@ -1,10 +1,12 @@
 // Bias correction.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numbers>
 
+#include "base/host_fft.hpp"
 #include "clvox/filters/n4.hpp"
-#include "filters/bias/sharpening.hpp"
 #include "selftest/check.hpp"
 
 namespace clvox::selftest {
@@ -26,20 +28,48 @@ Values spline_weights(const Field& image, const Index& pixel) {
   return weights;
 }
 
-Field residuals_of(const Field& logs, const N4Options& options) {
-  const detail::Sharpener sharpener(options);
-  const auto extremes = std::ranges::minmax(logs.values);
-  const double range = extremes.max - extremes.min;
-  std::vector<std::uint32_t> counts(sharpener.fine_bins());
-  for (const double value : logs.values) {
-    const auto bin = static_cast<std::size_t>((value - extremes.min) / range * sharpener.fine_bins());
-    ++counts[std::min(bin, counts.size() - 1)];
+/// How far each bin lies above the mean of the true values that could have given it, in bins. `width` is the blur's.
+Values sharpened(const detail::HostFft::Values& histogram, double width, double noise) {
+  const std::size_t padded = histogram.size();
+  const detail::HostFft fft(padded);
+  detail::HostFft::Values blur(padded);
+  for (std::size_t i = 0; i < padded; ++i) {
+    const double widths = static_cast<double>(std::min(i, padded - i)) / width;
+    blur[i] = 2 * std::sqrt(std::numbers::ln2 / std::numbers::pi) / width * std::exp2(-4 * widths * widths);
   }
-  const Values by_bin = sharpener.residuals(counts, range);
-  const Field table(Grid({options.bins}), [&](const Index& bin) { return by_bin[bin[0]]; });
-  return logs.map([&](const Index& p) {
-    return table.between({(logs(p) - extremes.min) / range * (options.bins - 1), 0, 0});
-  });
+  const auto gains = fft.forward(blur);
+  auto sharp = fft.forward(histogram);
+  for (std::size_t k = 0; k < padded; ++k) sharp[k] *= gains[k].real() / (std::norm(gains[k]) + noise);
+  sharp = fft.inverse(sharp);
+  Values residuals(padded);
+  for (std::size_t i = 0; i < padded; ++i) {
+    double total = 0;
+    for (std::size_t j = 0; j < padded; ++j) {
+      const double weight = std::max(sharp[j].real(), 0.0) * blur[(padded + i - j) % padded].real();
+      total += weight;
+      residuals[i] += weight * (static_cast<double>(i) - static_cast<double>(j));
+    }
+    residuals[i] = total > 0 ? residuals[i] / total : 0;
+  }
+  return residuals;
+}
+
+Field residuals_of(const Field& logs, const N4Options& options) {
+  const auto extremes = std::ranges::minmax(logs.values);
+  const double bin_width = (extremes.max - extremes.min) / (options.bins - 1);
+  const int padded = 2 * static_cast<int>(std::bit_ceil(static_cast<unsigned>(options.bins)));
+  const int margin = (padded - options.bins) / 2;
+  const auto place_of = [&](double value) { return margin + (value - extremes.min) / bin_width; };
+  detail::HostFft::Values histogram(padded);
+  for (const double value : logs.values) {
+    const auto bin = static_cast<std::size_t>(place_of(value));
+    const double beyond = place_of(value) - static_cast<double>(bin);
+    histogram[bin] += 1 - beyond;
+    histogram[bin + 1] += beyond;
+  }
+  const Values by_bin = sharpened(histogram, options.fwhm / bin_width, options.wiener_noise);
+  const Field table(Grid({padded}), [&](const Index& bin) { return by_bin[bin[0]] * bin_width; });
+  return logs.map([&](const Index& p) { return table.between({place_of(logs(p)), 0, 0}); });
 }
 
 /// Lee, Wolberg and Shin's approximation, pixel by pixel.

@@ -88,6 +88,7 @@ const std::vector<Guard>& guards() {
         {"/phases.cl", "", {"registration/phase-correlation"}},
         {"/fields.cl", "", {"registration/fields"}},
         {"/n4.cl", "", {"bias/n4"}},
+        {"/sharpening.cl", "", {"bias/n4"}},
         {"/demons.cl", "", {"registration/demons"}},
 
         {"/forest.cl", "", objects},

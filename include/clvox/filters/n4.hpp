@@ -21,12 +21,18 @@ struct N4Options {
   double wiener_noise{0.01};  ///< Of the filter that sharpens it.
 };
 
+/// The corrected image, and what was fitted.
 struct N4Result {
   AnyImage image;  ///< The input divided by the field.
   AnyImage field;  ///< The bias, as a factor.
+  /// The control points of the field's logarithm, on a plain grid. Along each axis there are the last level's spans
+  /// plus `spline_order`, or one if the image has one pixel.
+  AnyImage lattice;
+  std::vector<int> iterations{};  ///< How many each level took.
+  double convergence{};           ///< The field's change in the last of them, as a coefficient of variation.
 };
 
-/// Removes a smooth gain, such as an MR coil's, as itk::N4BiasFieldCorrectionImageFilter. Both results are float32.
+/// Removes a smooth gain, such as an MR coil's, as itk::N4BiasFieldCorrectionImageFilter. The results are float32.
 /// Pixels that are not finite or not above 0 have no logarithm, and take no part in the fit. It waits for the device.
 /// @throws InvalidArgument if the grids differ, an image has several components, or no pixel takes part.
 CLVOX_API N4Result n4(const AnyImage& image, const N4Options& options = {}, const Call& call = {});

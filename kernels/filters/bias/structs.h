@@ -5,6 +5,9 @@
 
 BEGIN_STRUCTS
 
+// Logarithms that span less are all alike, and have no histogram to sharpen.
+#define FLAT_RANGE 1e-5f
+
 // Consecutive slices that lie in one span of the spline, and so depend on the same four planes of control points.
 typedef struct {
   int first, end, span;
@@ -15,10 +18,22 @@ typedef struct {
   int first, end, at;
 } MatrixRow;
 
-// An array of [outer][columns][inner] times a matrix along its middle axis, which gives [outer][rows][inner].
+// The sizes of one level. Lengths in the image count vectors of pixels.
 typedef struct {
-  cl_long inner, items;
-  int columns, rows;
-} AxisProduct;
+  cl_long plane;
+  cl_long strands;  // The plane times the runs.
+  int width, row;   // A row in pixels, and padded in vectors.
+  int controls_x, controls_y;
+  int level;
+} SplineShape;
+
+// How the fit stands after an iteration.
+typedef struct {
+  float least, range;  // Of the logarithms.
+  float pixels;        // That take part.
+  float change;        // Of the field, as a coefficient of variation.
+  int iterations;      // Of this level.
+  int ended_level;     // The last that has converged. The kernels of its further iterations do nothing.
+} BiasState;
 
 END_STRUCTS

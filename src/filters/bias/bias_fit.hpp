@@ -7,9 +7,17 @@
 
 namespace clvox::detail {
 
+/// As N4Result describes it.
+struct FittedBias {
+  std::vector<std::int64_t> lattice_size{};
+  std::vector<float> lattice{};
+  std::vector<int> iterations{};
+  double change{};
+};
+
 /// Fills the step's outputs with the corrected image and the field. Its inputs are the image, and then the mask and the
 /// confidence if `options` has them. `spans` are those of the first level.
-void fit_bias(Step& step, const N4Options& options, const std::array<int, 3>& spans);
+FittedBias fit_bias(Step& step, const N4Options& options, const std::array<int, 3>& spans);
 
 std::uint64_t bias_fit_scratch(const Grid& grid, const N4Options& options, const std::array<int, 3>& spans);
 

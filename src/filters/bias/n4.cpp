@@ -1,5 +1,6 @@
 #include "clvox/filters/n4.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -56,7 +57,8 @@ std::array<int, 3> first_spans(const N4Options& options, const Grid& grid) {
   return spans;
 }
 
-Plan n4_plan(const N4Options& options, const ImageInfo& input) {
+/// The plan leaves what it has fitted in `fitted`.
+Plan n4_plan(const N4Options& options, const ImageInfo& input, FittedBias& fitted) {
   check_ranges(n4_name, options, n4_options);
   const std::array<int, 3> spans = first_spans(options, input.grid);
   const ImageInfo reals{input.grid, PixelType::float32};
@@ -66,7 +68,7 @@ Plan n4_plan(const N4Options& options, const ImageInfo& input) {
           .needs = needs_whole(input.grid),
           .widen = widen_to_whole(input.grid),
           .scratch = [=](const Region&) { return bias_fit_scratch(reals.grid, options, spans); },
-          .enqueue = [=](Step& step) { fit_bias(step, options, spans); },
+          .enqueue = [=, &fitted](Step& step) { fitted = fit_bias(step, options, spans); },
           .workload = iteration_workload(iterations, 20, input)};
 }
 
@@ -87,13 +89,16 @@ N4Result n4(const AnyImage& image, const N4Options& options, const Call& call) {
   }
   for (const AnyImage& input : inputs) require_scalar(n4_name, input.info());
   narrow_doubles(inputs, PixelType::float32, call);
-  const Plan plan = n4_plan(options, image.info());
+  FittedBias fitted;
+  const Plan plan = n4_plan(options, image.info(), fitted);
   const auto made = [&](Outcome outcome) {
     return AnyImage(image.context(), result_of(yielding(outcome, plan), image.info()));
   };
-  N4Result result{call.out ? *call.out : made(Outcome::blended), made(Outcome::derived)};
-  execute_into(plan, inputs, {result.image, result.field}, call);
-  return result;
+  const std::vector<AnyImage> outputs{call.out ? *call.out : made(Outcome::blended), made(Outcome::derived)};
+  execute_into(plan, inputs, outputs, call);
+  const AnyImage lattice(image.context(), {Grid(fitted.lattice_size), PixelType::float32});
+  std::ranges::copy(fitted.lattice, lattice.buffer().overwrite<float>().begin());
+  return {outputs[0], outputs[1], lattice, fitted.iterations, fitted.change};
 }
 
 std::vector<Operation> detail::bias_family() {

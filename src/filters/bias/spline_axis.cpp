@@ -2,32 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace clvox::detail {
-namespace {
-
-/// The matrix that has each of the values at its place, which is a row and a column.
-SparseMatrix matrix_of_entries(int rows, int columns, const std::vector<std::array<int, 2>>& places,
-                               const std::vector<float>& values) {
-  SparseMatrix matrix{columns, std::vector<MatrixRow>(rows, {columns, 0, 0})};
-  for (const auto [row, column] : places) {
-    MatrixRow& extent = matrix.rows[row];
-    extent = {std::min(extent.first, column), std::max(extent.end, column + 1), 0};
-  }
-  int count = 0;
-  for (MatrixRow& row : matrix.rows) {
-    row.at = count;
-    count += std::max(row.end - row.first, 0);
-  }
-  matrix.entries.resize(count);
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const MatrixRow& row = matrix.rows[places[i][0]];
-    matrix.entries[row.at + places[i][1] - row.first] = values[i];
-  }
-  return matrix;
-}
-
-}  // namespace
 
 int SplineAxis::span(int pixel) const { return std::min(static_cast<int>(place(pixel)), spans_ - 1); }
 
@@ -62,23 +39,55 @@ std::vector<SliceRun> SplineAxis::runs(int longest) const {
   return all;
 }
 
-SparseMatrix SplineAxis::spreading(int padded) const {
-  SparseMatrix matrix{controls(), std::vector<MatrixRow>(padded), weights(Use::evaluating)};
-  for (int pixel = 0; pixel < pixels_; ++pixel) matrix.rows[pixel] = {span(pixel), span(pixel) + 4, 4 * pixel};
+std::vector<int> SplineAxis::spans() const {
+  std::vector<int> all(pixels_);
+  for (int pixel = 0; pixel < pixels_; ++pixel) all[pixel] = span(pixel);
+  return all;
+}
+
+SparseMatrix SplineAxis::gathering(Use use) const {
+  const std::vector<float> values = weights(use);
+  SparseMatrix matrix{std::vector<MatrixRow>(controls(), {pixels_, 0, 0}), std::vector<float>(values.size())};
+  for (int pixel = 0; pixel < pixels_; ++pixel) {
+    for (MatrixRow& row : std::span(matrix.rows).subspan(span(pixel), 4))
+      row = {std::min(row.first, pixel), pixel + 1, 0};
+  }
+  int count = 0;
+  for (int control = 0; control < controls(); ++control) {
+    MatrixRow& row = matrix.rows[control];
+    row.at = count;
+    for (int pixel = row.first; pixel < row.end; ++pixel)
+      matrix.entries[count++] = values[4 * pixel + control - span(pixel)];
+  }
   return matrix;
 }
 
-SparseMatrix SplineAxis::gathering(Use use, int padded) const {
-  std::vector<std::array<int, 2>> places(std::size_t{4} * pixels_);
-  for (int i = 0; i < 4 * pixels_; ++i) places[i] = {span(i / 4) + i % 4, i / 4};
-  return matrix_of_entries(controls(), padded, places, weights(use));
+std::vector<MatrixRow> SplineAxis::runs_of_controls(const std::vector<SliceRun>& runs) const {
+  const auto first_from = [&](int least) {
+    return static_cast<int>(std::ranges::lower_bound(runs, least, {}, &SliceRun::span) - runs.begin());
+  };
+  std::vector<MatrixRow> all(controls());
+  for (int control = 0; control < controls(); ++control)
+    all[control] = {first_from(control - 3), first_from(control + 1), 0};
+  return all;
 }
 
-SparseMatrix SplineAxis::joining(const std::vector<SliceRun>& runs) const {
-  std::vector<std::array<int, 2>> places(4 * runs.size());
-  const auto columns = static_cast<int>(places.size());
-  for (int i = 0; i < columns; ++i) places[i] = {runs[i / 4].span + i % 4, i};
-  return matrix_of_entries(controls(), columns, places, std::vector<float>(columns, 1));
+std::vector<float> SplineAxis::refined(const std::vector<float>& coarse, std::size_t inner) const {
+  if (pixels_ == 1) return coarse;
+  // A B-spline is the sum of order + 2 that are half as wide, with binomial weights.
+  constexpr std::array<std::array<float, 5>, 3> binomials{{{1, 2, 1}, {1, 3, 3, 1}, {1, 4, 6, 4, 1}}};
+  const std::size_t before = spans_ / 2 + 3;
+  std::vector<float> fine(coarse.size() / before * controls());
+  for (std::size_t line = 0; line < coarse.size() / inner; ++line) {
+    for (int k = 0; k < order_ + 2; ++k) {
+      const int control = 2 * static_cast<int>(line % before) - order_ + k;
+      if (control < 0 || control >= spans_ + order_) continue;
+      const float weight = binomials.at(order_ - 1).at(k) / static_cast<float>(1 << order_);
+      float* const to = &fine[(line / before * controls() + control) * inner];
+      for (std::size_t i = 0; i < inner; ++i) to[i] += weight * coarse[line * inner + i];
+    }
+  }
+  return fine;
 }
 
 }  // namespace clvox::detail

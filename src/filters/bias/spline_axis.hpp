@@ -10,7 +10,6 @@
 namespace clvox::detail {
 
 struct SparseMatrix {
-  int columns{};
   std::vector<MatrixRow> rows{};
   std::vector<float> entries{};
 };
@@ -26,16 +25,19 @@ class SplineAxis {
   SplineAxis(int pixels, int spans, int order) : pixels_(pixels), spans_(spans), order_(order) {}
 
   int controls() const { return spans_ + 3; }
+  /// Those that have any weight, which come first.
+  int used_controls() const { return pixels_ > 1 ? spans_ + order_ : 1; }
   /// Four for each pixel.
   std::vector<float> weights(Use use) const;
   std::vector<SliceRun> runs(int longest) const;
-
-  /// From control points to `padded` pixels, of which those beyond the axis get 0.
-  SparseMatrix spreading(int padded) const;
-  /// From `padded` pixels to control points.
-  SparseMatrix gathering(Use use, int padded) const;
-  /// From the four sums of each run to control points.
-  SparseMatrix joining(const std::vector<SliceRun>& runs) const;
+  /// Of each pixel.
+  std::vector<int> spans() const;
+  /// From pixels to control points.
+  SparseMatrix gathering(Use use) const;
+  /// For each control point, the first and the end of the runs that depend on it.
+  std::vector<MatrixRow> runs_of_controls(const std::vector<SliceRun>& runs) const;
+  /// The control points of the same spline as `coarse`, which has half the spans and is [outer][controls][inner].
+  std::vector<float> refined(const std::vector<float>& coarse, std::size_t inner) const;
 
  private:
   double place(int pixel) const { return pixels_ > 1 ? 1.0 * pixel * spans_ / (pixels_ - 1) : 0; }
