@@ -8,15 +8,20 @@
 
 namespace clvox::detail {
 
+/// exp(-2 pi i k / length) for each k below the length.
+inline std::vector<std::complex<double>> roots_of_unity(std::size_t length) {
+  std::vector<std::complex<double>> roots(length);
+  for (std::size_t k = 0; k < length; ++k)
+    roots[k] = std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(length));
+  return roots;
+}
+
 /// For lists of one length. It is fast if that is a power of two times a small number.
 class HostFft {
  public:
   using Values = std::vector<std::complex<double>>;
 
-  explicit HostFft(std::size_t length) : roots_(length) {
-    for (std::size_t k = 0; k < length; ++k)
-      roots_[k] = std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(length));
-  }
+  explicit HostFft(std::size_t length) : roots_(roots_of_unity(length)) {}
 
   Values forward(const Values& values) const {
     Values bins(roots_.size());

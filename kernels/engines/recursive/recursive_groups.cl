@@ -2,9 +2,9 @@
 // Each item runs through its chunk from rest, a scan over the chunks turns the states that come out into those that
 // truly go in, and a second run from these gives the result.
 //
-// Macros: those of recursive_core.cl, IN_T, ITEMS in a group, CHUNK up to 32, and ALONG_X. With ALONG_X also
-// ORIGINAL_T, those of recursive_formulas.cl, and its FormulaSpec as FORMULA, TERMS and COMPONENTS; MERGES, 1 if the last term is the sum of
-// two sources.
+// Macros: those of recursive_core.cl, IN_T, ITEMS in a group, CHUNK up to 32, LONG_LINES if they have several segments,
+// and ALONG_X. With ALONG_X also ORIGINAL_T, those of recursive_formulas.cl, and its FormulaSpec as FORMULA, TERMS and
+// COMPONENTS; MERGES, 1 if the last term is the sum of two sources.
 //
 // A chunk x[] begins with the pixel before it. Past the end of a line its last pixel repeats.
 #include "engines/recursive/recursive_gaps.cl"
@@ -110,11 +110,15 @@ INLINE void finish(const REAL* x, Ends entering, global const Filter* filter, RE
   }
 }
 
-// Makes name(), and name_short() for lines of one segment. Knowing that saves a GPU a tenth of its time.
 #define GROUP __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
-#define KERNELS(name, PARAMETERS, BODY)                                  \
-  kernel GROUP void name(PARAMETERS(restrict)) { BODY(top_segment(p)); } \
-  kernel GROUP void name##_short(PARAMETERS(restrict)) { BODY(0); }
+// Knowing that lines are one segment saves a GPU a tenth of its time.
+#if LONG_LINES
+#define TOP(p) top_segment(p)
+#define NAMED(name) name
+#else
+#define TOP(p) 0
+#define NAMED(name) name##_short
+#endif
 
 #if !ALONG_X
 
@@ -155,10 +159,10 @@ INLINE void across(ACROSS_PARAMETERS(), int top, local Four* board) {
   }
 }
 
-#define ACROSS(top)            \
-  local Four board[2 * ITEMS]; \
-  across(p, filters, saved, in, out0, out1, out2, top, board)
-KERNELS(recursive_across, ACROSS_PARAMETERS, ACROSS)
+kernel GROUP void NAMED(recursive_across)(ACROSS_PARAMETERS(restrict)) {
+  local Four board[2 * ITEMS];
+  across(p, filters, saved, in, out0, out1, out2, TOP(p), board);
+}
 
 #else
 #include "engines/recursive/recursive_formulas.cl"
@@ -222,10 +226,10 @@ INLINE void along(ALONG_PARAMETERS(), int top, local Four* board, local REAL* ti
   }
 }
 
-#define ALONG(top)                \
-  local Four board[2 * ITEMS];    \
-  local REAL tiles[TERMS * TILE]; \
-  along(p, filters, saved, in0, in1, in2, in3, in4, in5, original, numbers, out, top, board, tiles)
-KERNELS(recursive_along, ALONG_PARAMETERS, ALONG)
+kernel GROUP void NAMED(recursive_along)(ALONG_PARAMETERS(restrict)) {
+  local Four board[2 * ITEMS];
+  local REAL tiles[TERMS * TILE];
+  along(p, filters, saved, in0, in1, in2, in3, in4, in5, original, numbers, out, TOP(p), board, tiles);
+}
 
 #endif

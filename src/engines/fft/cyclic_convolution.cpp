@@ -1,10 +1,9 @@
 #include "engines/fft/cyclic_convolution.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
-#include "engines/separable/separable.hpp"
+#include "base/host_fft.hpp"
+#include "engines/fft/group_fft.hpp"
 #include "plan/launches.hpp"
 #include "plan/tuning.hpp"
 #include "runtime/programs/library_kernels.hpp"
@@ -45,15 +44,6 @@ std::vector<int> input_order(std::int64_t length) {
   return order;
 }
 
-std::vector<double> roots_of_unity(std::int64_t length) {
-  std::vector<double> roots;
-  for (std::int64_t k = 0; k < length; ++k) {
-    const double angle = -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(length);
-    roots.insert(roots.end(), {std::cos(angle), std::sin(angle)});
-  }
-  return roots;
-}
-
 // `transfer` is read only along x.
 void lanes_pass(Step& step, const CyclicConvolution& cyclic, const Buffer& values, const FftLayout& layout,
                 const Buffer& transfer, int axis, bool backward) {
@@ -66,7 +56,7 @@ void lanes_pass(Step& step, const CyclicConvolution& cyclic, const Buffer& value
               {.size = {static_cast<std::int64_t>(items)}}, updates(values), layout, reads(transfer),
               cyclic.kernel_layout(), axis, backward ? 1 : 0, overwrites(step.scratch(items * each)),
               room_each(cyclic.period), reads(step.table(input_order(length))),
-              reads(real_table(step, cyclic.real, roots_of_unity(length))));
+              reads(complex_table(step, cyclic.real, roots_of_unity(length))));
 }
 
 }  // namespace

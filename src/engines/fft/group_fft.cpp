@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <complex>
-#include <numbers>
 #include <vector>
 
-#include "engines/common/reals.hpp"
+#include "base/host_fft.hpp"
 #include "plan/launches.hpp"
 #include "plan/tuning.hpp"
 #include "runtime/programs/library_kernels.hpp"
@@ -14,6 +13,7 @@
 namespace clvox::detail {
 namespace {
 
+constexpr std::string_view lines_file = "engines/fft/fft_lines.cl";
 constexpr int most_radix = 16;
 constexpr int most_stages = 4;
 constexpr std::int64_t most_items = 512;
@@ -42,25 +42,27 @@ std::optional<std::array<int, most_stages>> stages_of(std::int64_t length) {
   return std::nullopt;
 }
 
-std::vector<double> stage_roots(std::int64_t length, const std::array<int, most_stages>& radices) {
-  std::vector<double> roots;
-  roots.reserve(2 * length);
+HostFft::Values stage_roots(std::int64_t length, const std::array<int, most_stages>& radices) {
+  const HostFft::Values circle = roots_of_unity(length);
+  HostFft::Values roots;
   std::int64_t span = length;
   for (const int radix : radices) {
-    const double angle = -2 * std::numbers::pi / static_cast<double>(span);
+    const std::int64_t stride = length / span;
     span /= radix;
     for (int q = 1; q < radix; ++q) {
-      for (std::int64_t j = 0; j < span; ++j) {
-        const std::complex<double> root = std::polar(1.0, angle * static_cast<double>(q * j));
-        roots.insert(roots.end(), {root.real(), root.imag()});
-      }
+      for (std::int64_t j = 0; j < span; ++j) roots.push_back(circle[q * j * stride]);
     }
   }
-  roots.resize(2 * length);
+  roots.resize(length);
   return roots;
 }
 
 }  // namespace
+
+Buffer complex_table(Step& step, PixelType real, const std::vector<std::complex<double>>& values) {
+  if (real == PixelType::float64) return step.table(values);
+  return step.table(std::vector<std::complex<float>>(values.begin(), values.end()));
+}
 
 Defines GroupFft::defines() const {
   return {{"REAL", real},          {"LENGTH", length},      {"LINES", lines},
@@ -78,9 +80,11 @@ void GroupFft::launch(Step& step, const Kernel& kernel, std::int64_t groups, con
 
 void GroupFft::transform(Step& step, const Buffer& values, std::int64_t first, std::int64_t count,
                          FftDirection direction) const {
-  launch(step, library_kernel(step.context(), "engines/fft/fft_lines.cl", "fft_lines", defines()),
-         divide_up(count, lines), arguments(updates(values), first, count, direction == FftDirection::inverse ? 1 : 0));
+  launch(step, library_kernel(step.context(), lines_file, "fft_lines", defines()), divide_up(count, lines),
+         arguments(updates(values), first, count, direction == FftDirection::inverse ? 1 : 0));
 }
+
+void GroupFft::prepare_transform(CompilingAhead& ahead) const { ahead.add(lines_file, defines()); }
 
 std::optional<GroupFft> group_fft(Step& step, std::int64_t length, PixelType real, LineOrder order,
                                   std::int64_t values) {
@@ -104,14 +108,19 @@ std::optional<GroupFft> group_fft(Step& step, std::int64_t length, PixelType rea
                   *radices,
                   lines,
                   device.type == DeviceType::cpu ? 1 : static_cast<int>(items),
-                  real_table(step, real, stage_roots(length, *radices))};
+                  complex_table(step, real, stage_roots(length, *radices))};
 }
 
-void transform_lines(Step& step, const Buffer& lines, std::int64_t length, std::int64_t count, FftDirection direction) {
-  if (const auto fft = group_fft(step, length, PixelType::float32, LineOrder::consecutive, 2048)) {
-    fft->transform(step, lines, 0, count, direction);
+LineTransform::LineTransform(Step& step, std::int64_t length, CompilingAhead& ahead)
+    : length_(length), groups_(group_fft(step, length, PixelType::float32, LineOrder::consecutive, 2048)) {
+  if (groups_) groups_->prepare_transform(ahead);
+}
+
+void LineTransform::enqueue(Step& step, const Buffer& lines, std::int64_t count, FftDirection direction) const {
+  if (groups_) {
+    groups_->transform(step, lines, 0, count, direction);
   } else {
-    fft_lines(step, lines, length, count, direction);
+    fft_lines(step, lines, length_, count, direction);
   }
 }
 

@@ -4,13 +4,19 @@
 // do their own work on the same trip through memory.
 
 #include <array>
+#include <complex>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "clvox/runtime/kernel_manager.hpp"
 #include "engines/fft/fft.hpp"
+#include "runtime/programs/compiling_ahead.hpp"
 
 namespace clvox::detail {
+
+/// A table for kernels to read as pairs of that type.
+Buffer complex_table(Step& step, PixelType real, const std::vector<std::complex<double>>& values);
 
 /// The variant in which longer lines than this are too long for a group.
 struct LongestGroupLine {
@@ -36,6 +42,7 @@ struct GroupFft {
   /// Transforms `count` lines from `first` on in place. The inverse does not divide by the length.
   void transform(Step& step, const Buffer& values, std::int64_t first, std::int64_t count,
                  FftDirection direction) const;
+  void prepare_transform(CompilingAhead& ahead) const;
 };
 
 /// Gives a group as many lines as have at most `values` between them, or one. Unset if a line does not fit, or if its
@@ -44,6 +51,14 @@ std::optional<GroupFft> group_fft(Step& step, std::int64_t length, PixelType rea
                                   std::int64_t values);
 
 /// fft_lines(), but by groups if they can.
-void transform_lines(Step& step, const Buffer& lines, std::int64_t length, std::int64_t count, FftDirection direction);
+class LineTransform {
+ public:
+  LineTransform(Step& step, std::int64_t length, CompilingAhead& ahead);
+  void enqueue(Step& step, const Buffer& lines, std::int64_t count, FftDirection direction) const;
+
+ private:
+  std::int64_t length_;
+  std::optional<GroupFft> groups_;
+};
 
 }  // namespace clvox::detail

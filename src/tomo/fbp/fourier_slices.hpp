@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "engines/fft/group_fft.hpp"
 #include "plan/step.hpp"
 #include "tomo/fbp/structs.h"
 #include "tomo/projectors/filtered_views.hpp"
@@ -41,7 +42,8 @@ struct FourierSizes {
 /// Backprojects the views of a step's first input into its output, a slab of slices across y at a time.
 class FourierSlices {
  public:
-  FourierSlices(Step& step, const VoxelProjection& projection, const FourierSizes& sizes, std::int64_t most_slices);
+  FourierSlices(Step& step, const VoxelProjection& projection, const FourierSizes& sizes, std::int64_t most_slices,
+                CompilingAhead& ahead);
 
   /// Takes from a batch of views what the slab needs.
   void take(const FilteredViews& views, const Region& slab) const;
@@ -72,6 +74,9 @@ class FourierSlices {
   };
   Spokes spokes_of(const VoxelProjection& projection) const;
   Spokes spokes_;
+  LineTransform view_fft_;
+  LineTransform z_fft_;
+  LineTransform x_fft_;
 };
 
 }  // namespace clvox::detail

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <complex>
 #include <numbers>
 
 #include "base/host_fft.hpp"
@@ -15,6 +14,8 @@
 
 namespace clvox::detail {
 namespace {
+
+constexpr std::string_view ramp_file = "tomo/fbp/ramp_filter.cl";
 
 double window_at(int bin, int length, const FdkOptions& options) {
   const int bins = length / 2 + 1;
@@ -41,12 +42,6 @@ int line_length(int width, const FdkOptions& options) {
   const auto least = static_cast<unsigned>(2 * width);
   const bool windowed = options.window != RampWindow::ram_lak || options.cutoff < 1;
   return static_cast<int>(fast_fft_length(windowed ? std::bit_ceil(least) : least));
-}
-
-std::vector<std::complex<float>> unit_circle(int length) {
-  std::vector<std::complex<float>> roots(length);
-  for (int i = 0; i < length; ++i) roots[i] = std::complex<float>(std::polar(1.0, -2 * std::numbers::pi * i / length));
-  return roots;
 }
 
 // The transform of the band-limited ramp's taps, over the length for the inverse transform's sake. Sampling |f|
@@ -90,6 +85,7 @@ RowFiltering::RowFiltering(FdkWeights weighting, VoxelFootprint voxel, const Fdk
   // A few zeros are not worth a longer line: only the farthest and least taps wrap round for them.
   const bool few_zeros = weights.filtered_width - measured <= measured / 16;
   length = line_length((few_zeros ? measured : weights.filtered_width) + columns.padding, options);
+  response = ramp_response(length, weights.pixel, options);
 }
 
 std::uint64_t RowFiltering::end_bytes(const ViewLayout& layout) const {
@@ -102,13 +98,17 @@ std::uint64_t RowFiltering::redundancy_bytes() const {
 
 std::uint64_t RowFiltering::response_bytes() const { return footprint.widths.empty() ? 0 : sizeof(float) * length; }
 
-RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views)
+RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views,
+                       CompilingAhead& ahead)
     : step_(step),
       filtering_(filtering),
       fft_(longest_fitting_part(step, filtering.length)),
       weights_(step.table(filtering.weights.views)),
-      response_(step.table(ramp_response(filtering.length, filtering.weights.pixel, filtering.options))),
-      circle_(fft_.length == filtering.length ? fft_.roots : step.table(unit_circle(filtering.length))) {
+      response_(step.table(filtering.response)),
+      circle_(fft_.length == filtering.length
+                  ? fft_.roots
+                  : complex_table(step, PixelType::float32, roots_of_unity(filtering.length))) {
+  ahead.add(ramp_file, defines());
   if (filtering.continued) ends_ = step.scratch(filtering.end_bytes(layout) * most_views);
   if (filtering.redundant) {
     const Redundancy& redundancy = *filtering.weights.redundancy;
@@ -121,7 +121,7 @@ RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayo
   }
 }
 
-Kernel RampFilter::kernel_named(std::string_view name) const {
+Defines RampFilter::defines() const {
   const PixelType type = step_.inputs()[0].type();
   Defines defines = fft_.defines();
   defines.insert(defines.end(), {{"IN_T", type},
@@ -132,7 +132,11 @@ Kernel RampFilter::kernel_named(std::string_view name) const {
                                  {"CONTINUED", filtering_.continued},
                                  {"SHORT_SCAN", filtering_.weights.short_scan},
                                  {"DISPLACED", filtering_.weights.displaced}});
-  return library_kernel(step_.context(), "tomo/fbp/ramp_filter.cl", name, defines);
+  return defines;
+}
+
+Kernel RampFilter::kernel_named(std::string_view name) const {
+  return library_kernel(step_.context(), ramp_file, name, defines());
 }
 
 void RampFilter::tabulate(const FilteredViews& views) const {

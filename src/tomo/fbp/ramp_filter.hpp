@@ -27,19 +27,22 @@ struct RowFiltering {
   bool continued;  ///< Whether rows that do not end in air go on beyond the detector.
   bool redundant;  ///< Whether weights.redundancy makes a difference.
   Columns columns{};
-  int length{};  ///< Of a line.
+  int length{};                 ///< Of a line.
+  std::vector<float> response;  ///< The gain of each of its bins.
 };
 
 /// Weights the projections in a step's first input and filters their rows, a batch of views at a time.
 class RampFilter {
  public:
   /// No batch will have more than `most_views`, or more rows than `layout`.
-  RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views);
+  RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views,
+             CompilingAhead& ahead);
 
   /// Fills `views` with the weighted and filtered rows of one batch.
   void enqueue(const FilteredViews& views) const;
 
  private:
+  Defines defines() const;
   Kernel kernel_named(std::string_view name) const;
   /// Fills the tables that have a row for each view of the batch.
   void tabulate(const FilteredViews& views) const;
