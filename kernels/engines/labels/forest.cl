@@ -5,10 +5,19 @@
 // atomics. Those on one address take turns, so the code keeps away from the root of a large object.
 typedef volatile global uint* Parents;
 
+// A CPU's own loads and stores of a word are whole, and far cheaper. Any ancestor will do for a node that is no root.
+#if CLVOX_CPU && (defined(__x86_64__) || defined(__aarch64__))
+#define PARENT_AT(address) (*(address))
+#define SHORTEN(address, ancestor) (*(address) = (ancestor))
+#else
+#define PARENT_AT(address) atomic_or(address, 0)
+#define SHORTEN atomic_min
+#endif
+
 // Rem's method: the higher of the two climbs until they meet or it is a root, and what it leaves moves to the other's
 // path, which shortens it.
 inline void unite(Parents parents, Layout mask, uint a, uint b) {
-  const uint above = atomic_or(parents + slot_of(mask, b), 0);
+  const uint above = PARENT_AT(parents + slot_of(mask, b));
   uint under_a = ROOT, under_b = above == ROOT ? ROOT : b;
   for (b = min(b, above); a != b;) {
     const uint high = max(a, b), under = a > b ? under_a : under_b;
@@ -115,15 +124,15 @@ kernel void flatten_forest(Batch batch, Layout mask, global const uint* restrict
   FOR_EACH_ITEM(word) {
     for (uint rest = roots[word] >> 16; rest != 0; rest &= rest - 1) {
       const uint first = word * 16 + lowest_bit(rest);
-      uint node = first, parent = atomic_or(parents + slot_of(mask, node), 0);
+      uint node = first, parent = PARENT_AT(parents + slot_of(mask, node));
       int steps = 0;
       for (; !is_root(roots, parent); ++steps) {
-        const uint above = atomic_or(parents + slot_of(mask, parent), 0);
-        atomic_min(parents + slot_of(mask, node), above);
+        const uint above = PARENT_AT(parents + slot_of(mask, parent));
+        SHORTEN(parents + slot_of(mask, node), above);
         node = parent;
         parent = above;
       }
-      if (steps > 1) atomic_xchg(parents + slot_of(mask, first), parent);
+      if (steps > 1) SHORTEN(parents + slot_of(mask, first), parent);
     }
   }
 }
