@@ -14,8 +14,12 @@ if(CLVOX_HAVE_ITK)
   clvox_configure(clvox_bench_itk)
   target_link_libraries(clvox_bench_itk PRIVATE clvox::itk_classes fmt::fmt)
 
-  add_executable(clvox_bench_itk_overrides EXCLUDE_FROM_ALL itk/overrides.cpp itk/cheap_cases.cpp itk/shape_cases.cpp
-                                                            itk/smoothing_cases.cpp)
+  add_executable(clvox_bench_itk_registration EXCLUDE_FROM_ALL itk/registration.cpp)
+  clvox_configure(clvox_bench_itk_registration)
+  target_link_libraries(clvox_bench_itk_registration PRIVATE clvox::itk fmt::fmt)
+
+  file(GLOB cases CONFIGURE_DEPENDS itk/*_cases.cpp)
+  add_executable(clvox_bench_itk_overrides EXCLUDE_FROM_ALL itk/overrides.cpp ${cases})
   clvox_configure(clvox_bench_itk_overrides)
   set_target_properties(clvox_bench_itk_overrides PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(clvox_bench_itk_overrides PRIVATE clvox::itk fmt::fmt)

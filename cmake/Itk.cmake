@@ -8,7 +8,9 @@ macro(clvox_find_itk)
     ITKBinaryMathematicalMorphology ITKAnisotropicSmoothing ITKCurvatureFlow ITKConvolution ITKDeconvolution ITKFFT
     ITKImageGrid ITKImageFunction ITKImageCompose ITKTransform ITKDisplacementField ITKTransformFactory
     ITKIOTransformBase ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKIOTransformHDF5 ITKConnectedComponents
-    ITKDistanceMap ITKLabelMap ITKRegistrationCommon ITKPDEDeformableRegistration ITKIOGDCM ITKIOHDF5 ITKHDF5)
+    ITKDistanceMap ITKLabelMap ITKRegistrationCommon ITKPDEDeformableRegistration ITKIOGDCM ITKIOHDF5 ITKHDF5
+    ITKMetricsv4 ITKOptimizersv4 ITKRegistrationMethodsv4 ITKSpatialObjects ITKBiasCorrection ITKWatersheds ITKImageLabel
+    ITKLabelVoting ITKFastMarching ITKLevelSets)
   if(ITK_FOUND AND NOT TARGET clvox_itk_modules)
     add_library(clvox_itk_modules INTERFACE IMPORTED)
     foreach(clvox_folder IN LISTS ITK_INCLUDE_DIRS)

@@ -1,9 +1,11 @@
 # clvox::itk_classes has the classes. clvox::itk adds the overrides, which each source that links it compiles itself.
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp jobs/*.cpp)
-add_library(clvox_itk_classes STATIC ${sources})
+file(GLOB registration CONFIGURE_DEPENDS registration/*.cpp)
+add_library(clvox_itk_classes STATIC ${sources} ${registration})
 clvox_use_internals(clvox_itk_classes)
 clvox_batch(clvox_itk_classes itk 32 ${sources})
+clvox_batch(clvox_itk_classes registration 32 ${registration})
 # Only a program that calls register_factories() is to load the libraries of ITK's file formats.
 set_source_files_properties(file_formats.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(clvox_itk_classes PUBLIC clvox::clvox clvox_itk_modules PRIVATE Threads::Threads)

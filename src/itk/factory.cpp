@@ -3,6 +3,7 @@
 #include <itkVersion.h>
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -39,10 +40,11 @@ class Factory : public itk::ObjectFactoryBase {
  protected:
   // Every New() of the process asks, so this is where the filters that clvox lacks can be seen.
   itk::LightObject::Pointer CreateObject(const char* name) override {
-    if (stock_only_depth > 0 || std::string_view(name).find("Filter") == std::string_view::npos) return nullptr;
+    const auto has = [name](const char* word) { return std::strstr(name, word) != nullptr; };
+    if (stock_only_depth > 0 || !(has("Filter") || has("Metricv4"))) return nullptr;
     const Create create = find(name);
     if (create == nullptr) {
-      record_not_covered(name);
+      if (has("Filter")) record_not_covered(name);
       return nullptr;
     }
     // The application's own factories come first, even those that were registered after this one.

@@ -22,9 +22,9 @@ Failures& failures_of(const clvox::Context& context) {
   return clvox::detail::Internal::state(context)->attachment<Failures>();
 }
 
-clvox::Queue queue_or_refusal(const DeviceFilter& filter) {
+clvox::Queue queue_or_refusal(const std::function<clvox::Queue()>& find) {
   try {
-    return filter.GetQueue();
+    return find();
   } catch (const itk::ExceptionObject& error) {
     throw clvox::InvalidArgument(error.GetDescription());
   }
@@ -38,10 +38,14 @@ bool environment_says(std::string_view word) {
 }
 
 clvox::Queue usable_queue(const DeviceFilter& filter, const std::string& name) {
+  return usable_queue([&] { return filter.GetQueue(); }, name);
+}
+
+clvox::Queue usable_queue(const std::function<clvox::Queue()>& find, const std::string& name) {
   require(!environment_says("off"), "CLVOX_ITK is off");
   require(!clvox::detail::lost_driver_by_fork() && !lost_rehearsal_by_fork(),
           "this process was forked from one that had used OpenCL");
-  clvox::Queue queue = queue_or_refusal(filter);
+  clvox::Queue queue = queue_or_refusal(find);
   Failures& failures = failures_of(queue.context());
   const std::scoped_lock lock(failures.mutex);
   for (const std::string& key : {std::string(), name}) {

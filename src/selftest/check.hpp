@@ -74,6 +74,7 @@ Checks fdk_checks();
 Checks projector_checks();
 Checks preprocessing_checks();
 Checks itk_checks();
+Checks similarity_checks();
 
 Checks all_checks();
 

@@ -15,3 +15,5 @@ clvox_use_internals(test_itk_classes)
 clvox_batch(test_itk_classes classes 3 ${sources})
 target_compile_options(test_itk_classes PRIVATE ${unoptimised})
 target_link_libraries(test_itk_classes PRIVATE clvox_test_support clvox::itk_classes)
+
+add_subdirectory(registration)

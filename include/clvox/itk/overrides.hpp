@@ -20,6 +20,7 @@
 #include "clvox/itk/classes/statistics.hpp"
 #include "clvox/itk/classes/threshold.hpp"
 #include "clvox/itk/detail/offer.hpp"
+#include "clvox/itk/registration/metric_classes.hpp"
 
 /// @cond
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are templates.
@@ -133,6 +134,11 @@ CLVOX_OFFER(WhiteTopHatImageFilter, has_scalars);
 CLVOX_OFFER(WrapPadImageFilter, has_numbers);
 CLVOX_OFFER(XorImageFilter, has_scalars);
 CLVOX_OFFER(ZeroFluxNeumannPadImageFilter, has_numbers);
+
+CLVOX_OFFER(ANTSNeighborhoodCorrelationImageToImageMetricv4, is_plain_metric);
+CLVOX_OFFER(CorrelationImageToImageMetricv4, is_plain_metric);
+CLVOX_OFFER(MattesMutualInformationImageToImageMetricv4, is_plain_metric);
+CLVOX_OFFER(MeanSquaresImageToImageMetricv4, is_plain_metric);
 
 template <class Image>
 class ObjectFactory<Statistics::ImageToHistogramFilter<Image>>

@@ -1,0 +1,90 @@
+#include "itk/registration/metric_samples.hpp"
+
+#include <itkMath.h>
+#include <itkMultiThreaderBase.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace clvox_itk::detail {
+namespace {
+
+using clvox::detail::Index;
+using clvox::detail::Region;
+
+constexpr std::int64_t points_per_task = 512;
+
+/// The terms are added in ITK's order.
+Vector point_at_index(const AffineMap& to_point, const Index& index) {
+  Vector point = to_point.offset;
+  for (std::size_t i = 0; i < 3; ++i) {
+    for (std::size_t j = 0; j < 3; ++j) point[i] += to_point.matrix[i][j] * static_cast<double>(index[j]);
+  }
+  return point;
+}
+
+std::vector<std::array<float, 3>> points_of(const SampleSource& source) {
+  std::vector<std::array<float, 3>> points(source.count);
+  const auto axes = static_cast<std::size_t>(source.domain.axes);
+  for (std::size_t i = 0; i < points.size(); ++i) std::copy_n(source.points + i * axes, axes, points[i].begin());
+  return points;
+}
+
+std::vector<float> window_weights(const SampleSource& source) {
+  const similarity::Space& space = source.domain.space;
+  std::vector<float> weights(space.region.count(), source.points != nullptr ? 0.0F : 1.0F);
+  if (source.points == nullptr) return weights;
+  for (const auto& [x, y, z] : points_of(source)) {
+    const Vector from_origin = clvox::detail::difference({x, y, z}, space.origin);
+    Index pixel{};
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      pixel.at(axis) =
+          itk::Math::RoundHalfIntegerUp<std::int64_t>(clvox::detail::dot(space.to_index.at(axis), from_origin));
+    if (space.region.contains({pixel})) {
+      ++weights[space.region.offset(pixel)];
+    } else {
+      require(std::isnan(source.fixed_value(point_at_index(source.domain.to_point, pixel).data())),
+              "a point is inside the fixed image and outside the virtual domain");
+    }
+  }
+  return weights;
+}
+
+}  // namespace
+
+similarity::Samples samples_of(const SampleSource& source, const MovingTransform& transform) {
+  const Region& grid = source.domain.space.region;
+  similarity::Samples samples{.grid = grid, .spline = transform.spline};
+  if (source.in_windows) samples.weights = window_weights(source);
+  const bool on_grid = source.points == nullptr || source.in_windows;
+  if (on_grid) {
+    samples.to_point = source.domain.to_point;
+  } else {
+    samples.points = points_of(source);
+  }
+  const std::int64_t count = on_grid ? grid.count() : std::ssize(samples.points);
+  require(count > 0, "its virtual domain is empty");
+  samples.values.resize(count);
+  if (transform.spline) samples.cells.resize(count);
+
+  const std::int64_t each = on_grid ? grid.size[0] : points_per_task;
+  const auto fill = [&](itk::SizeValueType number) {
+    const auto task = static_cast<std::int64_t>(number);
+    Index pixel{grid.start[0], grid.start[1] + task % grid.size[1], grid.start[2] + task / grid.size[1]};
+    for (std::int64_t i = task * each; i < std::min(count, (task + 1) * each); ++i, ++pixel[0]) {
+      const Vector point = on_grid ? point_at_index(samples.to_point, pixel)
+                                   : Vector{samples.points[i][0], samples.points[i][1], samples.points[i][2]};
+      samples.values[i] = source.fixed_value(point.data());
+      if (transform.spline) samples.cells[i] = spline_cell(*transform.spline, transform.real, point);
+    }
+  };
+  const auto threader = itk::MultiThreaderBase::New();
+  threader->SetMaximumNumberOfThreads(source.threads);
+  threader->SetNumberOfWorkUnits(source.threads);
+  threader->ParallelizeArray(0, clvox::detail::divide_up(count, each), fill, nullptr);
+  require(std::ranges::none_of(samples.values, [](double value) { return std::isinf(value); }),
+          "a pixel of the fixed image is not finite");
+  return samples;
+}
+
+}  // namespace clvox_itk::detail
