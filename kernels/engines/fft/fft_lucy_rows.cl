@@ -5,6 +5,13 @@
 #include "engines/fft/fft_real_rows.cl"
 #include "engines/fft/lucy_steps.cl"
 
+// The reals can wait for memory during a butterfly where there are registers for both.
+#ifdef __NV_CL_C_VERSION
+#define LOADS_EARLY 1
+#else
+#define LOADS_EARLY 0
+#endif
+
 // If it `corrects`, `reals` is the estimate and limits.x its lowest value. Otherwise they are the observed image and the
 // quotient's limits.
 FFT_KERNEL rework_rows(global Complex* strips, global REAL* reals, FftLayout layout, int corrects, Complex limits,
@@ -21,8 +28,9 @@ FFT_KERNEL rework_rows(global Complex* strips, global REAL* reals, FftLayout lay
     global REAL* upper = reals + row_start(layout, rows.x + 2 * line, rows.y) + j;
     global REAL* lower = 2 * line + 1 < left ? upper + layout.pitch : upper;
     Complex given[RADIX_0], x[MOST_RADIX];
+    if (!LOADS_EARLY) merge_first(x, lines, roots, line, j);
     UNROLL for (int q = 0; q < RADIX_0; ++q) given[q] = (Complex)(upper[q * SPAN_0], lower[q * SPAN_0]);
-    merge_first(x, lines, roots, line, j);
+    if (LOADS_EARLY) merge_first(x, lines, roots, line, j);
     if (corrects) {
       UNROLL for (int q = 0; q < RADIX_0; ++q) {
         x[q] = CORRECTED(given[q], x[q], limits.x);

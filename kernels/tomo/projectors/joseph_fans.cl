@@ -4,7 +4,9 @@
 // the slice is shared, and those between two voxels along y need only their sum and their first moment. A work-item
 // keeps ACROSS by HIGH voxels of one slice in registers. One launch takes the fans along x, and another those along z.
 //
-// Macros: those of joseph_shadows.cl; ACROSS and HIGH; TAPS, the most rays between two voxels: from 2, or 0 for any.
+// Macros: those of joseph_shadows.cl; ACROSS, up to 4; HIGH, up to 12; TAPS, the most rays between two voxels: from 2,
+// or 0 for any; GROUP_SLICES and GROUP_SIDES.
+// Loops that hold other loops are written out, since Mesa would not unroll them.
 #include "common/macros.cl"
 #include "tomo/projectors/joseph_shadows.cl"
 
@@ -43,7 +45,7 @@ kernel void record_fans(global const float* restrict views, Window from, global 
   const float per_slice = 1 / direction.x, slope = direction.z * per_slice, spread = view.direction.w * rise * per_slice;
   const int fan = z * records.columns + x, fans = records.views * records.columns;
   heights[fan] = (float4)(fused(-point.x, slope, point.z), slope, fused(-point.x, spread, view.point.w * rise), spread);
-  view.point.y = volume.first.y, view.direction.y = 0, view.across.y = 0;
+  view.point.y = volume.first.y, view.direction.y = 0, view.across.y = 0, view.normal.y = 0;
   const Ray level = ray_through(view, volume, x, 0);
   const float4 line = (float4)(level.start.x, level.slope.x, level.span), none = (float4)(0, 0, 1, -1);
   lines[fan] = ray.axis == 0 ? line : none;
@@ -66,28 +68,34 @@ INLINE void add_end_rays(float* column, int first, int end, global const float* 
   }
 }
 
+// Takes the rays from `first` up to `end`, which lie between voxel j - 1 of the column and the next. @returns `end`
+INLINE float share_out(float* column, int j, global const float* values, float first, float end, float start, float step) {
+  if (j > HIGH) return end;
+  global const float* rays = values + (long)as_int(first) * BAND;
+  const float count = end - first;
+  float sum = 0, moment = 0;
+#if TAPS
+  UNROLL for (int i = 0; i < TAPS; ++i) {
+    const float value = i < count ? rays[i * BAND] : 0;
+    sum = i == 0 ? value : sum + value, moment = i <= 1 ? value : moment + i * value;
+  }
+#else
+  for (int i = 0; i < count; ++i) sum += rays[i * BAND], moment += i * rays[i * BAND];
+#endif
+  const float above = (fused(first - ROUNDER, step, start) - j) * sum + step * moment;
+  if (j > 0) column[j - 1] += sum - above;
+  if (j < HIGH) column[j] = above;
+  return end;
+}
+
 // Fills `column` from the rays between each of its voxels and the next. If `clipped`, only those from `low` up to `high`.
 INLINE void sum_inner_rays(float* column, global const float* values, float start, float step, float per_step,
                            float ray_at_zero, float low, float high, bool clipped) {
   values -= (long)as_int(ROUNDER) * BAND;
-  float first = clipped ? within(RAY_FROM(0), low, high) : RAY_FROM(0);
-  UNROLL for (int j = 0; j <= HIGH; ++j) {
-    const float end = clipped ? within(RAY_FROM(j + 1), low, high) : RAY_FROM(j + 1), count = end - first;
-    global const float* rays = values + (long)as_int(first) * BAND;
-    float sum = 0, moment = 0;
-#if TAPS
-    UNROLL for (int i = 0; i < TAPS; ++i) {
-      const float value = i < count ? rays[i * BAND] : 0;
-      sum = i == 0 ? value : sum + value, moment = i <= 1 ? value : moment + i * value;
-    }
-#else
-    for (int i = 0; i < count; ++i) sum += rays[i * BAND], moment += i * rays[i * BAND];
-#endif
-    const float above = (fused(first - ROUNDER, step, start) - j) * sum + step * moment;
-    if (j > 0) column[j - 1] += sum - above;
-    if (j < HIGH) column[j] = above;
-    first = end;
-  }
+#define LIMIT(y) (clipped ? within(RAY_FROM(y), low, high) : RAY_FROM(y))
+  float first = LIMIT(0);
+#define GAP(j) first = share_out(column, j, values, first, LIMIT(j + 1), start, step)
+  GAP(0), GAP(1), GAP(2), GAP(3), GAP(4), GAP(5), GAP(6), GAP(7), GAP(8), GAP(9), GAP(10), GAP(11), GAP(12);
 }
 
 // What a fan gives to a column of voxels. `held` has the first recorded ray and their end, and `faces` the y of the
@@ -118,15 +126,31 @@ INLINE int2 columns_behind(global const Shadow* shadow, int columns, float3 cent
   const float reach = ACROSS / 2.0f + 0.51f, u = at_point(shadow->u, centre), w = at_point(shadow->w, centre);
   const float along_u = reach * in_order(axis, shadow->u.xyz).y, along_w = reach * in_order(axis, shadow->w.xyz).y;
   const float a = (u - along_u) * RECIPROCAL(w - along_w), b = (u + along_u) * RECIPROCAL(w + along_w);
-  const float2 ends = (float2)(lesser(a, b), greater(a, b)) + (shadow->reference.x + 1);
-  return convert_int2(within(ends, (float2)0.0f, (float2)columns)) - (int2)(0, 1);
+  float2 ends = (float2)(lesser(a, b), greater(a, b));
+#if CYLINDER
+  ends = within(ends, shadow->bounds.xx, shadow->bounds.zz);
+  ends = (float2)(on_cylinder(*shadow, ends.x).x - 0.01f, on_cylinder(*shadow, ends.y).x + 0.01f);
+#endif
+  return convert_int2(within(ends + (shadow->reference.x + 1), (float2)0.0f, (float2)columns)) - (int2)(0, 1);
+}
+
+INLINE void add_scaled(float* sums, const float* column, float weight) {
+  UNROLL for (int j = 0; j < HIGH; ++j) sums[j] += weight * column[j];
+}
+
+INLINE void store_column(global float* voxel, long stride, int height, bool adds, float* sums) {
+  UNROLL for (int j = 0; j < HIGH; ++j) sums[j] += adds && j < height ? voxel[j * stride] : 0;
+  UNROLL for (int j = 0; j < HIGH; ++j) {
+    if (j < height) voxel[j * stride] = sums[j];
+  }
 }
 
 // `first` and `end` bound the launch's voxels, and first.w says whether to add.
-kernel void gather_fans(global const float4* restrict lines, global const float4* restrict heights,
-                        global const float2* restrict spans, global const float* restrict values, RecordedPixels records,
-                        global const ViewRays* restrict geometry, global const Shadow* restrict shadows, VolumeFrame volume,
-                        int axis, int4 first, int4 end, global float* restrict voxels, Window to) {
+kernel __attribute__((reqd_work_group_size(GROUP_SLICES, GROUP_SIDES, 1))) void gather_fans(
+    global const float4* restrict lines, global const float4* restrict heights,
+    global const float2* restrict spans, global const float* restrict values, RecordedPixels records,
+    global const ViewRays* restrict geometry, global const Shadow* restrict shadows, VolumeFrame volume,
+    int axis, int4 first, int4 end, global float* restrict voxels, Window to) {
   const int slice = get_global_id(0), side = ACROSS * get_global_id(1), level = HIGH * get_global_id(2);
   const int3 corner = first.xyz + (axis == 0 ? (int3)(slice, level, side) : (int3)(side, level, slice));
   if (any(corner >= end.xyz)) return;
@@ -139,7 +163,7 @@ kernel void gather_fans(global const float4* restrict lines, global const float4
   if (axis != 0) lines += records.views * records.columns;
 
   float sums[ACROSS * HIGH];
-  UNROLL for (int i = 0; i < ACROSS * HIGH; ++i) sums[i] = 0;
+  UNROLL for (long i = 0; i < ACROSS * HIGH; ++i) sums[i] = 0;
   bool met = false;
   for (int view = 0; view < records.views; ++view) {
     const int2 columns = columns_behind(shadows + records.view + view, records.columns, centre, axis);
@@ -155,10 +179,8 @@ kernel void gather_fans(global const float4* restrict lines, global const float4
       const long at = ray_zero + start_of_column(c, records.rows);
       float column[HIGH];
       sum_fan(column, values + at, spans + at, held, k, start, step, faces, share);
-      UNROLL for (int i = 0; i < ACROSS; ++i) {
-        const float weight = share * hat(x - i);
-        UNROLL for (int j = 0; j < HIGH; ++j) sums[i * HIGH + j] += weight * column[j];
-      }
+#define ADD_COLUMN(i) if (i < ACROSS) add_scaled(sums + i * HIGH, column, share * hat(x - i));
+      ADD_COLUMN(0) ADD_COLUMN(1) ADD_COLUMN(2) ADD_COLUMN(3)
       met = true;
     }
   }
@@ -166,11 +188,6 @@ kernel void gather_fans(global const float4* restrict lines, global const float4
   const int count = axis == 0 ? end.z - corner.z : end.x - corner.x, height = end.y - corner.y;
   const long next = axis == 0 ? to.width * to.height : 1;
   global float* voxel = voxels + offset(to, (long4)(corner.x, corner.y, corner.z, 0));
-  UNROLL for (int i = 0; i < ACROSS; ++i, voxel += next) {
-    if (i >= count) break;
-    UNROLL for (int j = 0; j < HIGH; ++j) sums[i * HIGH + j] += first.w && j < height ? voxel[j * to.width] : 0;
-    UNROLL for (int j = 0; j < HIGH; ++j) {
-      if (j < height) voxel[j * to.width] = sums[i * HIGH + j];
-    }
-  }
+#define STORE_COLUMN(i) if (i < ACROSS && i < count) store_column(voxel + i * next, to.width, height, first.w, sums + i * HIGH);
+  STORE_COLUMN(0) STORE_COLUMN(1) STORE_COLUMN(2) STORE_COLUMN(3)
 }

@@ -60,7 +60,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Z, GROUP_Y))) void gat
     }
   }
 
-  const float sums[8] = {sum.s0, sum.s1, sum.s2, sum.s3, sum.s4, sum.s5, sum.s6, sum.s7};
-#pragma unroll
-  for (int i = 0; i < 8; ++i) add_to_voxel(voxels, to, corner + (int3)(i & 1, i >> 1 & 1, i >> 2), first.w, sums[i]);
+#define STORE(i) add_to_voxel(voxels, to, corner + (int3)(i & 1, i >> 1 & 1, i >> 2), first.w, sum.s##i)
+  STORE(0), STORE(1), STORE(2), STORE(3), STORE(4), STORE(5), STORE(6), STORE(7);
 }

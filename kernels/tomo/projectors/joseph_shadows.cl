@@ -61,14 +61,12 @@ inline float4 bent(Shadow shadow, float4 box) {
                   greater(rows.y * left.y, rows.y * right.y) + shadow.eye.y + bulge);
 }
 
+inline bool beyond_side(float4 side, float3 centre) { return at_point(side, centre) < -change_over(side.xyz, SURROUNDINGS); }
+
 // Beside the source's plane a cube's shadow has no bounds. Whether it falls wholly beyond a side of the detector:
 inline bool beyond_detector(Shadow shadow, float3 centre) {
-  const float4 sides[4] = {shadow.u - shadow.bounds.x * shadow.w, shadow.v - shadow.bounds.y * shadow.w,
-                           shadow.bounds.z * shadow.w - shadow.u, shadow.bounds.w * shadow.w - shadow.v};
-  bool beyond = false;
-#pragma unroll
-  for (int i = 0; i < 4; ++i) beyond |= at_point(sides[i], centre) < -change_over(sides[i].xyz, SURROUNDINGS);
-  return beyond;
+  return beyond_side(shadow.u - shadow.bounds.x * shadow.w, centre) | beyond_side(shadow.v - shadow.bounds.y * shadow.w, centre) |
+         beyond_side(shadow.bounds.z * shadow.w - shadow.u, centre) | beyond_side(shadow.bounds.w * shadow.w - shadow.v, centre);
 }
 
 // False only if no ray near the cube has this main axis.

@@ -127,17 +127,19 @@ struct AdjointProjection {
     constexpr int across = 4;
     const int high = scan->volume().size(1) < 4 ? 2 : 12;
     const double taps = std::max(std::ceil(*rays_in_fans + 0.01), 2.0);
+    // Work-items in neighbouring slices meet the same columns.
+    const Index group = step.device().largest_group >= 128 ? Index{16, 8, 1} : Index{1, 1, 1};
     const auto kernel = [&](std::string_view name) {
       return library_kernel(step.context(), "tomo/projectors/joseph_fans.cl", name,
-                            {{"CYLINDER", 0},
+                            {{"CYLINDER", scan->rays().cylindrical()},
                              {"SIDE", 2},
                              {"ACROSS", across},
                              {"HIGH", high},
+                             {"GROUP_SLICES", group[0]},
+                             {"GROUP_SIDES", group[1]},
                              {"TAPS", taps > most_fan_taps ? 0 : static_cast<int>(taps)}});
     };
     const Kernel gather = kernel("gather_fans");
-    // Work-items in neighbouring slices meet the same columns.
-    const Index group = gather.largest_group() >= 128 ? Index{16, 8, 1} : Index{1, 1, 1};
     const Buffer ray_table = step.table(rays);
     const Buffer shadow_table = step.table(shadows);
     const FanRecords bytes(pixels);
@@ -154,8 +156,7 @@ struct AdjointProjection {
     const auto spread = [&](const RecordedPixels& records, const Region& part, bool adds) {
       for (const int axis : {0, 2}) {
         const Launch layout{
-            .size = {part.size.at(axis), divide_up(part.size.at(2 - axis), across), divide_up(part.size[1], high)},
-            .group = {group.begin(), group.end()}};
+            .size = {part.size.at(axis), divide_up(part.size.at(2 - axis), across), divide_up(part.size[1], high)}};
         step.launch(gather, layout, reads(lines), reads(heights), reads(spans), reads(values), records,
                     reads(ray_table), reads(shadow_table), scan->frame(), axis,
                     corner_argument(part.start, adds || axis != 0),

@@ -141,7 +141,6 @@ bool JosephScan::may_run_along_x(const Region& pixels) const {
 }
 
 std::optional<double> JosephScan::rays_per_voxel_in_fans() const {
-  if (rays_.cylindrical()) return std::nullopt;
   const auto box = corners(whole(volume_), 10);  // A work-item's voxels may reach that far beyond the volume's.
   double most = 0;
   for (const ViewInVolume& view : rays_.views()) {
@@ -156,10 +155,12 @@ std::optional<double> JosephScan::rays_per_voxel_in_fans() const {
         if (!(std::abs(rays_.direction(view, column, row)[1]) < 0.7 * level)) return std::nullopt;
       }
     }
+    // The most rows of the detector for one of the flat detector.
+    const double rows = rays_.rows_of(view, view.eye[1] + 1)[1] - rays_.rows_of(view, view.eye[1])[1];
     for (const Vector& corner : box) {
       const double w = height_over(view.flat[2], corner);
       if (w <= 0) return std::nullopt;
-      most = std::max(most, std::abs(view.flat[1][1]) / w);
+      most = std::max(most, rows * std::abs(view.flat[1][1]) / w);
     }
   }
   return most;

@@ -22,11 +22,13 @@ TEST_CASE("the projector pair is right in the variants of the other kind of devi
   }
 }
 
-TEST_CASE("the adjoint by fans is right for fine and coarse pixels, flipped rows, parallel rays and a near detector") {
+TEST_CASE(
+    "the adjoint by fans is right for fine and coarse pixels, flipped rows, parallel rays, a near detector and "
+    "cylinders") {
   const DeviceInfo gpu = with_type(test_context().device(), DeviceType::gpu);
   const Grid volume = Grid::centered({19, 21, 17}, {1.1, 0.9, 1.0});
-  const auto check = [&](const std::string& kind, const CircularView& like, const Grid& detector) {
-    const Setup setup{kind, Geometry::circle(5, like), detector, volume};
+  const auto check = [&](const std::string& kind, const CircularView& like, const Grid& detector, double radius = 0) {
+    const Setup setup{kind, Geometry(Geometry::circle(5, like).views(), radius), detector, volume};
     REQUIRE(setup.scan()->rays_per_voxel_in_fans());
     check_projector_pair(setup, gpu);
   };
@@ -35,4 +37,6 @@ TEST_CASE("the adjoint by fans is right for fine and coarse pixels, flipped rows
   check("finer than the taps", {70, 130, 43}, Grid::centered({41, 260}, {1.1, 0.17}));
   check("parallel", {.gantry_angle = 11}, Grid::centered({35, 37}, 0.73));
   check("detector inside", {70, 74, 20}, Grid::centered({35, 37}, 0.9));
+  check("cylinder about the source", {70, 130, 43}, Grid::centered({61, 47}, 0.9), 130);
+  check("tight cylinder, shifted", {70, 130, 43, 5, -1}, Grid::centered({61, 47}, 0.9), 31);
 }
