@@ -16,6 +16,7 @@
 #include "clvox/filters/distance.hpp"
 #include "clvox/filters/features.hpp"
 #include "clvox/filters/fourier.hpp"
+#include "clvox/filters/fronts.hpp"
 #include "clvox/filters/gaussian.hpp"
 #include "clvox/filters/gaussian_derivative.hpp"
 #include "clvox/filters/intensity.hpp"

@@ -107,6 +107,8 @@ const std::vector<Guard>& guards() {
         {"/flood_images.cl", "SEEDED 1", {"flood/watershed"}},
         {"/flood_images.cl", "", floods},
         {"/flood_trees.cl", "", floods},
+        {"/marching.cl", "", {"fronts/marching"}},
+        {"/active_contour.cl", "", {"fronts/contour"}},
         {"/label_parts.cl", "", {"shapes/parts"}},
         {"/label_neighbours.cl", "majority", {"shapes/majority"}},
         {"/label_neighbours.cl", "", {"shapes/outlines"}},

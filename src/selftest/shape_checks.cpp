@@ -1,10 +1,11 @@
-// Floods, and the filters of many labels.
+// Floods, fronts, and the filters of many labels.
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
 
+#include "clvox/filters/fronts.hpp"
 #include "clvox/filters/labels.hpp"
 #include "clvox/filters/objects.hpp"
 #include "clvox/filters/threshold.hpp"
@@ -135,13 +136,40 @@ Comparison thinned_bar(const Trial& trial) {
           })};
 }
 
+// Each time must solve the upwind scheme, given its neighbours'. That has one solution.
+Comparison arrival_times(const Trial& trial) {
+  const Field speed = whole_noise(trial.grid(), 1, 9);
+  const Field seeds(speed.grid, [](const Index& p) { return p == Index{3, 2, 1} ? 1 : 0; });
+  const Field times(fast_marching(trial.upload(speed), trial.upload(seeds, PixelType::uint8)));
+  const Field products = times.map([&](const Index& p) {
+    const double squares = sum_of_axes([&](int axis) {
+      const double earlier = std::min({times(p), times(moved(p, axis, -1)), times(moved(p, axis, 1))});
+      return std::pow((times(p) - earlier) / times.grid.spacing(axis), 2);
+    });
+    return seeds(p) != 0 ? 1 + times(p) : std::sqrt(squares) * speed(p);
+  });
+  return {products.values, Values(products.values.size(), 1)};
+}
+
+// A flat contour at an even speed moves a sixth of the finest spacing in each iteration.
+Comparison moved_plane(const Trial& trial) {
+  const Field start(Grid(trial.grid().sizes()), [](const Index& p) { return point_at(p)[0] - 9.25; });
+  const AnyImage speed = trial.upload(start.map([](const Index&) { return 1; }));
+  return {geodesic_active_contour(trial.upload(start), speed, {.iterations = 9, .level_set = true}, quietly()).image,
+          start.map([&](const Index& p) {
+            const double level = start(p) - 1.5;
+            return std::abs(level) < 3.5 ? level : std::copysign(4, level);
+          })};
+}
+
 }  // namespace
 
 Checks shape_checks() {
   return {{"flood/watershed", 0, flooded_basins},   {"flood/h-maxima", 0, levelled_peaks},
           {"shapes/parts", 0, parts_of_labels},     {"shapes/outlines", 0, outlined_labels},
           {"shapes/majority", 0, commonest_labels}, {"shapes/expand", 0, expanded_labels},
-          {"shapes/skeleton", 0, thinned_bar},      {"shapes/canny", 0, edge_of_a_step}};
+          {"shapes/skeleton", 0, thinned_bar},      {"shapes/canny", 0, edge_of_a_step},
+          {"fronts/marching", 1e-3, arrival_times}, {"fronts/contour", 1e-3, moved_plane}};
 }
 
 }  // namespace clvox::selftest

@@ -21,4 +21,22 @@ typedef struct {
   cl_uint lead_rows;
 } FloodLayout;
 
+// The lists of tiles in fast marching.
+typedef struct {
+  ARRAY(cl_uint, waiting, 2);  // How many of each colour.
+  cl_uint chosen;              // How many the next launch of march_chosen takes.
+  cl_uint colour;              // Theirs.
+  cl_uint visits;              // Of all tiles so far.
+} MarchState;
+
+// What one iteration of an active contour finds. The maxima are the bits of floats.
+typedef struct {
+  cl_uint listed;   // The length of the list that it leaves.
+  cl_uint counted;  // The pixels of the contour that it has updated.
+  cl_uint fresh;    // Those that it has come to for the first time.
+  cl_uint most_bend, most_pull, most_push;
+  cl_uint squares_low, squares_high;  // The sum of the squared changes, in units of 1 / SQUARES_UNIT.
+} ContourRecord;
+#define SQUARES_UNIT 0x1p30F
+
 END_STRUCTS

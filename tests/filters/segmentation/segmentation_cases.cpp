@@ -9,9 +9,11 @@ std::vector<OperationCases> segmentation_cases() {
   const OptionSetter labeled = with("labeled", true);
   const OptionSetter large = with("minimum_size", 7);
   const OptionSetter of_zeros = with("foreground_value", std::optional(PixelValue(0)));
-  const OptionSetter markers = [](OperationRunner& runner, const AnyImage& image) {
-    const ImageInfo info{image.grid(), PixelType::uint32};
-    runner.set("markers", std::optional(image_of(image.context(), info, speckle(info.grid, 0.002, 50, 3))));
+  const auto seeds = [](std::string_view option) -> OptionSetter {
+    return [=](OperationRunner& runner, const AnyImage& image) {
+      const ImageInfo info{image.grid(), PixelType::uint32};
+      runner.set(option, std::optional(image_of(image.context(), info, speckle(info.grid, 0.002, 50, 3))));
+    };
   };
   // Objects of a speckle near the share at which they begin to span the image wind through many slabs.
   const std::vector<double> objects = speckle(grid, 0.3, 2000, 1);
@@ -30,10 +32,12 @@ std::vector<OperationCases> segmentation_cases() {
       {"regional-maxima",
        {{.pixels = hills(grid)},
         {.options = {corners, with("flat_is_maximum", false)}, .pixels = speckle(grid, 0.1, 2, 1)}}},
-      {"watershed", {{}, {.options = {corners}, .pixels = hills(grid)}}, 0, {markers}},
+      {"watershed", {{}, {.options = {corners}, .pixels = hills(grid)}}, 0, {seeds("markers")}},
       {"split-objects", {{.pixels = hills(grid)}}},
       {"distance",
        {{.pixels = speckle(grid, 0.002, 1, 1), .on_two_devices = true}, {.options = {labeled}, .pixels = hills(grid)}}},
+      {"fast-marching", {}, 0, {seeds("seeds")}},
+      {"geodesic-active-contour", {}, 0, {with("iterations", 5)}},
       {"skeleton", {}},
       {"local-thickness", {{.pixels = hills(grid)}}},
       {"erode-labels", {{.pixels = hills(grid)}}},
