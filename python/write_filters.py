@@ -60,7 +60,7 @@ RESULTS = dict.fromkeys(("image", "projections", "volume"), ("Image", "wrap({})"
     "geometry": ("Geometry", "Geometry._of({})"),
     "transform": ("Transform", "Transform._of({})"),
     "axis": ("RotationAxis", "RotationAxis(*{})"),
-    "table": ("LabelTable", "LabelTable._of(*{})"),
+    "table": ("LabelTable", "LabelTable._of(wrap({}))"),
     "flag": ("bool", "bool({})"),
     "integer": ("int", "int({})"),
     "number": ("float", "float({})"),

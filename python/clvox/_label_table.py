@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
+    from ._image import Image
     from ._operations import Statistics
 
 __all__ = ["LabelRow", "LabelTable"]
 
-_INTENSITY = "minimum", "maximum", "sum", "mean", "variance"
-# It mirrors LabelRow in clvox/filters/label_statistics.hpp.
-_RECORD = np.dtype(
-    [
-        *[("label", "i8"), ("size", "i8"), ("physical_size", "f8")],
-        *[("centroid", "f8", 3), ("first", "i8", 3), ("last", "i8", 3), ("count", "i8")],
-        *[(name, "f8") for name in _INTENSITY],
-    ]
-)
+_INTENSITY = "count", "minimum", "maximum", "sum", "mean", "variance"
+_PLACES = "centroid", "first", "last"
+_WHOLE = "label", "size", "first_", "last_", "count"
+
+Columns = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -38,43 +36,55 @@ class LabelRow:
 
 
 class LabelTable(Sequence[LabelRow]):
-    """A `LabelRow` for each label, in rising order. `pandas.DataFrame(table.columns)` takes it with no loop."""
+    """A `LabelRow` for each label, in rising order. `pandas.DataFrame(table.columns)` takes it with no loop.
 
-    _records: NDArray[np.void]
-    _axes: int
-    _has_intensity: bool
-    _more: dict[str, NDArray[np.float64]]
+    It stays on the device until it is first read, and rows are made only when they are asked for.
+    """
+
+    _held: "Image | Columns"  # The image is that of src/filters/measure/label_columns.hpp.
+    _length: int
 
     @staticmethod
-    def _of(memory: NDArray[np.uint8], axes: int, has_intensity: bool, more: dict[str, bytes]) -> "LabelTable":
+    def _of(image: "Image") -> "LabelTable":
         table = LabelTable()
-        table._records, table._axes, table._has_intensity = memory.view(_RECORD), axes, has_intensity
-        table._more = {name: np.frombuffer(values, np.float64) for name, values in more.items()}
+        table._held, table._length = image, image.shape[1] - 1
         return table
 
+    def _fetched(self) -> Columns:
+        held = self._held
+        if not isinstance(held, dict):
+            whole = held._view()[:, :-1]
+            both = zip(held.metadata.channel_names, whole, whole.view(np.float64), strict=True)
+            held = self._held = {name: ints if name.startswith(_WHOLE) else reals for name, ints, reals in both}
+        return held
+
+    def wait(self) -> "LabelTable":
+        """Returns the table when the device has computed it. Nothing is downloaded."""
+        if not isinstance(self._held, dict):
+            self._held.wait()
+        return self
+
     @property
-    def columns(self) -> dict[str, NDArray[Any]]:
+    def columns(self) -> Columns:
         """A read-only array for each column of the command's CSV, such as "size" and "centroid_x"."""
-        records = self._records
-        columns = {name: records[name] for name in ("label", "size", "physical_size")}
-        for name in "centroid", "first", "last":
-            columns |= {f"{name}_{axis}": records[name][:, i] for i, axis in enumerate("xyz"[: self._axes])}
-        return columns | {name: records[name] for name in _INTENSITY if self._has_intensity} | self._more
+        return {name: values for name, values in self._fetched().items() if name != "count"}
 
     def _rows(self, part: slice) -> list[LabelRow]:
         from ._operations import Statistics  # That module imports this one.
 
-        records = self._records[part]
-        sizes = [records[name].tolist() for name in ("label", "size", "physical_size")]
-        places = [map(tuple, records[name][:, : self._axes].tolist()) for name in ("centroid", "first", "last")]
-        values = zip(*(records[name].tolist() for name in ("count", *_INTENSITY)), strict=True)
-        intensities = (Statistics(*each) if self._has_intensity else None for each in values)
-        further = {name: values[part].tolist() for name, values in self._more.items()}
-        more = ({name: values[i] for name, values in further.items()} for i in range(len(records)))
+        left = {name: values[part].tolist() for name, values in self._fetched().items()}
+        sizes = [left.pop(name) for name in ("label", "size", "physical_size")]
+        axes = [axis for axis in "xyz" if f"first_{axis}" in left]
+        places = [zip(*[left.pop(f"{name}_{axis}") for axis in axes], strict=True) for name in _PLACES]
+        intensities = map(Statistics, *map(left.pop, _INTENSITY)) if "count" in left else repeat(None)
+        more = ({name: values[i] for name, values in left.items()} for i in range(len(sizes[0])))
         return list(map(LabelRow, *sizes, *places, intensities, more))
 
     def __len__(self) -> int:
-        return len(self._records)
+        return self._length
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_held": self._fetched(), "_length": self._length}
 
     @overload
     def __getitem__(self, index: int) -> LabelRow: ...

@@ -114,19 +114,6 @@ nb::object python_result(const std::vector<AnyImage>& images) {
   return all;
 }
 
-/// The rows stay where they are, and clvox/_label_table.py reads them as an array of records.
-nb::object python_result(LabelTable& table) {
-  static_assert(sizeof(LabelRow) == 144 && offsetof(LabelRow, intensity) == 96);
-  using Rows = std::vector<LabelRow>;
-  auto* const rows = new Rows(std::move(table.rows));
-  const nb::capsule owner(rows, [](void* held) noexcept { delete static_cast<Rows*>(held); });
-  const nb::ndarray<nb::numpy, const std::uint8_t> bytes(rows->data(), {rows->size() * sizeof(LabelRow)}, owner);
-  const nb::dict more;
-  for (const LabelColumn& column : table.more)
-    more[column.name.c_str()] = nb::bytes(column.values.data(), column.values.size() * sizeof(double));
-  return nb::make_tuple(bytes, table.axes, table.has_intensity, more);
-}
-
 /// About how often the call visits a pixel: once in each iteration, and for each view of a scan.
 double visits_of(const detail::InputValues& inputs, const std::vector<detail::Option>& options) {
   const int* const iterations = detail::find_value<int>(options, "iterations");
@@ -167,7 +154,8 @@ nb::list apply_operation(const std::string& function, const nb::tuple& given, co
   invocation.expect(visits_of(inputs, bound.options));
   const ValueType last = operation.results.back().type;
   // The host waits for numbers and for files anyway.
-  if ((!is_one_image(last) && last != ValueType::images) || out != nullptr) invocation.watch();
+  if ((!is_one_image(last) && last != ValueType::images && last != ValueType::table) || out != nullptr)
+    invocation.watch();
 
   detail::ResultValues results = invocation.run([&](const Call& call) {
     if (out != nullptr) return detail::ResultValues{out->append_result(bound, std::get<AnyImage>(inputs[0]), call)};

@@ -100,6 +100,8 @@ const std::vector<Guard>& guards() {
         {"/label_surface.cl", "", {"labels/shapes"}},
         {"/label_shapes.cl", "", {"labels/shapes"}},
         {"/label_statistics.cl", "", {"labels/statistics"}},
+        {"/label_percentiles.cl", "", {"labels/percentiles"}},
+        {"/label_columns.cl", "", {"labels/columns"}},
         {"/flood_pixels.cl", "SEEDED 1", {"flood/watershed"}},
         {"/flood_pixels.cl", "", floods},
         {"/flood_basins.cl", "SEEDED 1", {"flood/watershed"}},

@@ -1,6 +1,7 @@
 // Objects, labels and distances.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -9,6 +10,7 @@
 #include "clvox/filters/label_statistics.hpp"
 #include "clvox/filters/labels.hpp"
 #include "clvox/filters/objects.hpp"
+#include "filters/measure/label_columns.hpp"
 #include "selftest/segmentation_checks.hpp"
 
 namespace clvox::selftest {
@@ -125,8 +127,14 @@ Comparison ranked_labels(const Trial& trial) {
 Comparison ranked_on_device(const Trial& trial) {
   const Grid grid({131, 127});
   const Field dice = whole_noise(grid, 0, 999);
-  return ranks_of(trial, dice.map([&](const Index& p) { return dice(p) < 100 ? std::floor(std::sqrt(dice(p))) : 0; }),
-                  PixelType::uint32, 1 << 15);
+  const Field u = dice.map([&](const Index& p) { return dice(p) < 100 ? std::floor(std::sqrt(dice(p))) : 0; });
+  Comparison found = ranks_of(trial, u, PixelType::uint32, 1 << 15);
+  // Without sorting by size it only closes the gaps.
+  const Field apart = u.map([&](const Index& p) { return u(p) * 3700; });
+  const Comparison closed(relabel(trial.upload(apart, PixelType::uint32), {.sort_by_size = false}), u);
+  found.actual.insert(found.actual.end(), closed.actual.begin(), closed.actual.end());
+  found.expected.insert(found.expected.end(), closed.expected.begin(), closed.expected.end());
+  return found;
 }
 
 // A box has a closed form: its lines in each direction, each of which crosses it twice.
@@ -179,6 +187,38 @@ Comparison measured_labels(const Trial& trial) {
   return found;
 }
 
+Comparison label_medians(const Trial& trial) {
+  const Field u = patchwork(trial);
+  const Field intensity = whole_noise(u.grid, -1000, 1000, 2);
+  std::map<double, Values> members;
+  for_each_pixel(u.grid, [&](const Index& p) { members[u(p)].push_back(intensity(p)); });
+  members.erase(0);
+  const LabelStatisticsOptions options{.intensity = trial.upload(intensity), .percentiles = {50}};
+  Comparison found(label_statistics(trial.upload(u, PixelType::uint8), options).more.at(0).values, {});
+  for (auto& [label, values] : members) {
+    std::ranges::sort(values);
+    found.expected.push_back((values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2);
+  }
+  return found;
+}
+
+Comparison label_table_columns(const Trial& trial) {
+  const Grid grid({3, 2}, {.spacing = {0.5, 3}, .origin = {10, 0}});
+  const LabelStatisticsOptions options{trial.upload({grid, PixelType::float32}, {1, 2.5, 9, -4, NAN, 3})};
+  const AnyImage columns =
+      detail::label_columns(trial.upload({grid, PixelType::uint8}, {2, 2, 0, 1, 1, 1}), options, {});
+  const Values expected{1, 2, 3, 2,  4.5, 3, 10.5, 10.25, 3,   0,    0,    0,    1,     0, 2,
+                        1, 1, 0, -4, 1,   3, 2.5,  -1,    3.5, -0.5, 1.75, 24.5, 1.125, 2, 2};
+  Comparison found(Values{}, expected);
+  const auto words = columns.buffer().read<std::int64_t>();
+  for (std::size_t column = 0; column < expected.size() / 2; ++column) {
+    const bool is_real = (column >= 2 && column < 5) || (column >= 9 && column < 14);
+    for (const std::int64_t word : {words[3 * column], words[3 * column + 1]})
+      found.actual.push_back(is_real ? std::bit_cast<double>(word) : static_cast<double>(word));
+  }
+  return found;
+}
+
 Comparison distances(const Trial& trial) {
   const Field u = specks(trial.grid({75, 69, 9}, {19, 35, 2}), 1);
   const std::vector<Index> offsets = neighbours(true);
@@ -213,6 +253,8 @@ Checks segmentation_checks() {
              {"labels/relabel-many", 0, ranked_on_device},
              {"labels/shapes", 3e-3, shaped_labels},
              {"labels/statistics", 1e-12, measured_labels},
+             {"labels/percentiles", 0, label_medians},
+             {"labels/columns", 1e-14, label_table_columns, Needs::doubles},
              {"distance/signed", 2e-6, distances}};
   for (const Checks& more : {shape_checks(), contrast_checks()}) all.insert(all.end(), more.begin(), more.end());
   return all;

@@ -59,7 +59,8 @@ bool has_type(const detail::ResultValue& result, ValueType type) {
     case ValueType::geometry: return std::holds_alternative<Geometry>(result);
     case ValueType::transform: return std::holds_alternative<Transform>(result);
     case ValueType::axis: return std::holds_alternative<RotationAxis>(result);
-    case ValueType::table: return std::holds_alternative<LabelTable>(result);
+    case ValueType::table:
+      return std::holds_alternative<LabelTable>(result) || std::holds_alternative<AnyImage>(result);
     case ValueType::flag: return std::holds_alternative<bool>(result);
     case ValueType::integer: return std::holds_alternative<std::int64_t>(result);
     case ValueType::number: return std::holds_alternative<double>(result);

@@ -1,5 +1,6 @@
 // Finds the connected objects of a mask, and numbers or selects them. Most items are words. Macro: RUN.
 #include "engines/labels/forest_nodes.cl"
+#include "engines/labels/running_sum.cl"
 
 // OpenCL 1.2 promises nothing of a plain read while others write, so a launch that changes parents reads them only by
 // atomics. Those on one address take turns, so the code keeps away from the root of a large object.
@@ -137,39 +138,16 @@ kernel void flatten_forest(Batch batch, Layout mask, global const uint* restrict
   }
 }
 
-// `sums` holds levels, each a 32nd as long as the one before. An item turns 32 counts of the level at `start` into the
-// sums of those before them, which nobody needs where the count is 0, and gives their total to the next level. The
-// first level begins as the bits of find_roots.
-kernel void sum_level(Batch batch, global uint* sums, uint start, uint length) {
-  FOR_EACH_ITEM(item) {
-    uint total = 0;
-    for (uint i = start + item * 32; i < start + min(item * 32 + 32, length); ++i) {
-      const uint count = start == 0 ? popcount(sums[i] & 0xffff) : sums[i];
-      if (count > 0) sums[i] = total;
-      total += count;
-    }
-    sums[start + length + item] = total;
-  }
-}
-
-kernel void number_roots(Batch batch, global uint* restrict objects, Layout mask, global const uint* restrict bits,
-                         global uint* restrict parents, global const uint* restrict sums) {
+// `sums` is the running sum of the bits of find_roots.
+kernel void number_roots(Batch batch, Layout mask, global const uint* restrict bits, global uint* restrict parents,
+                         global const uint* restrict sums) {
   FOR_EACH_ITEM(word) {
     const uint end = word * 16 + popcount(run_starts(bits[word]));
     uint label = 0;
     for (uint node = word * 16; node < end; ++node) {
       if (parents[slot_of(mask, node)] != ROOT) continue;
-      if (label == 0) {
-        for (uint i = word, start = 0, n = mask.words; n > 1; i /= 32, start += n, n = (n + 31) / 32) {
-          label += sums[start + i];
-        }
-      }
+      if (label == 0) label = sum_before(sums, mask.words, word);
       parents[slot_of(mask, node)] = ROOT + ++label;
-    }
-    if (word == 0) {
-      uint last = 0;
-      for (uint n = mask.words; n > 1; n = (n + 31) / 32) last += n;
-      *objects = last == 0 ? popcount(sums[0] & 0xffff) : sums[last];
     }
   }
 }

@@ -9,17 +9,17 @@ kernel void clear_slots(Batch batch, global Slot* restrict slots, global Census*
   }
 }
 
-// The pixel at `index` has the key. A key beyond a dense table is only noted in `missed`: the greatest, and a count.
+// The pixel at `index` has the key. For a dense table, `noted` gathers the census.
 inline void add_to(volatile global Slot* slots, volatile global Census* census, global const LABEL_T* labels,
-                   Bricks bricks, Key key, uint index, uint pixels, uint2* missed) {
+                   Bricks bricks, Key key, uint index, uint pixels, uint3* noted) {
   if (key == 0) return;
   if (bricks.dense) {
     if (key > bricks.last_slot) {
-      *missed = (uint2)(max(missed->x, convert_uint_sat(key)), missed->y + 1);
+      *noted = (uint3)(noted->x, max(noted->y, convert_uint_sat(key)), noted->z + 1);
       return;
     }
     slots[key].tag = 1;
-    if (pixels > 0) atomic_add(&slots[key].value, pixels);
+    if (pixels > 0 && atomic_add(&slots[key].value, pixels) == 0) *noted = (uint3)(noted->x + 1, max(noted->y, (uint)key), noted->z);
     return;
   }
   for (uint slot = first_slot(bricks, key), tries = 0; tries <= bricks.last_slot; ++tries) {
@@ -45,7 +45,7 @@ kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restr
   FOR_EACH_ITEM(item) {
     LABEL_T current = 0;
     uint pixels = 0, met_at = 0;
-    uint2 missed = 0;
+    uint3 noted = 0;
     FOR_EACH_ROW(item) {
       int16 found;
       if (ROW_IS_VECTOR && faces < 0 && holds_only(labels + start, current, &found)) {
@@ -57,7 +57,7 @@ kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restr
         const LABEL_T label = labels[index];
         if (key_of(label) == 0) continue;
         if (label != current) {
-          add_to(slots, census, labels, bricks, key_of(current), met_at, pixels, &missed);
+          add_to(slots, census, labels, bricks, key_of(current), met_at, pixels, &noted);
           current = label;
           met_at = index;
           pixels = 0;
@@ -65,11 +65,10 @@ kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restr
         pixels += all_count || on_face(bricks, faces, 0, x);
       }
     }
-    add_to(slots, census, labels, bricks, key_of(current), met_at, pixels, &missed);
-    if (missed.y > 0) {
-      atomic_max(&census->greatest, missed.x);
-      atomic_add(&census->misses, missed.y);
-    }
+    add_to(slots, census, labels, bricks, key_of(current), met_at, pixels, &noted);
+    if (noted.x > 0) atomic_add(&census->labels, noted.x);
+    if (noted.y > 0) atomic_max(&census->greatest, noted.y);
+    if (noted.z > 0) atomic_add(&census->misses, noted.z);
   }
 }
 

@@ -26,8 +26,10 @@ typedef struct {
 
 // What a search for labels has found.
 typedef struct {
-  cl_uint labels;  // If they fill over half the slots, long searches end, and the host tries again with a larger table.
-  cl_uint greatest, misses;  // Of the labels beyond a dense table: the greatest, and how often one was met.
+  // If they fill over half of a hashed table, long searches end, and the host tries again with a larger one. A dense
+  // table counts only those that have a pixel which counts.
+  cl_uint labels;
+  cl_uint greatest, misses;  // For a dense table: the greatest of those or of any beyond it, and how often one beyond was met.
 } Census;
 
 // One pass of the radix sort of slots. A digit is a byte of a slot's key.

@@ -2,6 +2,7 @@
 //
 // Macros: IN_T; BITS_T, the unsigned type of its size; IS_SIGNED; MASK_T and HAS_MASK; ITEMS; DIGIT, the most bits.
 #include "common/finite.cl"
+#include "common/ordered.h"
 #include "engines/reduction/reduction.cl"
 
 #define TOP (BITS_T)((BITS_T)1 << (8 * sizeof(BITS_T) - 1))
@@ -9,7 +10,7 @@
 // Keys are ordered as the values are.
 inline BITS_T key_of(IN_T value) {
   const BITS_T bits = JOIN(as_, BITS_T)(value);
-  return IS_REAL(IN_T) ? (bits >= TOP ? ~bits : bits ^ TOP) : IS_SIGNED ? bits ^ TOP : bits;
+  return ORDERED_BITS(bits, TOP, IS_REAL(IN_T), IS_SIGNED);
 }
 
 kernel void clear_digits(global uint* out) {

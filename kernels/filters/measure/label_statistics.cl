@@ -1,18 +1,9 @@
 // Measures each label. All sums are integers of several words, so they are exact and do not depend on the order of the
 // atomics. A slot's value is the number of its label's record.
 //
-// Macros: those of label_bricks.cl; VALUE_T; VALUE_BITS, 32 or 64 for reals and 0 for integers.
-#include "engines/labels/label_bricks.cl"
+// Macros: those of label_values.cl.
+#include "filters/measure/label_values.cl"
 #include "filters/measure/wide_sums.cl"
-
-// It mirrors Record in src/filters/measure/label_statistics.cpp. Numbers of several words begin with the lowest.
-typedef struct {
-  uint first[3], last[3], index_sums[3][2];
-  uint least[2], greatest[2];  // As ordered() gives them.
-  uint nans, sum[3], squares[4];
-  long base;  // A value counts as the whole number value * 2^exponent - base, which is below 2^48.
-  int exponent, is_finite;
-} Record;
 
 #if VALUE_BITS == 64
 typedef double Real;
@@ -30,22 +21,17 @@ inline long scaled(Real value, int exponent) {
   return (long)(value * POWER_OF_2(exponent / 2) * POWER_OF_2(exponent - exponent / 2));
 }
 
-// An integer that is ordered as the values are. Only doubles use its low word.
-inline ulong ordered(VALUE_T value) {
-#if VALUE_BITS == 64
-  return as_long(value) < 0 ? ~as_ulong(value) : as_ulong(value) | 1UL << 63;
-#elif VALUE_BITS == 32
-  return (ulong)(as_int(value) < 0 ? ~as_uint(value) : as_uint(value) | 1u << 31) << 32;
-#else
-  return (ulong)((uint)value ^ ((VALUE_T)-1 < 0 ? 1u << 31 : 0)) << 32;
-#endif
-}
-
-// An item is a word. `first` and `least` start at the greatest number, and the rest at 0.
-kernel void clear_records(Batch batch, global uint* restrict words) {
-  FOR_EACH_ITEM(word) {
-    const uint place = word % (sizeof(Record) / sizeof(uint));
-    words[word] = place < 3 || place == 12 || place == 13 ? UINT_MAX : 0;
+// An item is a row of the table, whose slot is in `order` if the labels have gaps.
+kernel void begin_records(Batch batch, global PlaceRecord* restrict places, global ValueRecord* restrict records,
+                          global Slot* restrict slots, global const LABEL_T* restrict labels, global const uint* order,
+                          int has_gaps, int is_dense, int is_plane, int has_values) {
+  FOR_EACH_ITEM(row) {
+    const uint slot = has_gaps ? order[row] : row + 1;
+    const uint2 key = as_uint2((ulong)(is_dense ? slot : KEY_OF_TAG(slots[slot].tag)));
+    // Each record is one vector, so that it is written at once.
+    ((global uint16*)places)[row] = (uint16)(key, slots[slot].value, (uint2)UINT_MAX, is_plane ? 0 : UINT_MAX, (uint2)0, (uint8)0);
+    if (has_values) ((global uint16*)records)[row] = (uint16)((uint2)UINT_MAX, (uint2)0, (uint4)0, (uint8)0);
+    slots[slot].value = row;
   }
 }
 
@@ -68,17 +54,21 @@ inline bool goes_on(global const LABEL_T* labels, Bricks bricks, Extent extent, 
 }
 
 // Where the label goes on, another brick has a farther end to add, and looking is cheaper than an atomic.
-inline void add_extent(global Record* records, global const Slot* slots, global const LABEL_T* labels, Bricks bricks,
-                       Extent extent) {
+inline void add_extent(global PlaceRecord* places, global ValueRecord* records, global const Slot* slots,
+                       global const LABEL_T* labels, Bricks bricks, Extent extent) {
   if (extent.key == 0) return;
-  global Record* record = records + value_of(slots, labels, bricks, extent.key);
-#define ADD_AXIS(axis, name)                                                                                              \
-  if (!goes_on(labels, bricks, extent, axis, extent.first.name - 1)) atomic_min(record->first + axis, extent.first.name); \
-  if (!goes_on(labels, bricks, extent, axis, extent.last.name + 1)) atomic_max(record->last + axis, extent.last.name);    \
-  add_wide(record->index_sums[axis], 2, extent.index_sums.name, 0);
+  const uint row = value_of(slots, labels, bricks, extent.key);
+  global PlaceRecord* place = places + row;
+  global ValueRecord* record = records + row;
+#define ADD_AXIS(axis, name)                                                                                             \
+  if (!goes_on(labels, bricks, extent, axis, extent.first.name - 1)) atomic_min(place->first + axis, extent.first.name); \
+  if (!goes_on(labels, bricks, extent, axis, extent.last.name + 1)) atomic_max(place->last + axis, extent.last.name);    \
+  add_wide(place->index_sums + 2 * axis, 2, extent.index_sums.name, 0);
   ADD_AXIS(0, x)
   ADD_AXIS(1, y)
-  ADD_AXIS(2, z)
+  if (bricks.size[2] > 1) {
+    ADD_AXIS(2, z)
+  }
   if (extent.least <= extent.greatest) {
     atomic_min(record->least + 1, extent.least);
     atomic_max(record->greatest + 1, extent.greatest);
@@ -87,14 +77,15 @@ inline void add_extent(global Record* records, global const Slot* slots, global 
 }
 
 kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* labels, global const VALUE_T* values,
-                            global const Slot* restrict slots, global Record* records, int has_values) {
+                            global const Slot* restrict slots, global PlaceRecord* places, global ValueRecord* records,
+                            int has_values) {
   FOR_EACH_ITEM(item) {
     Extent extent = empty_extent(0);
     FOR_EACH_ROW(item) FOR_EACH_PIXEL {
       const Key key = key_of(labels[index]);
       if (key == 0) continue;
       if (key != extent.key) {
-        add_extent(records, slots, labels, bricks, extent);
+        add_extent(places, records, slots, labels, bricks, extent);
         extent = empty_extent(key);
       }
       const uint3 place = (uint3)(x, y, z);
@@ -110,20 +101,20 @@ kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* la
         ++extent.nans;
       }
     }
-    add_extent(records, slots, labels, bricks, extent);
+    add_extent(places, records, slots, labels, bricks, extent);
   }
 }
 
 // An item is a record. It goes by the extremes' high words alone, since those of doubles get their low words with the sums.
-kernel void find_scales(Batch batch, global Record* restrict records) {
+kernel void find_scales(Batch batch, global ValueRecord* restrict records) {
   FOR_EACH_ITEM(item) {
-    global Record* record = records + item;
+    global ValueRecord* record = records + item;
     const uint low = record->least[1], high = record->greatest[1], sign = 1u << 31;
 #if VALUE_BITS == 0
     record->base = (long)low - ((VALUE_T)-1 < 0 ? sign : 0);
     record->is_finite = 1;
 #else
-    const uint least = low >= sign ? low - sign : ~low, greatest = high >= sign ? high - sign : ~high;
+    const uint least = UNORDERED_BITS(low, sign, 1, 1), greatest = UNORDERED_BITS(high, sign, 1, 1);
     const int bias = VALUE_BITS == 64 ? 1023 : 127;
     const int power = max(least & ~sign, greatest & ~sign) >> (VALUE_BITS == 64 ? 20 : 23);
     record->is_finite = power <= 2 * bias;
@@ -143,7 +134,7 @@ typedef struct {
   ulong least, greatest;  // Of doubles, as ordered() gives them.
 } Sums;
 
-inline void add_sums(global Record* record, Sums sums) {
+inline void add_sums(global ValueRecord* record, Sums sums) {
   add_wide(record->sum, 3, sums.sum, 0);
   add_wide(record->squares, 4, sums.squares_low, sums.squares_high);
   if (VALUE_BITS != 64 || sums.least > sums.greatest) return;
@@ -153,7 +144,7 @@ inline void add_sums(global Record* record, Sums sums) {
 }
 
 kernel void sum_values(Batch batch, Bricks bricks, global const LABEL_T* labels, global const VALUE_T* values,
-                       global const Slot* restrict slots, global Record* records) {
+                       global const Slot* restrict slots, global ValueRecord* records) {
   const Sums none = {0, 0, 0, ULONG_MAX, 0};
   FOR_EACH_ITEM(item) {
     Key current = 0;

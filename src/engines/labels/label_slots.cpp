@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "common/ordered.h"
 #include "engines/common/pixel_range.hpp"
 #include "engines/labels/structs.h"
 #include "image/checks.hpp"
@@ -14,31 +15,31 @@ namespace {
 // On a GPU a brick is one pixel wide, so that neighbouring work-items read neighbouring pixels; on a CPU one vector.
 Bricks bricks_for(const Region& region, bool for_cpu) {
   const auto size = [&](int axis) { return static_cast<cl_int>(region.size.at(axis)); };
-  const cl_int deep = std::min(size(2), 8);
-  const std::array side{for_cpu ? 16 : 1, (for_cpu ? 64 : deep > 1 ? 256 : 64) / deep, deep};
+  // A GPU's large bricks save atomics, but a small image needs small ones to keep it busy.
+  const auto busy = static_cast<cl_int>(std::clamp<std::int64_t>(region.count() >> 17, 8, size(2) > 1 ? 256 : 64));
+  const cl_int rows = for_cpu ? 64 : busy;
+  const cl_int deep = std::min({size(2), 8, rows / 4});
+  const std::array side{for_cpu ? 16 : 1, rows / deep, deep};
   const auto across = [&](int axis) { return static_cast<cl_uint>(divide_up(size(axis), side.at(axis))); };
   return {{size(0), size(1), size(2)}, side, {across(0), across(1)}, 0, 0};
 }
 
 constexpr std::uint64_t sign_of_label = std::uint64_t{1} << 63;
 
-// The code of the label that the kernels' key_of() turned into `key`.
-LabelCode code_of(std::uint64_t key, PixelType type, bool is_unsigned) {
-  const auto low = static_cast<cl_uint>(key);
-  if (is_floating(type)) {
-    const auto bits =
-        type == PixelType::float64 ? key : std::bit_cast<std::uint64_t>(double{std::bit_cast<float>(low)});
-    return bits >= sign_of_label ? ~bits : bits | sign_of_label;
-  }
-  if (is_unsigned) return key;
-  return (size_of(type) == 8 ? key : static_cast<std::uint64_t>(std::int64_t{static_cast<cl_int>(low)})) ^
-         sign_of_label;
-}
-
 }  // namespace
 
+LabelCode code_of(std::uint64_t key, PixelType type) {
+  const auto low = static_cast<cl_uint>(key);
+  const bool is_signed = range_of(type).first < 0;
+  if (type == PixelType::float32)
+    key = std::bit_cast<std::uint64_t>(double{std::bit_cast<float>(low)});
+  else if (is_signed && size_of(type) < 8)
+    key = static_cast<std::uint64_t>(std::int64_t{static_cast<cl_int>(low)});
+  return ORDERED_BITS(key, sign_of_label, is_floating(type), is_signed);
+}
+
 PixelValue label_of(LabelCode code, PixelType type) {
-  if (is_floating(type)) return std::bit_cast<double>(code >= sign_of_label ? code ^ sign_of_label : ~code);
+  if (is_floating(type)) return std::bit_cast<double>(UNORDERED_BITS(code, sign_of_label, true, true));
   if (range_of(type).first == 0) return code;
   return static_cast<std::int64_t>(code ^ sign_of_label);
 }
@@ -91,7 +92,7 @@ Census LabelSlots::count_into(std::uint64_t slots, bool dense, Count count) {
   over_bricks(
       "engines/labels/label_slots.cl", "count_labels", defines, {}, updates(slots_), updates(census),
       count == Count::all_pixels ? -1 : border_faces(launcher_.input(), count == Count::border_and_thin_pixels));
-  return census.read<Census>()[0];
+  return census_ = census.read<Census>()[0];
 }
 
 std::vector<CountedLabel>& LabelSlots::labels() {
@@ -114,8 +115,7 @@ void LabelSlots::list_labels() {
     const auto keys = tags.read<cl_ulong>();
     for (std::size_t i = 0; i < labels_.size(); ++i) labels_[i].label = keys[i];
   }
-  const bool is_unsigned = range_of(type).first == 0;
-  for (CountedLabel& counted : labels_) counted.label = code_of(counted.label, type, is_unsigned);
+  for (CountedLabel& counted : labels_) counted.label = code_of(counted.label, type);
 }
 
 void LabelSlots::assign(const std::function<cl_uint(std::size_t)>& value) {

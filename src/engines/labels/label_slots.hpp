@@ -13,6 +13,9 @@ namespace clvox::detail {
 /// Stands for a label of any type, and is ordered as the labels are. That of an unsigned label is the label itself.
 using LabelCode = std::uint64_t;
 
+/// The code of the label that the kernels' key_of() turns into `key`.
+LabelCode code_of(std::uint64_t key, PixelType type);
+
 /// The label that a code stands for.
 PixelValue label_of(LabelCode code, PixelType type);
 
@@ -40,6 +43,9 @@ class LabelSlots {
 
   cl_uint size() const { return bricks_.last_slot + 1; }
   bool is_dense() const { return bricks_.dense != 0; }
+  /// If all pixels count: the number of labels, and whether they are those from 1 up, each in the slot of its number.
+  cl_uint count() const { return census_.labels; }
+  bool has_no_gaps() const { return is_dense() && census_.greatest == census_.labels; }
 
   /// The labels that were found: in rising order if the table is dense. The first call reads them from the device.
   std::vector<CountedLabel>& labels();
@@ -71,6 +77,7 @@ class LabelSlots {
   LabelLauncher& launcher_;
   Bricks bricks_;
   Buffer slots_;
+  Census census_{};
   std::vector<CountedLabel> labels_;
   bool listed_{};
 };

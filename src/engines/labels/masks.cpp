@@ -1,25 +1,10 @@
 #include "engines/labels/masks.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "engines/labels/running_sum.hpp"
 
 namespace clvox::detail {
-
-namespace {
-
-// The lengths of the levels of sum_level in kernels/engines/labels/forest.cl.
-std::vector<cl_uint> levels_for(const MaskLayout& layout) {
-  std::vector<cl_uint> levels{layout.words};
-  while (levels.back() > 1) levels.push_back((levels.back() + 31) / 32);
-  return levels;
-}
-
-std::uint64_t levels_bytes(const MaskLayout& layout) {
-  const std::vector<cl_uint> levels = levels_for(layout);
-  return std::accumulate(levels.begin(), levels.end(), std::uint64_t{0}) * sizeof(cl_uint);
-}
-
-}  // namespace
 
 MaskLayout::MaskLayout(const Region& region)
     : width(static_cast<cl_int>(region.size[0])),
@@ -63,14 +48,15 @@ void Masks::draw(const Buffer& mask, const Argument& inside, const Argument& out
 
 std::uint64_t Forest::scratch(const Region& region, int masks) {
   const std::int64_t runs_in_a_word = std::min<std::int64_t>(16, divide_up(region.size[0], 2));
-  return (runs_in_a_word + masks) * MaskLayout(region).bytes() + levels_bytes(MaskLayout(region));
+  return (runs_in_a_word + masks) * MaskLayout(region).bytes() + running_sum_bytes(MaskLayout(region).words);
 }
 
 Forest::Forest(const Masks& masks, Buffer bits, bool fully_connected)
     : masks_(masks),
       bits_(std::move(bits)),
-      parents_(masks.launcher().step().scratch(scratch(masks.launcher().region(), 0) - levels_bytes(masks.layout()))),
-      roots_(masks.launcher().step().scratch(levels_bytes(masks.layout()))) {
+      parents_(masks.launcher().step().scratch(scratch(masks.launcher().region(), 0) -
+                                               running_sum_bytes(masks.layout().words))),
+      roots_(masks.launcher().step().scratch(running_sum_bytes(masks.layout().words))) {
   constexpr cl_uint rows = 16;
   const MaskLayout& layout = masks_.layout();
   masks_.launcher().launch(kernel("plant_forest"), layout.row_words * divide_up(layout.words / layout.row_words, rows),
@@ -82,14 +68,8 @@ Forest::Forest(const Masks& masks, Buffer bits, bool fully_connected)
 }
 
 Buffer Forest::number() const {
-  const std::vector<cl_uint> levels = levels_for(masks_.layout());
-  LabelLauncher& launcher = masks_.launcher();
-  cl_uint start = 0;
-  for (std::size_t level = 0; level + 1 < levels.size(); start += levels[level++]) {
-    launcher.launch(kernel("sum_level"), levels[level + 1], {}, updates(roots_), start, levels[level]);
-  }
-  Buffer objects = launcher.step().scratch(sizeof(cl_uint));
-  masks_.over_words(kernel("number_roots"), {objects}, reads(bits_), updates(parents_), reads(roots_));
+  Buffer objects = run_sums(masks_.launcher(), kernel("sum_level"), roots_, masks_.layout().words, true);
+  masks_.over_words(kernel("number_roots"), {}, reads(bits_), updates(parents_), reads(roots_));
   return objects;
 }
 

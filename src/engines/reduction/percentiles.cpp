@@ -7,6 +7,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "common/ordered.h"
 #include "engines/common/pixel_range.hpp"
 #include "engines/reduction/reduction.hpp"
 #include "image/checks.hpp"
@@ -81,7 +82,7 @@ DigitCounts count_after(const std::string& caller, const std::vector<AnyImage>& 
 
 double value_of_key(std::uint64_t key, PixelType type) {
   const std::uint64_t top = std::uint64_t{1} << (8 * size_of(type) - 1);
-  const std::uint64_t bits = key >= top ? key ^ top : ~key;
+  const std::uint64_t bits = UNORDERED_BITS(key, top, true, true);
   if (type == PixelType::float32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   if (type == PixelType::float64) return std::bit_cast<double>(bits);
   return range_of(type).first < 0 ? static_cast<double>(static_cast<std::int64_t>(key - top))

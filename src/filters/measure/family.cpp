@@ -3,6 +3,7 @@
 #include "binding/function.hpp"
 #include "clvox/filters/components.hpp"
 #include "clvox/filters/shrink.hpp"
+#include "filters/measure/label_columns.hpp"
 #include "options/measurements.hpp"
 
 namespace clvox::detail {
@@ -80,6 +81,11 @@ std::vector<Operation> measure_family() {
            .summary = "Make a table of each label's size, centroid, box and intensity",
            .bind = [] { return bind_function(label_statistics, label_statistics_options); },
            .example = "labels.mha table.csv --intensity cells.tif",
+           .inputs = {{"labels", ValueType::image, "The label image"}},
+           .results = {{"labels", ValueType::table}}},
+          {.summary = "Make a table of each label's size, centroid, box and intensity",
+           .bind = [] { return bind_function(label_columns, label_statistics_options); },
+           .function = {.name = "label_statistics"},
            .inputs = {{"labels", ValueType::image, "The label image"}},
            .results = {{"labels", ValueType::table}},
            .details = "The rows are by rising label. The background, 0, has none."},

@@ -1,5 +1,7 @@
 #include "filters/measure/label_table.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -60,16 +62,19 @@ std::int64_t detail::whole_label(const PixelValue& label) {
       text_of(label)));
 }
 
-void detail::place_rows(LabelTable& table, const Grid& grid) {
+double detail::pixel_size_of(const Grid& grid) {
   // The pixels of a sheared grid, such as a CT's with a tilted gantry, are smaller than their spacings say.
   const double shear = std::abs(determinant(GridParts(grid).direction));
+  double size = shear < 1 - 1e-5 ? shear : 1;
+  for (int axis = 0; axis < grid.axes(); ++axis) size *= grid.spacing(axis);
+  return size;
+}
+
+void detail::place_rows(LabelTable& table, const Grid& grid) {
   const int axes = grid.axes();
+  const double pixel_size = pixel_size_of(grid);
   std::array<std::int64_t, 3> start{};
-  double pixel_size = shear < 1 - 1e-5 ? shear : 1;
-  for (int axis = 0; axis < axes; ++axis) {
-    start.at(axis) = grid.start(axis);
-    pixel_size *= grid.spacing(axis);
-  }
+  for (int axis = 0; axis < axes; ++axis) start.at(axis) = grid.start(axis);
   for (LabelRow& row : table.rows) {
     const auto pixels = static_cast<double>(row.size);
     row.physical_size = pixels * pixel_size;
@@ -82,14 +87,18 @@ void detail::place_rows(LabelTable& table, const Grid& grid) {
   }
 }
 
-std::string to_csv(const LabelTable& table) {
-  std::string text = "label,size,physical_size";
+std::vector<std::string> detail::column_names(const LabelTable& table) {
+  std::vector<std::string> names{"label", "size", "physical_size"};
   for (const std::string_view name : {"centroid", "first", "last"}) {
-    for (int axis = 0; axis < table.axes; ++axis) text += fmt::format(",{}_{}", name, axis_name(axis));
+    for (int axis = 0; axis < table.axes; ++axis) names.push_back(fmt::format("{}_{}", name, axis_name(axis)));
   }
-  if (table.has_intensity) text += ",minimum,maximum,sum,mean,variance";
-  for (const LabelColumn& column : table.more) text += "," + column.name;
-  text += '\n';
+  if (table.has_intensity) names.insert(names.end(), {"minimum", "maximum", "sum", "mean", "variance"});
+  for (const LabelColumn& column : table.more) names.push_back(column.name);
+  return names;
+}
+
+std::string to_csv(const LabelTable& table) {
+  std::string text = fmt::format("{}\n", fmt::join(column_names(table), ","));
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
     const LabelRow& row = table.rows[i];
     text += fmt::format("{},{},{}", row.label, row.size, row.physical_size);

@@ -17,6 +17,12 @@ inline double number_of(std::span<const std::uint32_t> words) {
   return number;
 }
 
+/// The names of the CSV's columns.
+std::vector<std::string> column_names(const LabelTable& table);
+
+/// The length, area or volume of a pixel.
+double pixel_size_of(const Grid& grid);
+
 /// `rows` are in the order of their labels, as the table's.
 void add_rows(LabelTable& table, std::vector<LabelRow> rows);
 

@@ -102,17 +102,39 @@ def test_the_shape_of_an_ellipsoid_does_not_depend_on_the_grid():
     assert row.more["feret_diameter"] == pytest.approx(40, 0.02)
 
 
-def test_percentiles_are_those_of_numpy():
-    labels = lumps((21, 30, 37))
-    values = np.random.default_rng(1).random(labels.shape, np.float32)
-    values[::3, ::4] = np.nan
-    columns = clvox.label_statistics(labels, values, percentiles=[2.5, 50, 100]).columns
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int16])
+@pytest.mark.parametrize("specks", [False, True])
+def test_percentiles_are_those_of_numpy(dtype, specks):
+    labels = np.arange(1500, dtype=np.uint16).reshape(3, 20, 25) // 3 * 5 if specks else lumps((21, 30, 37))
+    values = np.random.default_rng(1).normal(0, 5000, labels.shape).astype(dtype)
+    if dtype != np.int16:
+        values[::3, ::4] = np.nan
+    percents = [30, 2.5, 50, 100]
+    columns = clvox.label_statistics(labels, values, percentiles=percents).columns
     for i, label in enumerate(columns["label"]):
         own = values[(labels == label) & ~np.isnan(values)].astype(float)
-        expected = np.percentile(own, [2.5, 50, 100]) if own.size else [np.nan] * 3
-        np.testing.assert_allclose([columns[f"percentile_{p}"][i] for p in (2.5, 50, 100)], expected)
+        expected = np.percentile(own, percents) if own.size else [np.nan] * 4
+        np.testing.assert_allclose([columns[f"percentile_{p}"][i] for p in percents], expected, rtol=1e-12, atol=1e-9)
     with pytest.raises(ValueError, match="need an intensity"):
         clvox.label_statistics(labels, percentiles=[50])
+
+
+@pytest.mark.parametrize(("dtype", "step"), [(np.uint32, 1), (np.uint32, 3), (np.int32, -1001), (np.float32, -7)])
+def test_the_columns_of_many_labels_are_those_of_numpy(dtype, step):
+    numbers = np.random.default_rng(1).permutation(np.arange(120_000) // 2).reshape(300, 400)
+    columns = clvox.label_statistics((numbers * step).astype(dtype)).columns
+    rising = slice(None, None, np.sign(step))
+    np.testing.assert_array_equal(columns["label"][rising], np.arange(1, 60_000) * step)
+    assert (columns["size"] == 2).all()
+    for axis, indices in zip("yx", np.indices(numbers.shape), strict=True):
+        pairs = indices.flat[np.argsort(numbers, None)].reshape(-1, 2)[1:]
+        for name, expected in ("first", pairs.min(1)), ("last", pairs.max(1)), ("centroid", pairs.mean(1)):
+            np.testing.assert_array_equal(columns[f"{name}_{axis}"][rising], expected)
+
+
+def test_a_label_that_is_no_whole_number_is_refused():
+    with pytest.raises(ValueError, match="a label is 2.5"):
+        clvox.label_statistics(np.float32([[1, 2.5]]))
 
 
 def test_shapes_and_percentiles_are_the_same_in_tiles():
