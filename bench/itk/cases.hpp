@@ -15,8 +15,10 @@ using Floats = itk::Image<float, 3>;
 using Mask = itk::Image<unsigned char, 3>;
 
 struct Inputs {
-  Floats::Pointer image;  ///< Blobs and noise, from 0 to 1.
-  Mask::Pointer mask;     ///< The blobs, as 255.
+  Floats::Pointer image;    ///< Blobs and noise, from 0 to 1.
+  Mask::Pointer mask;       ///< The blobs, as 255.
+  Floats::Pointer lowered;  ///< The image less 0.1.
+  Mask::Pointer cores;      ///< The middles of the blobs, as 255.
   Floats::Pointer kernel;
   itk::SizeValueType side;
 };
@@ -48,6 +50,7 @@ Make plain() {
 
 Cases smoothing_cases();
 Cases shape_cases();
+Cases object_cases();
 Cases cheap_cases();
 
 }  // namespace bench

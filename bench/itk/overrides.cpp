@@ -38,7 +38,8 @@ typename Image::Pointer cube(itk::SizeValueType side) {
 }
 
 Inputs inputs_of(itk::SizeValueType side) {
-  const Inputs inputs{cube<Floats>(side), cube<Mask>(side), cube<Floats>(5), side};
+  const Inputs inputs{cube<Floats>(side), cube<Mask>(side), cube<Floats>(side),
+                      cube<Mask>(side),   cube<Floats>(5),  side};
   inputs.kernel->FillBuffer(0.008F);
   std::minstd_rand random(1);
   const auto wave = [&](itk::SizeValueType index) { return std::sin(0.2 * static_cast<double>(index % side)); };
@@ -47,6 +48,8 @@ Inputs inputs_of(itk::SizeValueType side) {
     inputs.image->GetBufferPointer()[i] =
         static_cast<float>(0.45 + 0.4 * blob + 1e-4 * static_cast<double>(random() % 1000));
     inputs.mask->GetBufferPointer()[i] = blob > 0.2 ? 255 : 0;
+    inputs.lowered->GetBufferPointer()[i] = inputs.image->GetBufferPointer()[i] - 0.1F;
+    inputs.cores->GetBufferPointer()[i] = blob > 0.6 ? 255 : 0;
   }
   return inputs;
 }
@@ -78,7 +81,7 @@ struct Best {
 /// Prints a row, and returns whether the override is fast enough.
 bool compare(const std::string& name, const Make& make, const Inputs& inputs) {
   Best device;
-  for (int round = 0; round < 3; ++round) device.run(make, inputs, Mode::device);
+  for (int round = 0; round < 2 || (round < 3 && device.wall < 0.1); ++round) device.run(make, inputs, Mode::device);
   Best itk;
   Best ours;
   const auto keeps_up = [&] { return ours.wall <= itk.wall + std::max(0.05 * itk.wall, 50e-6); };
@@ -86,7 +89,7 @@ bool compare(const std::string& name, const Make& make, const Inputs& inputs) {
   for (int round = 0; round < 2 || (round < 200 && round * itk.wall < (keeps_up() ? 0.2 : 5)); ++round) {
     itk.run(make, inputs, Mode::itk);
     ours.run(make, inputs, Mode::by_model);
-    if (itk.wall > 1 && ours.wall < itk.wall / 2) break;
+    if (itk.wall > 0.2 && keeps_up()) break;
   }
   const double per_pixel = 1e9 / std::pow(static_cast<double>(inputs.side), 3);
   fmt::print("{:<45} {:>4} {:>10.3f} {:>10.3f} {:>7.2f} {:<6} {:>10.3f} {:>9.1f} {:>9.1f}{}\n", name, inputs.side,
@@ -105,7 +108,7 @@ int count_slower(const std::string& sides, const std::regex& names) {
   std::istringstream list(sides);
   for (std::string side; std::getline(list, side, ',');) {
     const Inputs inputs = inputs_of(std::stoul(side));
-    for (const Cases& cases : {smoothing_cases(), shape_cases(), cheap_cases()}) {
+    for (const Cases& cases : {smoothing_cases(), shape_cases(), object_cases(), cheap_cases()}) {
       for (const Make& make : cases) {
         const std::string name = make(inputs)->GetNameOfClass();
         if (std::regex_search(name, names) && !compare(name, make, inputs)) ++slower;

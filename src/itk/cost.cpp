@@ -30,9 +30,10 @@ struct Timings {
 struct History {
   std::string key{};
   std::atomic<bool> ready{};
+  std::atomic<bool> compiled{};
   std::optional<EarlierRuns> earlier{};  ///< Loaded when it first matters.
-  double missed{};                       ///< The seconds that the device would have saved this process so far.
-  bool stored_miss{};
+  EarlierRuns own{};                     ///< What this process has to tell the next,
+  std::optional<double> told{};          ///< and the gain that it has last stored.
   std::map<int, Timings> by_size{};
 };
 
@@ -96,26 +97,39 @@ void estimate(const Run& run, const Rates& rates, Advice& advice) {
   advice.saving = std::max(0.0, by_itk + run.bytes_on_device / bus_bytes_per_second - advice.device_seconds);
 }
 
-/// A program may end at any time, and its exit waits for the compiler. So the compiler starts only when this run pays
-/// for it, or when the runs so far would have: in the background for those of this process, and at once for those of
-/// earlier ones, which may each have had only one.
+/// A program may end at any time, and its exit waits for the compiler. So the compiler starts only if the program is
+/// expected to gain by it, from this run or from as many as the last process had, or if it will not notice.
 void weigh_setup(const Run& run, const Rates& rates, Advice& advice) {
   History& history = *advice.history;
   if (!history.earlier) history.earlier = load_earlier_runs(history.key);
   const EarlierRuns& earlier = *history.earlier;
-  if (!advice.timings->itk && earlier.size == advice.size) {
+  if (!advice.timings->itk && earlier.size == advice.size && earlier.itk > 0) {
     advice.timings->itk = earlier.itk;
     estimate(run, rates, advice);
   }
-  const double setup = (open_device() == nullptr ? opening_time : 0) +
-                       rates.kernels * (earlier.compiled ? loading_time : compiling_time);
-  const bool repays = !earlier.compiled && !history.stored_miss && advice.saving > advice.loading;
-  if (advice.saving + (repays ? earlier.missed : 0) >= setup) return;
+  const double each = earlier.compiled ? loading_time : compiling_time;
+  const double setup = (open_device() == nullptr ? opening_time : 0) + rates.kernels * each;
+  const bool repeats_earlier = history.own.size < 0 && earlier.size == advice.size && advice.saving > 0;
+  if (std::max(advice.saving, repeats_earlier ? earlier.gain : 0) >= setup) return;
   advice.against = "preparing the device would take longer than this run saves";
-  // In the background it takes one core from ITK, which a program that has run for long enough does not notice.
-  const double missed = history.missed + advice.saving;
-  const bool unnoticed = setup / cores_of(nullptr) <= unnoticed_share * since_start.seconds();
-  advice.rehearse = missed >= (unnoticed ? 1 : 3) * setup;
+  // In the background it takes one core from ITK, and on average the exit waits for half a kernel.
+  const double delay = std::max(setup / cores_of(nullptr), each / 2);
+  const double age = std::max(since_start.seconds(), history.own.gain);
+  advice.rehearse = history.own.gain + advice.saving >= setup && delay <= unnoticed_share * age;
+}
+
+/// Adds what the device has saved, or would have. `by_itk` is the time of ITK's code for the run.
+void add_gain(const Advice& advice, double gain, double by_itk) {
+  History& history = *advice.history;
+  EarlierRuns& own = history.own;
+  if (own.size < 0) own = {.size = advice.size, .itk = by_itk / advice.work};
+  own.gain += gain;
+  // A process that has used the device always corrects the record, since it may have followed a wrong one.
+  const bool is_news = own.gain > std::max(advice.loading, 1.1 * history.told.value_or(0));
+  if (!history.earlier || !(is_news || (history.compiled && !history.told))) return;
+  own.compiled = history.compiled || history.earlier->compiled;
+  history.told = own.gain;
+  store_earlier_runs(history.key, own);
 }
 
 void keep_least(std::optional<double>& least, double value) { least = std::min(value, least.value_or(value)); }
@@ -151,16 +165,10 @@ Advice advise(const Run& run) {
 void note_itk_run(const Advice& advice, double seconds) {
   if (advice.history == nullptr) return;
   const std::scoped_lock lock(histories().mutex);
-  History& history = *advice.history;
   advice.timings->itk_runs = std::min(advice.timings->itk_runs + 1, short_runs_to_time);
   keep_least(advice.timings->itk, seconds / advice.work);
   const double missed = seconds - advice.device_seconds;
-  if (advice.against == nullptr || missed <= 0) return;
-  history.missed += missed;
-  if (!history.earlier || missed <= advice.loading || std::exchange(history.stored_miss, true)) return;
-  EarlierRuns& runs = *history.earlier;
-  runs = {runs.compiled, runs.missed + missed - advice.loading, advice.size, seconds / advice.work};
-  store_earlier_runs(history.key, runs);
+  if (advice.against != nullptr && missed > 0) add_gain(advice, missed, seconds);
 }
 
 void note_device_run(const Advice& advice, double seconds) {
@@ -168,11 +176,13 @@ void note_device_run(const Advice& advice, double seconds) {
   note_compiled(*advice.history);
   const std::scoped_lock lock(histories().mutex);
   if (std::exchange(advice.timings->device_has_run, true)) keep_least(advice.timings->device, seconds / advice.work);
+  add_gain(advice, advice.saving, advice.saving + advice.device_seconds);
 }
 
 // It takes no lock, which a child that is forked meanwhile would find held for ever.
 void note_compiled(History& history) {
-  if (history.ready.exchange(true)) return;
+  history.ready = true;
+  if (history.compiled.exchange(true)) return;
   EarlierRuns runs = load_earlier_runs(history.key);
   if (!std::exchange(runs.compiled, true)) store_earlier_runs(history.key, runs);
 }

@@ -32,7 +32,7 @@ EarlierRuns load_earlier_runs(const std::string& key) {
   std::ifstream file(file_of(key));
   file.imbue(std::locale::classic());
   EarlierRuns runs;
-  return file >> runs.compiled >> runs.missed >> runs.size >> runs.itk ? runs : EarlierRuns();
+  return file >> runs.compiled >> runs.gain >> runs.size >> runs.itk ? runs : EarlierRuns();
 }
 
 void store_earlier_runs(const std::string& key, const EarlierRuns& runs) {
@@ -40,7 +40,7 @@ void store_earlier_runs(const std::string& key, const EarlierRuns& runs) {
   if (path.empty()) return;
   std::error_code ignored;
   std::filesystem::create_directories(path.parent_path(), ignored);
-  std::ofstream(path) << fmt::format("{:d} {} {} {}\n", runs.compiled, runs.missed, runs.size, runs.itk);
+  std::ofstream(path) << fmt::format("{:d} {} {} {}\n", runs.compiled, runs.gain, runs.size, runs.itk);
 }
 
 }  // namespace clvox_itk::detail

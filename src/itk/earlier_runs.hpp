@@ -9,9 +9,9 @@ namespace clvox_itk::detail {
 
 struct EarlierRuns {
   bool compiled{};  ///< Whether the cache has the kernels.
-  double missed{};  ///< The seconds that those processes would have saved if it had.
-  int size{-1};     ///< The binary logarithm of the pixels of the last run by ITK,
-  double itk{};     ///< and its seconds per unit of work.
+  double gain{};    ///< The seconds that the device saved the last process in all its runs, or would have if ready.
+  int size{-1};     ///< The binary logarithm of the pixels of the first of those runs,
+  double itk{};     ///< and ITK's seconds per unit of work.
 };
 
 /// `key` is all that the kernels depend on, as far as that is known with no device open. Nothing is kept for a default

@@ -41,7 +41,8 @@ struct CLVOX_HIDDEN Job::State {
   std::function<void(const Region& out)> prepare{};
   Numbers found{};  ///< What the work leaves for `publish`.
   std::function<void(const Numbers&)> publish{};
-  bool borrows{};  ///< Whether the work itself touches the filter or its settings, and so cannot be rehearsed.
+  bool borrows{};       ///< Whether the work itself touches the filter or its settings, and so cannot be rehearsed.
+  bool is_rehearsal{};  ///< If so, the filter may be gone, and the work must not call back into it.
   bool truncates{};
   bool vectors{};
   bool cropped{};

@@ -96,6 +96,7 @@ void rehearse_in_background(const Job& job, const Region& out, const std::string
   }
   if (state.prepare) state.prepare(out);
 
+  state.is_rehearsal = true;
   // From here on nothing of ITK's is touched, since the filter and its images may be gone.
   in_background([=, &history] {
     const clvox::Context context = queue.context();

@@ -39,17 +39,20 @@ struct OwnFactory : itk::ObjectFactoryBase {
   const char* GetDescription() const override { return "The application's"; }
 };
 
-/// Repeats a Gaussian too small to pay for the compiler by itself, until that starts in the background.
+/// Runs a Gaussian too small to pay for the compiler by itself, in a program that has spent minutes on such runs.
 StockSmooth::Pointer smooth_until_rehearsal(double variance) {
+  using namespace clvox_itk::detail;
   clvox_itk::set_always_on_device(false);
   clvox_itk::register_factories();
   const auto smooth = after<StockSmooth>(sample<Volume>(1, {24, 24, 24}));
   smooth->SetVariance(variance);
-  for (int run = 0; run < 100'000 && !is_rehearsing(); ++run) {
-    smooth->Modified();
-    smooth->Update();
-    REQUIRE_FALSE(device_filter(smooth)->RanOnDevice());
-  }
+  smooth->Update();
+  REQUIRE_FALSE(is_rehearsing());
+  const double taps = gaussian_taps({Numbers(3, variance), {}, 32, true, 3}, numbers(smooth->GetInput()->GetSpacing()));
+  note_itk_run(advise({.type = &typeid(Smooth), .name = smooth->GetNameOfClass(), .effort = {taps}, .pixels = 1}), 600);
+  smooth->Modified();
+  smooth->Update();
+  REQUIRE_FALSE(device_filter(smooth)->RanOnDevice());
   REQUIRE(is_rehearsing());
   return smooth;
 }
@@ -127,7 +130,7 @@ TEST_CASE("the cost model counts the compiler and the transfers, and learns from
   CHECK(advise(run).saving > 0);
 }
 
-TEST_CASE("a process compiles once those before it have missed as much time as that takes") {
+TEST_CASE("a process compiles only if the last one would have gained by that, and passes on its own gain") {
   const Session session(false, Context());
   struct Repeated {};
   for (const double taps : {27, 45, 75}) {
@@ -135,11 +138,14 @@ TEST_CASE("a process compiles once those before it have missed as much time as t
         .type = &typeid(Repeated), .name = "MedianImageFilter", .effort = {taps}, .pixels = 1e6};
     const std::string key = fmt::format("{} {}", run.type->name(), taps);
     clvox_itk::detail::store_earlier_runs(
-        key, {.compiled = taps == 75, .missed = taps == 45 ? 0.9 : 0, .size = 19, .itk = 0.5e-6});
-    CHECK((advise(run).against == nullptr) == (taps > 27));
-    if (taps > 27) continue;
-    note_itk_run(advise(run), 0.5);
-    CHECK(clvox_itk::detail::load_earlier_runs(key).missed > 0.2);
+        key, {.compiled = taps == 75, .gain = taps == 45 ? 3 : 0.9, .size = 19, .itk = 0.5e-6});
+    const auto advice = advise(run);
+    CHECK((advice.against == nullptr) == (taps > 27));
+    CHECK_FALSE(advice.rehearse);
+    taps > 27 ? note_device_run(advice, 0.01) : note_itk_run(advice, 0.5);
+    const auto stored = clvox_itk::detail::load_earlier_runs(key);
+    CHECK((stored.gain > 0.2 && stored.gain < 0.5));
+    CHECK(stored.compiled == (taps > 27));
   }
 }
 

@@ -3,13 +3,17 @@
 // Every class. The header of one family compiles much faster.
 
 #include "clvox/itk/arithmetic.hpp"
+#include "clvox/itk/canny.hpp"
 #include "clvox/itk/convert.hpp"
 #include "clvox/itk/convolution.hpp"
 #include "clvox/itk/custom_filter.hpp"
 #include "clvox/itk/denoising.hpp"
+#include "clvox/itk/fronts.hpp"
 #include "clvox/itk/gaussian.hpp"
 #include "clvox/itk/geometry.hpp"
+#include "clvox/itk/histogram.hpp"
 #include "clvox/itk/intensity.hpp"
+#include "clvox/itk/labels.hpp"
 #include "clvox/itk/maths.hpp"
 #include "clvox/itk/morphology.hpp"
 #include "clvox/itk/recursive.hpp"
@@ -19,6 +23,7 @@
 #include "clvox/itk/statistics.hpp"
 #include "clvox/itk/threshold.hpp"
 #include "clvox/itk/tomography.hpp"
+#include "clvox/itk/watershed.hpp"
 
 namespace clvox_itk {
 

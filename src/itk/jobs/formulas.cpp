@@ -123,6 +123,30 @@ Expr as_in_cpp(const Expr& value, PixelType type) {
   return where(rest < low, rest + (high - low + 1), where(rest > high, rest - (high - low + 1), rest));
 }
 
+Expr at_or_below(const clvox::AnyImage& image, double limit) {
+  return clvox::detail::visit_type(image.type(), [&]<class T>(T) {
+    const auto last = clvox::detail::at_most<T>(limit);
+    return last ? image <= cast(Expr(*last), image.type()) : isnan(image);  // Only integers may have none.
+  });
+}
+
+Expr at_or_above(const clvox::AnyImage& image, double limit) {
+  return clvox::detail::visit_type(image.type(), [&]<class T>(T) {
+    const auto first = clvox::detail::at_least<T>(limit);
+    return first ? image >= cast(Expr(*first), image.type()) : isnan(image);
+  });
+}
+
+clvox::Statistics finite_statistics(const clvox::AnyImage& image, const clvox::Call& call) {
+  const clvox::Statistics all = statistics(image, {.skip_nan = false}, beside(call));
+  require(std::isfinite(all.sum), "a pixel is not finite");
+  return all;
+}
+
+void require_finite(const clvox::AnyImage& image, const clvox::Call& call) {
+  if (is_floating(image.type())) finite_statistics(image, call);
+}
+
 void describe_cast(Job& job) {
   const PixelType from = job.vectors().state().inputs.at(0).info.type;
   const PixelType to = job.state().outputs.at(0).info.type;

@@ -32,12 +32,7 @@ void count_overflows(Job& job, double shift, double scale) {
     if (holds(found.minimum, found.maximum)) return;
     // The limits are taken back to the input, where they can be compared exactly.
     const auto count = [&](bool below, double limit) {
-      return clvox::detail::visit_type(input.type(), [&]<class T>(T) {
-        const auto last = below ? clvox::detail::at_least<T>(limit) : clvox::detail::at_most<T>(limit);
-        if (!last) return static_cast<double>(found.count);
-        const clvox::Expr bound = cast(clvox::Expr(*last), input.type());
-        return sum_of(below ? input < bound : input > bound, call);
-      });
+      return sum_of(!(below ? at_or_above(input, limit) : at_or_below(input, limit)) && !isnan(input), call);
     };
     counts = {count(scale > 0, low / scale - shift), count(scale < 0, high / scale - shift)};
   };

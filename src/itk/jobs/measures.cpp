@@ -4,7 +4,6 @@
 
 #include "clvox/filters/labels.hpp"
 #include "clvox/filters/statistics.hpp"
-#include "clvox/filters/threshold.hpp"
 #include "clvox/itk/detail/translations.hpp"
 #include "itk/job_state.hpp"
 
@@ -28,12 +27,6 @@ void describe_components(Job& job, bool fully_connected) {
   });
 }
 
-void describe_otsu(Job& job, int bins, double inside_value, double outside_value) {
-  set_measure(job, [=](const clvox::AnyImage& image, const clvox::Call& call) {
-    return Numbers{otsu_threshold(image, {bins, inside_value, outside_value}, call).threshold};
-  });
-}
-
 void describe_statistics(Job& job) {
   set_measure(job, [](const clvox::AnyImage& image, const clvox::Call& call) {
     const clvox::Statistics all = statistics(image, {.skip_nan = false}, call);
@@ -42,21 +35,6 @@ void describe_statistics(Job& job) {
             "a pixel is an integer above 2^53");
     const double squares = all.variance * static_cast<double>(all.count - 1) + all.sum * all.mean;
     return Numbers{all.minimum, all.maximum, all.sum, all.mean, all.variance, squares};
-  });
-}
-
-void describe_histogram(Job& job, const Binning& bins) {
-  set_measure(job, [=](const clvox::AnyImage& image, const clvox::Call& call) {
-    Numbers found{bins.lower, bins.upper};
-    if (bins.marginal_scale) {
-      const clvox::Statistics all = statistics(image, {.skip_nan = false}, beside(call));
-      found = {all.minimum, all.maximum + (all.maximum - all.minimum) / bins.count / *bins.marginal_scale};
-    }
-    require(found[0] < found[1], "its range is empty");
-    require_float_range(found[0], found[1]);
-    const clvox::Histogram counted = histogram(image, {bins.count, found[0], found[1]}, call);
-    for (const auto count : counted.counts) found.push_back(static_cast<double>(count));
-    return found;
   });
 }
 

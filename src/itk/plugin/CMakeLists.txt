@@ -5,17 +5,19 @@ set(CLVOX_ITK_PLUGIN_PIXEL_TYPES "unsigned char;short;unsigned short;int;float;d
     "The pixels that the plug-in for ITK covers")
 set(CLVOX_ITK_PLUGIN_DIMENSIONS "2;3" CACHE STRING "The dimensions that the plug-in for ITK covers")
 
-set(sources overrides.cpp)
-foreach(pixel IN LISTS CLVOX_ITK_PLUGIN_PIXEL_TYPES)
-  foreach(dimension IN LISTS CLVOX_ITK_PLUGIN_DIMENSIONS)
+add_library(clvox_itk_overrides MODULE overrides.cpp)
+foreach(dimension IN LISTS CLVOX_ITK_PLUGIN_DIMENSIONS)
+  set(sources)
+  foreach(pixel IN LISTS CLVOX_ITK_PLUGIN_PIXEL_TYPES)
     string(MAKE_C_IDENTIFIER "${pixel}_${dimension}" name)
     file(CONFIGURE OUTPUT ${name}.cpp @ONLY CONTENT "#include \"itk/plugin/usual_filters.hpp\"
-[[maybe_unused]] static const bool added = clvox_itk::detail::add_usual_filters<@pixel@, @dimension@>();\n")
+[[maybe_unused]] static const bool added_@name@ = clvox_itk::detail::add_usual_filters<@pixel@, @dimension@>();\n")
     list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   endforeach()
+  target_sources(clvox_itk_overrides PRIVATE ${sources})
+  # The types of one dimension share the headers and many of ITK's templates, which are half of the time.
+  clvox_batch(clvox_itk_overrides axes_${dimension} 3 ${sources})
 endforeach()
-
-add_library(clvox_itk_overrides MODULE ${sources})
 clvox_use_internals(clvox_itk_overrides)
 target_link_libraries(clvox_itk_overrides PRIVATE clvox::itk_classes)
 # It has its own copy of ITK's code, which runs whenever the device does not, so that must be as fast as the program's.
@@ -42,4 +44,4 @@ target_compile_definitions(clvox_itk_plugin PRIVATE
 set_target_properties(clvox_itk_overrides PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clvox)
 set_target_properties(clvox_itk_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clvox/itk)
 set_target_properties(clvox_itk_overrides clvox_itk_plugin PROPERTIES
-                      UNITY_BUILD OFF CXX_VISIBILITY_PRESET hidden EXCLUDE_FROM_ALL $<NOT:$<BOOL:${CLVOX_BUILD_ITK_PLUGIN}>>)
+                      UNITY_BUILD ON CXX_VISIBILITY_PRESET hidden EXCLUDE_FROM_ALL $<NOT:$<BOOL:${CLVOX_BUILD_ITK_PLUGIN}>>)

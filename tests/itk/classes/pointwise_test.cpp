@@ -106,7 +106,7 @@ TEST_CASE("the thresholds equal ITK's classes") {
       .on_device();
   CHECK(otsu.ours->GetThreshold() == otsu.stock->GetThreshold());
   CHECK(otsu.ours->GetModifiableCalculator()->GetThreshold() == otsu.stock->GetModifiableCalculator()->GetThreshold());
-  otsu.SETTINGS(f.SetMaskImage(few_values()), f.SetMaskValue(1)).by_itk();
+  otsu.SETTINGS(f.SetMaskImage(few_values()), f.SetMaskValue(1), f.SetReturnBinMidpoint(true)).on_device();
   CHECK(otsu.ours->GetThreshold() == otsu.stock->GetThreshold());
 
   // A threshold that is itself computed upstream, on the device.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "clvox/itk/detail/filter.hpp"
+#include "clvox/itk/detail/histograms.hpp"
 #include "clvox/itk/detail/translations.hpp"
 
 namespace clvox_itk {
@@ -47,21 +48,7 @@ class ImageToHistogramFilter
  protected:
   void Describe(detail::Job& job) override {
     detail::describe_histogram(job, Bins());
-    job.then([this](const detail::Numbers& found) {
-      using Histogram = typename Stock::HistogramType;
-      typename Histogram::SizeType size(1);
-      typename Histogram::MeasurementVectorType lower(1);
-      typename Histogram::MeasurementVectorType upper(1);
-      size[0] = found.size() - 2;
-      lower[0] = found.at(0);
-      upper[0] = found.at(1);
-      Histogram& histogram = *this->GetOutput();
-      histogram.SetClipBinsAtEnds(true);
-      histogram.SetMeasurementVectorSize(1);
-      histogram.Initialize(size, lower, upper);
-      for (std::size_t bin = 0; bin < size[0]; ++bin)
-        histogram.SetFrequency(bin, static_cast<typename Histogram::AbsoluteFrequencyType>(found[bin + 2]));
-    });
+    job.then([this](const detail::Numbers& found) { detail::fill_histogram(*this->GetOutput(), found); });
   }
 
  private:

@@ -3,6 +3,7 @@
 // Thresholds and masks.
 
 #include "clvox/itk/detail/filter.hpp"
+#include "clvox/itk/detail/histograms.hpp"
 #include "clvox/itk/detail/translations.hpp"
 
 namespace clvox_itk {
@@ -33,29 +34,16 @@ class BinaryThresholdImageFilter
 
 template <class... T>
 class OtsuThresholdImageFilter
-    : public detail::Filter<OtsuThresholdImageFilter<T...>, itk::OtsuThresholdImageFilter<T...>> {
+    : public detail::HistogramThresholdFilter<OtsuThresholdImageFilter<T...>, itk::OtsuThresholdImageFilter<T...>> {
   using Stock = itk::OtsuThresholdImageFilter<T...>;
 
- public:
-  using Pixel = typename Stock::InputPixelType;
-
-  Pixel GetThreshold() const override { return this->RanOnDevice() ? threshold_ : Stock::GetThreshold(); }
-
  protected:
-  void Describe(detail::Job& job) override {
-    detail::require(this->GetMaskImage() == nullptr, "it has a mask");
-    detail::require(!this->GetReturnBinMidpoint(), "it returns the middle of the bin");
-    detail::require(this->GetAutoMinimumMaximum() == (sizeof(Pixel) > 1), "its histogram's range is not the default");
-    detail::describe_otsu(job, detail::to_int(this->GetNumberOfHistogramBins()), detail::number(this->GetInsideValue()),
-                          detail::number(this->GetOutsideValue()));
-    job.then([this](const detail::Numbers& found) {
-      threshold_ = static_cast<Pixel>(found.at(0));
-      this->GetModifiableCalculator()->GetOutput()->Set(threshold_);
-    });
+  detail::Numbers Calculate(const detail::Numbers& found) override {
+    // ITK has verified the calculator's class.
+    static_cast<typename Stock::CalculatorType*>(this->GetModifiableCalculator())
+        ->SetReturnBinMidpoint(this->GetReturnBinMidpoint());
+    return detail::HistogramThresholdFilter<OtsuThresholdImageFilter, Stock>::Calculate(found);
   }
-
- private:
-  Pixel threshold_{};
 };
 
 template <class... T>

@@ -108,19 +108,8 @@ CLVOX_ITK_API void describe_shift_scale(Job& job, double shift, double scale);
 CLVOX_ITK_API void describe_rescale(Job& job, double lowest, double highest);
 /// The number of objects.
 CLVOX_ITK_API void describe_components(Job& job, bool fully_connected);
-/// The threshold.
-CLVOX_ITK_API void describe_otsu(Job& job, int bins, double inside_value, double outside_value);
 /// The minimum, the maximum, the sum, the mean, the variance and the sum of squares.
 CLVOX_ITK_API void describe_statistics(Job& job);
-
-struct Binning {
-  int count{256};
-  double lower{};
-  double upper{};
-  std::optional<double> marginal_scale{};  ///< Set: the range is the image's.
-};
-/// The lower end, the upper end and the count of each bin.
-CLVOX_ITK_API void describe_histogram(Job& job, const Binning& bins);
 
 struct Demons {
   int iterations{};
