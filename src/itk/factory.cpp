@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "clvox/itk/detail/offer.hpp"
@@ -48,8 +49,10 @@ class Factory : public itk::ObjectFactoryBase {
       return nullptr;
     }
     // The application's own factories come first, even those that were registered after this one.
-    const StockOnly stock_only;
+    std::optional<StockOnly> stock_only(std::in_place);
     itk::LightObject::Pointer object = CreateInstance(name);
+    // The filters that a metric makes for its gradients get overrides too.
+    if (std::string_view(name).find("Metricv4") != std::string_view::npos) stock_only.reset();
     if (object.IsNull()) object = create();
     object->UnRegister();  // Either way it has come with a reference of its own.
     return object;

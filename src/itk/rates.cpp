@@ -38,6 +38,13 @@ Rates rates_of(std::string_view name) {
       {"Resample", {{2, 9}, {6, 2}}},
       {"MultiResolutionPyramid", {{70}, {10}, 4}},
       {"DemonsRegistrationFilter", {{200}, {25}, 8}},
+      {"ImageToImageMetricv4", {{0, 45}, {20, 2}, 2}},
+      {"N4BiasFieldCorrection", {{150}, {8}, 8}},
+      {"Warp", {{10, 9}, {8, 2}}},
+      {"TransformToDisplacementFieldFilter", {{3, 60}, {8, 10}}},
+      {"DisplacementFieldJacobianDeterminantFilter", {{45}, {10}}},
+      {"ComposeDisplacementFields", {{45}, {20}}},
+      {"InvertDisplacementField", {{65}, {28}, 3}},
       {"GrayscaleDilate", {{40, 4}, {3, 0.1}}},
       {"GrayscaleErode", {{40, 4}, {3, 0.1}}},
       {"GrayscaleMorphologicalOpening", {{70, 7}, {6, 0.2}, 2}},
@@ -97,6 +104,7 @@ double gaussian_taps(const Gaussian& gaussian, const Numbers& spacing) {
 // A tap is the time of sampling the nearest pixel through a linear transform.
 double resampling_taps(const itk::LightObject* interpolator, bool is_linear) {
   const std::string_view name = interpolator != nullptr ? interpolator->GetNameOfClass() : "";
+  if (name.starts_with("WindowedSinc") || name.starts_with("LabelImageGaussian")) return 100;
   return (name.starts_with("BSpline") ? 30 : name.starts_with("Linear") ? 2 : 1) + (is_linear ? 0 : 5);
 }
 

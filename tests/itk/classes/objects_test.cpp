@@ -244,6 +244,7 @@ TEST_CASE("a geodesic active contour moves as ITK's does") {
   const Session session;
   const auto by_radius = [](const auto& function) {
     const auto image = sample<Plane>();
+    image->SetDirection(Plane::DirectionType::GetIdentity());
     for (int i = 0; i < 47 * 41; ++i)
       image->GetBufferPointer()[i] =
           static_cast<float>(function(std::hypot(0.7 * (i % 47 - 23.2), 1.1 * (i / 47 - 19.7))));
