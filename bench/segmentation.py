@@ -11,8 +11,9 @@ import importlib
 import importlib.util
 import re
 import statistics
+import timeit
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import clvox
@@ -430,12 +431,12 @@ def contrast_rows(of: Inputs) -> Iterator[Row]:
 
 
 def best_peer(peers: dict[str, Callable[[Any], object]], only: str) -> tuple[float, str] | None:
-    def time_of(name: str) -> float:
-        module = importlib.import_module(name)
-        return median_ms(lambda: peers[name](module))
-
+    """A peer that takes over a tenth of a second, and twice as long as the best, gets no second try unless it compiles."""
     installed = [name for name in peers if re.search(only, name) and importlib.util.find_spec(name.partition(".")[0])]
-    return min(((time_of(name), name) for name in installed), default=None)
+    calls = {name: partial(peers[name], importlib.import_module(name)) for name in installed}
+    firsts = {name: timeit.timeit(call, number=1) for name, call in calls.items()}
+    near = [name for name in calls if firsts[name] < max(2 * min(firsts.values()), 0.1) or "cucim" in name]
+    return min(((median_ms(calls[name]), name) for name in near), default=None)
 
 
 def all_rows(of: Inputs) -> Iterator[Row]:
