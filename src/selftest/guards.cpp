@@ -115,6 +115,7 @@ const std::vector<Guard>& guards() {
         {"/label_neighbours.cl", "majority", {"shapes/majority"}},
         {"/label_neighbours.cl", "", {"shapes/outlines"}},
         {"/expand_labels.cl", "", {"shapes/expand"}},
+        {"/follow_marks.cl", "", {"shapes/canny"}},
         {"/canny.cl", "", {"shapes/canny"}},
         {"/skeleton.cl", "", {"shapes/skeleton"}},
         {"/distance_rows.cl", "", {"distance/signed"}},

@@ -26,7 +26,17 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void count_digits(glob
   local uint counts[2 << DIGIT];
   for (int i = get_local_id(0); i < 2 << DIGIT; i += ITEMS) counts[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (long i = skipped + first_value(count), end = skipped + end_value(count); i < end; i += VALUE_STEP) {
+  long i = skipped + first_value(count);
+  const long end = skipped + end_value(count);
+  // In the first pass every key has the one prefix. A CPU counts in both tables in turn, so as not to wait for a counter.
+  for (; ITEMS == 1 && shift + width == 8 * sizeof(BITS_T) && i + 4 <= end; i += 4) {
+    UNROLL for (int k = 0; k < 4; ++k) {
+      const IN_T value = in[i + k];
+      const uint digit = key_of(value) >> (sizeof(BITS_T) == 1 ? 0 : 8 * sizeof(BITS_T) - DIGIT);
+      counts[(k % 2 << DIGIT) + digit] += (value == value) & (!HAS_MASK || mask[i + k] != 0);
+    }
+  }
+  for (; i < end; i += VALUE_STEP) {
 #if ITEMS == 1
     // After the first pass few values have the prefixes, so a CPU looks at many at once.
     if (i % 32 == 0 && i + 32 <= end) {

@@ -2,6 +2,13 @@
 #include "engines/neighbourhood/neighbourhood.cl"
 #include "common/differences.cl"
 
+// A GPU would run out of registers for all sides at once.
+#if LANES > 1
+#define EACH_SIDE UNROLL
+#else
+#define EACH_SIDE _Pragma("nounroll")
+#endif
+
 // The second derivative along the gradient.
 INLINE Reals bend_at(Near near, Scales scale) {
   const Reals squares = gradient_squared(near, scale), inverse = squares > 0 ? 1 / squares : (Reals)0;
@@ -23,7 +30,7 @@ kernel GROUP void edge_strength(NEIGHBOURHOOD, Scales scale) {
   EACH_PIXEL(near) {
     const Reals own = bend_at(near, scale), size = own < 0 ? -own : own;
     Reals squares = 0, change = 0, crossing = 0;
-    _Pragma("nounroll") for (int i = 0; i < 2 * AXES; ++i) {
+    EACH_SIDE for (int i = 0; i < 2 * AXES; ++i) {
       const int axis = i / 2, side = i % 2 * 2 - 1;
       const Reals slope = central(near, axis, scale), other = bend_at(moved(near, side * UNIT(axis)), scale);
       const Reals other_size = other < 0 ? -other : other;

@@ -98,6 +98,15 @@ void require_mask_for(const std::string& caller, const ImageInfo& image, const s
   require_same_grid(caller, "the image", image.grid, "the mask", mask->grid());
 }
 
+std::vector<std::int64_t> count_bytes(const std::string& caller, const AnyImage& image,
+                                      const std::optional<AnyImage>& mask, const Call& call) {
+  std::vector<AnyImage> inputs{image};
+  if (mask) inputs.push_back(*mask);
+  std::vector<std::int64_t> counts = count_after(caller, inputs, {{0, 0}}, 0, 8, call).at(0);
+  counts.resize(256);
+  return counts;
+}
+
 std::vector<double> percentiles_of(const std::string& caller, const AnyImage& image,
                                    const std::vector<double>& percents, const std::optional<AnyImage>& mask,
                                    const Call& call) {

@@ -14,6 +14,10 @@ std::vector<double> percentiles_of(const std::string& caller, const AnyImage& im
                                    const std::vector<double>& percents, const std::optional<AnyImage>& mask,
                                    const Call& call);
 
+/// How many pixels of an 8-bit image have each of its type's values, from the least up, where the mask is not 0.
+std::vector<std::int64_t> count_bytes(const std::string& caller, const AnyImage& image,
+                                      const std::optional<AnyImage>& mask, const Call& call);
+
 /// Throws InvalidArgument unless there is no mask, or it and the image have one component and one grid.
 void require_mask_for(const std::string& caller, const ImageInfo& image, const std::optional<AnyImage>& mask);
 

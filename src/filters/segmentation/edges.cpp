@@ -46,6 +46,19 @@ Plan hysteresis_plan(const HysteresisOptions& options, const ImageInfo& input, s
   return hysteresis_plan_of("hysteresis_threshold", options, input, type);
 }
 
+Buffer objects_with_marks(const Masks& masks, const Buffer& open, const Buffer& marks, bool fully_connected) {
+  LabelLauncher& launcher = masks.launcher();
+  Step& step = launcher.step();
+  if (!launcher.for_cpu() || step.device().cores > 8)
+    return Forest(masks, open, fully_connected).with_at_least(1, marks);
+  Buffer filled = masks.allocate();
+  step.launch(launcher.kernel("filters/segmentation/follow_marks.cl", "follow_marks", {{"FULL", fully_connected}}),
+              {.size = {1}, .group = {1}}, overwrites(filled),
+              overwrites(step.scratch(masks.layout().bytes() + sizeof(cl_uint))), masks.layout(), updates(open),
+              updates(marks));
+  return filled;
+}
+
 // Edges that are all alike have no two classes, so it is at most half of the steepest.
 double otsu_of_edges(const AnyImage& slopes, const Call& call) {
   const double steepest = finite_extremes(slopes, {.queue = call.queue, .after = call.after}).second;
@@ -71,6 +84,7 @@ Plan canny_plan(const CannyOptions& options, const ImageInfo& input, std::option
   const Neighbourhood filter{.file = "filters/segmentation/canny.cl",
                              .kernel = "edge_strength",
                              .radius = {2, axes > 1 ? 2 : 0, axes > 2 ? 2 : 0},
+                             .unrolled = true,
                              .work = 8,
                              .arguments = [scale = inverse_spacing(input.grid, true)](Step&, PixelType real) {
                                return arguments(real_argument(real, scale));
@@ -100,9 +114,10 @@ Plan detail::marked_objects_plan(const std::string& name, const Grid& grid, bool
   const ImageInfo classes{grid, PixelType::uint8};
   const auto enqueue = [=](LabelLauncher& launcher) {
     const Masks masks(launcher);
-    const Forest forest(masks, masks.where_not(zero_of(classes.type)), fully_connected);
-    masks.draw(forest.with_at_least(1, masks.where_equal(pixel_argument("", 2, classes.type))),
-               pixel_argument("", default_mark(type), type), zero_of(type));
+    const Buffer open = masks.where_not(zero_of(classes.type));
+    const Buffer marks = masks.where_equal(pixel_argument("", 2, classes.type));
+    masks.draw(objects_with_marks(masks, open, marks, fully_connected), pixel_argument("", default_mark(type), type),
+               zero_of(type));
   };
   const auto passes = [=](const std::vector<AnyImage>& inputs, const Call& call) {
     const JoinedObjects objects({name, inputs[0].context(), call}, inputs[0], zero_of(classes.type), fully_connected);

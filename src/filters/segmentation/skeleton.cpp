@@ -43,7 +43,7 @@ class Thinning {
 
  private:
   Kernel kernel(std::string_view name) const {
-    return masks_.launcher().kernel("filters/segmentation/skeleton.cl", name);
+    return masks_.launcher().kernel("filters/segmentation/skeleton.cl", name, {{"PLANE", masks_.layout().depth == 1}});
   }
 
   void peel_along(int axis) const {
