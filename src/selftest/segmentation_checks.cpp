@@ -219,6 +219,18 @@ Comparison label_table_columns(const Trial& trial) {
   return found;
 }
 
+// Two plates of three layers, one of which is moved by two layers. All but their middle pixels are surface.
+Comparison surface_distances(const Trial& trial) {
+  const Grid grid({37, 3, 6}, {.spacing = {1, 1, 0.25}});
+  const auto plate = [&](int first) {
+    return trial.upload(Field(grid, [&](const Index& p) { return p[2] >= first && p[2] < first + 3 ? 7 : 0; }),
+                        PixelType::uint8);
+  };
+  const LabelComparison found = compare_labels(plate(0), plate(2));
+  return {{found.dice.at(0), found.hausdorff.at(0), found.hausdorff_95.at(0), found.mean_surface_distance.at(0)},
+          {1.0 / 3, 0.5, 0.5, 0.25}};
+}
+
 Comparison distances(const Trial& trial) {
   const Field u = specks(trial.grid({75, 69, 9}, {19, 35, 2}), 1);
   const std::vector<Index> offsets = neighbours(true);
@@ -255,6 +267,7 @@ Checks segmentation_checks() {
              {"labels/statistics", 1e-12, measured_labels},
              {"labels/percentiles", 0, label_medians},
              {"labels/columns", 1e-14, label_table_columns, Needs::doubles},
+             {"labels/compare", 1e-6, surface_distances},
              {"distance/signed", 2e-6, distances}};
   for (const Checks& more : {shape_checks(), contrast_checks()}) all.insert(all.end(), more.begin(), more.end());
   return all;

@@ -2,16 +2,20 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <mutex>
+#include <span>
 
 #include "binding/function.hpp"
 #include "clvox/filters/label_statistics.hpp"
 #include "clvox/filters/labels.hpp"
-#include "engines/pointwise/pointwise.hpp"
-#include "engines/reduction/percentiles.hpp"
-#include "engines/sampling/pixel_moves.hpp"
+#include "engines/labels/label_launcher.hpp"
+#include "engines/reduction/reduction.hpp"
 #include "filters/segmentation/family.hpp"
 #include "filters/segmentation/segmentation.hpp"
-#include "plan/graph.hpp"
+#include "geometry/grid_parts.hpp"
+#include "image/doubles.hpp"
+#include "plan/launches.hpp"
+#include "runtime/programs/library_kernels.hpp"
 
 namespace clvox {
 
@@ -21,14 +25,30 @@ namespace {
 
 constexpr const char* comparing = "compare_labels";
 
+constexpr const char* surfaces_file = "filters/segmentation/surface_distances.cl";
+
+using ImagePair = std::array<AnyImage, 2>;
+
 /// What is known of a label in the two images.
 struct LabelPair {
+  std::int64_t label{};
   std::array<std::int64_t, 2> sizes{};
-  std::int64_t shared{};
   std::optional<Region> box{};
+  std::int64_t shared{};
+  std::array<Statistics, 2> distances{};  ///< From each surface to the other.
+  std::array<double, 2> most_are_within{};
+
+  bool is_in_both() const { return sizes[0] > 0 && sizes[1] > 0; }
+
+  /// More pixels than either surface has, unless it is very rough.
+  std::int64_t likely_surface() const {
+    std::int64_t faces = 0;
+    for (const std::int64_t side : box->size) faces += side > 1 ? 3 * box->count() / side : 0;
+    return std::min(faces + 1, std::max(sizes[0], sizes[1]));
+  }
 };
 
-std::map<std::int64_t, LabelPair> pair_labels(const std::array<AnyImage, 2>& images, const Call& call) {
+std::vector<LabelPair> pair_labels(const ImagePair& images, const Call& call) {
   std::map<std::int64_t, LabelPair> pairs;
   for (std::size_t which = 0; which < images.size(); ++which) {
     for (const LabelRow& row : label_statistics(images.at(which), {}, call).rows) {
@@ -37,47 +57,177 @@ std::map<std::int64_t, LabelPair> pair_labels(const std::array<AnyImage, 2>& ima
         box = box.with(axis, row.first.at(axis) - images.at(which).grid().start(axis),
                        row.last.at(axis) - row.first.at(axis) + 1);
       LabelPair& pair = pairs[row.label];
+      pair.label = row.label;
       pair.sizes.at(which) = row.size;
       pair.box = bounding_box(box, pair.box.value_or(box));
     }
   }
-  const auto if_equal = [](const auto& in) {
-    return where(cast<std::int64_t>(in[0]) == cast<std::int64_t>(in[1]), in[0], cast(0, in[0].type()));
-  };
-  const Plan shared = pointwise_plan(comparing, {images[0].info(), images[1].info()}, images[0].type(), if_equal);
-  for (const LabelRow& row :
-       label_statistics(execute(shared, images[0].context(), {images[0], images[1]}, call), {}, call).rows)
-    pairs.at(row.label).shared = row.size;
-  return pairs;
+  std::vector<LabelPair> all;
+  all.reserve(pairs.size());
+  for (const auto& [label, pair] : pairs) all.push_back(pair);
+  return all;
 }
 
-// The label's pixels that have a face on another value or on the image's border, within a box around all of it.
-AnyImage surface_in(const Region& box, const AnyImage& labels, std::int64_t label, const Call& call) {
-  GridParts parts(labels.grid());
+Defines surface_defines(const ImagePair& images) { return {{"A_T", images[0].type()}, {"B_T", images[1].type()}}; }
+
+/// Within the label's box: its two surfaces, the pixels that both images have, and the distances to each surface.
+std::vector<Graph> surfaces_and_maps(const ImagePair& images, const LabelPair& pair, const Call& call) {
+  const Region box = *pair.box;
+  GridParts parts(images[0].grid());
   parts.size = box.size;
-  const Graph part(moves_plan(comparing, {.first = box.start}, labels.info(), parts.grid()), {labels});
-  const auto is_label = [value = pixel_value(comparing, label, labels.type())](const auto& in) {
-    return in[0] == value;
+  const ImageInfo marks{parts.grid(), PixelType::uint8};
+  const auto needs = [&](int, Region out) {
+    for (int axis = 0; axis < 3; ++axis) out.start.at(axis) += box.start.at(axis);
+    return grown(out, {1, 1, 1}, box);
   };
-  const Graph inside(pointwise_plan(comparing, {part.info()}, PixelType::uint8, is_label), {part});
-  return execute(Graph(outlines_plan(comparing, inside.info(), false, whole(labels.grid()).size), {inside}),
-                 labels.context(), call);
+  const auto enqueue = [&](Step& step) {
+    const std::vector<Piece>& in = step.inputs();
+    const std::vector<Piece>& out = step.outputs();
+    const Kernel kernel = LabelLauncher(step, 1).kernel(surfaces_file, "mark_surfaces", surface_defines(images));
+    launch_over(step, kernel, out[0], Access::overwrite, 1 << 21, updates(out[1]), updates(out[2]), reads(in[0]),
+                in[0].window(), reads(in[1]), in[1].window(), cl_long4{{box.start[0], box.start[1], box.start[2], 0}},
+                cl_long{pair.label});
+  };
+  const Context& context = images[0].context();
+  const std::vector<AnyImage> marked{{context, marks}, {context, marks}, {context, marks}};
+  execute_into({.name = comparing, .outputs = {marks, marks, marks}, .needs = needs, .enqueue = enqueue},
+               {images[0], images[1]}, marked, call);
+  const Plan map = distance_map_plan({}, marks, {});
+  return {marked[0], marked[1], marked[2], execute(map, context, {marked[0]}, call),
+          execute(map, context, {marked[1]}, call)};
 }
 
-/// The distances from the pixels of one surface to another.
-struct DirectedDistances {
-  DirectedDistances(const AnyImage& from, const AnyImage& to, const Call& call) {
-    const Graph map(distance_map_plan({}, to.info(), {}), {to});
-    const auto on_surface = [](const auto& in) { return where(in[1], maximum(in[0], 0), NAN); };
-    const Plan picked = pointwise_plan(comparing, {map.info(), from.info()}, PixelType::float32, on_surface);
-    const AnyImage distances = execute(Graph(picked, {map, from}), from.context(), call);
-    all = statistics(distances, call);
-    most_are_within = percentiles_of(comparing, distances, {95}, {}, call)[0];
+/// Distances between surfaces, as two images for label_statistics(). Those from the pair number n have the tags 2n + 1
+/// and 2n + 2, one for each direction.
+struct DistanceList {
+  static constexpr std::int64_t width = 256;
+
+  /// `entries` is for each direction.
+  DistanceList(const Context& context, std::int64_t entries, std::size_t pairs)
+      : room(round_up(entries, width)),
+        tags(context, {Grid({width, 2 * room / width}), PixelType::uint32}),
+        distances(context, {tags.grid(), PixelType::float32}),
+        counts(context.buffers().allocate((2 + pairs) * sizeof(cl_uint))) {
+    if (room >= 1 << 30) throw OutOfMemory("compare_labels: a label's surface may have at most 2^30 pixels");
   }
 
-  Statistics all;
-  double most_are_within{};
+  /// The step's inputs are those of surfaces_and_maps(). The pixels that the images share go to `counts[2 + place]`.
+  void append(Step& step, const Defines& defines, std::size_t number, std::size_t place) {
+    LabelLauncher launcher(step, 3);
+    if (is_new) {
+      const Kernel clear = launcher.kernel(surfaces_file, "clear_words", defines);
+      launcher.launch(clear, 2 * room, {tags.buffer()});
+      std::ranges::fill(counts.overwrite<cl_uint>(), 0);
+    }
+    Arguments inputs;
+    for (const Piece& piece : step.inputs()) inputs.push_back(Argument::memory(piece.buffer(), Access::read));
+    const std::int64_t pixels = launcher.region().count();
+    launcher.launch(launcher.kernel(surfaces_file, "list_distances", defines), divide_up(pixels, 32), {}, updates(tags),
+                    updates(distances), updates(counts), static_cast<cl_uint>(room),
+                    static_cast<cl_uint>(2 * number + 1), static_cast<cl_uint>(2 + place), inputs,
+                    static_cast<cl_uint>(pixels));
+    is_new = false;  // Only now, since a launch may have found too little memory.
+  }
+
+  void summarise(std::span<LabelPair* const> pairs, const Call& call) const {
+    const LabelTable table = label_statistics(tags, {.intensity = distances, .percentiles = {95}}, call);
+    for (std::size_t i = 0; i < table.rows.size(); ++i) {
+      const auto tag = static_cast<std::size_t>(table.rows[i].label - 1);
+      pairs[tag / 2]->distances.at(tag % 2) = table.rows[i].intensity;
+      pairs[tag / 2]->most_are_within.at(tag % 2) = table.more[0].values[i];
+    }
+  }
+
+  std::int64_t room;
+  AnyImage tags;
+  AnyImage distances;
+  Buffer counts;
+  bool is_new{true};
 };
+
+/// The entries for boxes that are measured in tiles, which wait on the host.
+class TiledDistances {
+ public:
+  void append(Step& step, const Defines& defines, std::size_t number, LabelPair& pair) {
+    DistanceList part(step.context(), step.inputs()[0].region().count(), 1);
+    part.append(step, defines, number, 0);
+    const auto counts = part.counts.read<cl_uint>();
+    const auto tags = part.tags.buffer().read<cl_uint>();
+    const auto distances = part.distances.buffer().read<float>();
+    const std::scoped_lock lock(mutex_);
+    pair.shared += counts[2];
+    for (std::size_t i = 0; i < tags.size(); ++i) {
+      if (tags[i] != 0) entries_.emplace_back(tags[i], distances[i]);
+    }
+  }
+
+  void summarise(const Context& context, std::span<LabelPair* const> pairs, const Call& call) {
+    if (entries_.empty()) return;
+    const DistanceList all(context, divide_up(std::ssize(entries_), 2), 0);
+    entries_.resize(2 * all.room);
+    std::ranges::transform(entries_, all.tags.buffer().overwrite<cl_uint>().begin(), &Entry::first);
+    std::ranges::transform(entries_, all.distances.buffer().overwrite<float>().begin(), &Entry::second);
+    all.summarise(pairs, call);
+  }
+
+ private:
+  using Entry = std::pair<cl_uint, float>;
+
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+};
+
+/// Measures several labels with no wait between them, and again if their distances did not fit the `room`.
+/// `report` is told each one's number, and the work of the one before.
+void measure_pairs(const ImagePair& images, std::span<LabelPair* const> pairs, std::int64_t room, const Call& call,
+                   const std::function<void(std::size_t, const EventList&)>& report) {
+  const Context& context = images[0].context();
+  const Defines defines = surface_defines(images);
+  DistanceList list(context, room, pairs.size());
+  TiledDistances tiled;
+  for (std::size_t number = 0; number < pairs.size(); ++number) {
+    LabelPair& pair = *pairs[number];
+    pair.shared = 0;
+    const auto visit = [&](Step& step) {
+      const bool is_whole = step.inputs()[0].region().count() == pair.box->count() && step.context() == context;
+      is_whole ? list.append(step, defines, number, number) : tiled.append(step, defines, number, pair);
+    };
+    const auto scratch = [](const Region& region) { return label_scratch(region, 16 * (region.count() + 512)); };
+    const EventList before = list.counts.ready();
+    run_reduction({comparing, scratch, visit}, context, surfaces_and_maps(images, pair, call), call);
+    report(number, before);
+  }
+  if (!list.is_new) {
+    const auto counts = list.counts.read<cl_uint>();
+    if (const std::int64_t longer = std::max(counts[0], counts[1]); longer > list.room)
+      return measure_pairs(images, pairs, longer, call, report);
+    for (std::size_t number = 0; number < pairs.size(); ++number) pairs[number]->shared += counts[2 + number];
+    list.summarise(pairs, call);
+  }
+  tiled.summarise(context, pairs, call);
+}
+
+void measure_all_pairs(const ImagePair& images, std::vector<LabelPair>& all, const Call& call, const Call& waiting) {
+  std::vector<LabelPair*> pairs;
+  for (LabelPair& pair : all) {
+    if (pair.is_in_both()) pairs.push_back(&pair);
+  }
+  const auto most_room = static_cast<std::int64_t>(images[0].context().buffers().stats().budget / 256);
+  const std::int64_t usual_room = std::min(std::max<std::int64_t>(images[0].grid().count() / 16, 1 << 16), most_room);
+  double done = 0;
+  for (std::size_t first = 0, end = 0; first < pairs.size(); first = end) {
+    std::int64_t room = 0;
+    while (end < pairs.size() && room < usual_room) room += pairs[end++]->likely_surface();
+    const auto report = [&](std::size_t number, const EventList& before) {
+      if (!call.progress) return;
+      before.wait();
+      done = std::max(done, static_cast<double>(first + number) / static_cast<double>(pairs.size()));
+      if (!call.progress(done)) throw Cancelled("cancelled by the progress callback");
+    };
+    measure_pairs(images, std::span(pairs).subspan(first, end - first), std::min(room, 2 * most_room), waiting, report);
+  }
+  if (call.progress) call.progress(1);
+}
 
 ResultValues comparison_results(const AnyImage& labels, const AnyImage& reference, const Call& call) {
   const LabelComparison found = compare_labels(labels, reference, call);
@@ -101,27 +251,20 @@ std::string comparison_csv(const ResultValues& results) {
 LabelComparison compare_labels(const AnyImage& labels, const AnyImage& reference, const Call& call) {
   require_same_grid(comparing, "the image of labels", labels.grid(), "the reference", reference.grid());
   const Call waiting{.queue = call.queue, .after = call.after, .notify = call.notify};
-  const auto pairs = pair_labels({labels, reference}, waiting);
+  const ImagePair images{computable_within(comparing, 0, labels, waiting),
+                         computable_within(comparing, 0, reference, waiting)};
+  std::vector<LabelPair> pairs = pair_labels(images, waiting);
+  measure_all_pairs(images, pairs, call, waiting);
   LabelComparison table;
-  for (const auto& [label, pair] : pairs) {
-    table.label.push_back(label);
+  for (const LabelPair& pair : pairs) {
+    const auto& [there, back] = pair.distances;
+    const auto if_in_both = [&](double distance) { return pair.is_in_both() ? distance : HUGE_VAL; };
+    const auto surfaces = static_cast<double>(std::max<std::int64_t>(there.count + back.count, 1));
+    table.label.push_back(pair.label);
     table.dice.push_back(2 * static_cast<double>(pair.shared) / static_cast<double>(pair.sizes[0] + pair.sizes[1]));
-    std::array<double, 3> distances{HUGE_VAL, HUGE_VAL, HUGE_VAL};
-    if (table.dice.back() == 1) {
-      distances = {};
-    } else if (pair.sizes[0] > 0 && pair.sizes[1] > 0) {
-      const AnyImage one = surface_in(*pair.box, labels, label, waiting);
-      const AnyImage other = surface_in(*pair.box, reference, label, waiting);
-      const DirectedDistances there(one, other, waiting);
-      const DirectedDistances back(other, one, waiting);
-      distances = {std::max(there.all.maximum, back.all.maximum), std::max(there.most_are_within, back.most_are_within),
-                   (there.all.sum + back.all.sum) / static_cast<double>(there.all.count + back.all.count)};
-    }
-    table.hausdorff.push_back(distances[0]);
-    table.hausdorff_95.push_back(distances[1]);
-    table.mean_surface_distance.push_back(distances[2]);
-    const double done = static_cast<double>(table.label.size()) / static_cast<double>(pairs.size());
-    if (call.progress && !call.progress(done) && done < 1) throw Cancelled("cancelled by the progress callback");
+    table.hausdorff.push_back(if_in_both(std::max(there.maximum, back.maximum)));
+    table.hausdorff_95.push_back(if_in_both(std::ranges::max(pair.most_are_within)));
+    table.mean_surface_distance.push_back(if_in_both((there.sum + back.sum) / surfaces));
   }
   return table;
 }

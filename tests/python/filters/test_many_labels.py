@@ -86,9 +86,19 @@ def test_label_voting():
         clvox.label_voting([image_of(voters[0])] * 33)
 
 
+def test_compare_labels_is_the_same_in_tiles():
+    z, y, x = np.ogrid[-40:40, -50:50, -55:55]
+    balls = [((x - shift) ** 2 + y**2 + z**2 < 38**2).astype(np.uint8) for shift in (0, 4)]
+    small = clvox.Context(memory_budget=3 << 20)
+    split = clvox.compare_labels(*(clvox.Image(ball, context=small) for ball in balls))
+    np.testing.assert_allclose(split, clvox.compare_labels(*balls), 1e-6)
+    assert split.hausdorff == 4
+
+
 @planes_and_volumes
-def test_compare_labels(shape):
-    labels = patches(shape, 3)
+@pytest.mark.parametrize("rough", [False, True])
+def test_compare_labels(shape, rough):
+    labels = np.random.default_rng(0).integers(0, 2, shape, np.uint8) if rough else patches(shape, 3)
     reference = np.roll(labels, 2, -1) * (labels != 5)
     labels[3, 4], reference[3, 9], reference[0, 0], labels[5, 5], reference[5, 5] = 11, 11, 12, 13, 13
     table = clvox.compare_labels(spaced(labels), spaced(reference))
