@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <itkANTSNeighborhoodCorrelationImageToImageMetricv4.h>
 #include <itkAffineTransform.h>
+#include <itkBSplineTransform.h>
 #include <itkBSplineTransformInitializer.h>
 #include <itkCorrelationImageToImageMetricv4.h>
 #include <itkEuler3DTransform.h>
