@@ -46,7 +46,7 @@ Checks all_checks() {
   Checks all;
   for (const auto family : {runtime_checks, expression_checks, linear_checks, stencil_checks, window_checks,
                             geometry_checks, registration_checks, segmentation_checks, bias_checks, fdk_checks,
-                            projector_checks, preprocessing_checks, itk_checks, similarity_checks}) {
+                            projector_checks, preprocessing_checks, itk_checks, exact_checks}) {
     for (Check& check : family()) all.push_back(std::move(check));
   }
   return all;

@@ -74,7 +74,7 @@ Checks fdk_checks();
 Checks projector_checks();
 Checks preprocessing_checks();
 Checks itk_checks();
-Checks similarity_checks();
+Checks exact_checks();
 
 Checks all_checks();
 

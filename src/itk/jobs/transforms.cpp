@@ -6,6 +6,7 @@
 #include "clvox/itk/detail/boundary.hpp"
 #include "clvox/itk/detail/translations.hpp"
 #include "itk/jobs/exact.hpp"
+#include "itk/registration/spaces.hpp"
 
 namespace clvox_itk::detail {
 namespace {
@@ -81,6 +82,15 @@ std::optional<Transform> transform_of(const clvox::Context& context, const itk::
 
 }  // namespace
 
+Transform clvox_transform(const clvox::Context& context, const itk::Object* transform) {
+  auto found = transform_of<double, 3>(context, transform);
+  if (!found) found = transform_of<double, 2>(context, transform);
+  if (!found) found = transform_of<float, 3>(context, transform);
+  if (!found) found = transform_of<float, 2>(context, transform);
+  require(found.has_value(), "its transform is not linear, a cubic B-spline, a displacement field or a chain of those");
+  return *found;
+}
+
 void describe_resample(Job& job, const char* interpolation, double default_value, const itk::Object* transform,
                        Mapping mapping) {
   Job::State& state = job.state();
@@ -95,13 +105,7 @@ void describe_resample(Job& job, const char* interpolation, double default_value
       .set("antialias", false)
       .set("require_overlap", false)
       .set("default_value", default_value);
-  const clvox::Context context = state.queue().context();
-  auto found = transform_of<double, 3>(context, transform);
-  if (!found) found = transform_of<double, 2>(context, transform);
-  if (!found) found = transform_of<float, 3>(context, transform);
-  if (!found) found = transform_of<float, 2>(context, transform);
-  require(found.has_value(), "its transform is not linear, a cubic B-spline, a displacement field or a chain of those");
-  *std::get<Transform*>(state.option("transform").value) = *found;
+  *std::get<Transform*>(state.option("transform").value) = clvox_transform(state.queue().context(), transform);
   *std::get<std::optional<clvox::Grid>*>(state.option("like").value) = state.outputs.at(0).info.grid;
   state.borrows = !mapping;  // A displacement field stays in ITK's memory.
   if (can_follow && state.follows_itk(decides))

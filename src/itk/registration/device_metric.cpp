@@ -24,10 +24,6 @@ constexpr double expected_evaluations = 20;
 constexpr double fixed_value_time = 60e-9;
 constexpr double moving_pixel_time = 5e-9;
 
-bool is_same_space(const similarity::Space& a, const similarity::Space& b) {
-  return a.region == b.region && a.origin == b.origin && a.to_index == b.to_index;
-}
-
 }  // namespace
 
 class CLVOX_HIDDEN DeviceMetric::State {
@@ -44,7 +40,8 @@ class CLVOX_HIDDEN DeviceMetric::State {
       require(settings.refusal == nullptr, settings.refusal);
       require(settings.moving_transform != nullptr && settings.fixed_transform != nullptr, "it lacks a transform");
       const MovingTransform transform = moving_transform_of(*settings.moving_transform);
-      if (is_override && !queue && !always_on_device()) advice = advice_for(settings, transform, with_derivative);
+      if (is_override && !queue) advice = advice_for(settings, transform, with_derivative);
+      if (always_on_device()) advice.against = nullptr;
       ++evaluations_;
       if (advice.against == nullptr) return on_device(settings, transform, with_derivative, advice);
       reason = advice.against;
@@ -89,10 +86,10 @@ class CLVOX_HIDDEN DeviceMetric::State {
 
   /// It is that for one evaluation, but the verdict is on all that are expected, with the copies that they need.
   Advice advice_for(const Settings& settings, const MovingTransform& transform, bool with_derivative) const {
-    const Placement domain = placement_of(*settings.virtual_image);
+    const exact::Space domain = buffered_space(*settings.virtual_image);
     const auto samples = static_cast<double>(settings.samples);
     Run run{.type = &typeid(metric_), .name = "ImageToImageMetricv4", .axes = domain.axes, .threads = settings.threads};
-    run.pixels = settings.kind == Kind::local_correlation ? static_cast<double>(domain.space.region.count()) : samples;
+    run.pixels = settings.kind == Kind::local_correlation ? static_cast<double>(domain.region.count()) : samples;
     // Each number of taps has a history of its own, so there are few.
     run.effort.taps =
         std::exp2(std::floor(std::log2(taps_of(settings, transform, with_derivative) * samples / run.pixels)));
@@ -123,51 +120,47 @@ class CLVOX_HIDDEN DeviceMetric::State {
     add_fingerprint(*settings.fixed_transform, all);
     if (const auto& spline = transform.spline) {
       all.insert(all.end(), spline->region.size.begin(), spline->region.size.end());
-      for (const Vector& row : {spline->origin, spline->to_index[0], spline->to_index[1], spline->to_index[2]})
+      for (const Vector& row : {spline->to_point.offset, spline->to_index[0], spline->to_index[1], spline->to_index[2]})
         all.insert(all.end(), row.begin(), row.end());
     }
     return all;
   }
 
-  static similarity::MovingImage moving_image_of(const Settings& settings) {
+  static exact::MovingImage moving_image_of(const Settings& settings) {
     const itk::DataObject& image = *settings.moving.image;
-    const Placement placement = placement_of(image);
-    similarity::MovingImage moving{.space = placement.space,
-                                   .spacing = placement.spacing,
-                                   .pixels = settings.moving.data(image),
-                                   .axes = placement.axes};
+    exact::MovingImage moving{.space = buffered_space(image), .pixels = settings.moving.data(image)};
     require(moving.pixels != nullptr && moving.space.region.count() > 0, "its moving image has no pixels");
     if (const itk::DataObject* gradients = settings.gradients.image) {
       moving.gradients = static_cast<const double*>(settings.gradients.data(*gradients));
       require(moving.gradients != nullptr && settings.gradients.type == clvox::PixelType::float64 &&
-                  is_same_space(placement_of(*gradients).space, moving.space),
+                  buffered_space(*gradients).is_like(moving.space),
               "its gradient image is not on the moving image's grid");
     }
     if (settings.moving_mask != nullptr) moving.mask = mask_of(*settings.moving_mask);
     return moving;
   }
 
-  std::shared_ptr<similarity::Comparer> new_comparer(const clvox::Queue& on, const Settings& settings,
-                                                     const MovingTransform& transform) const {
+  std::shared_ptr<exact::Comparer> new_comparer(const clvox::Queue& on, const Settings& settings,
+                                                const MovingTransform& transform) const {
     require(on.context().device().has_doubles, "the device has no doubles");
     const auto [bin_size, bin_shift, least, most] = settings.binning;
-    const similarity::Measure measure{.kind = static_cast<similarity::Kind>(settings.kind),
-                                      .pixel = *settings.moving.type,
-                                      .real = transform.real,
-                                      .radius = settings.radius,
-                                      .bins = static_cast<int>(std::min(settings.bins, 1e9)),
-                                      .bin_size = bin_size,
-                                      .bin_shift = bin_shift,
-                                      .least = least,
-                                      .most = most};
-    const similarity::MovingImage moving = moving_image_of(settings);
-    const SampleSource source{.domain = placement_of(*settings.virtual_image),
+    const exact::Measure measure{.kind = static_cast<exact::Kind>(settings.kind),
+                                 .pixel = *settings.moving.type,
+                                 .real = transform.real,
+                                 .radius = settings.radius,
+                                 .bins = static_cast<int>(std::min(settings.bins, 1e9)),
+                                 .bin_size = bin_size,
+                                 .bin_shift = bin_shift,
+                                 .least = least,
+                                 .most = most};
+    const exact::MovingImage moving = moving_image_of(settings);
+    const SampleSource source{.domain = buffered_space(*settings.virtual_image),
                               .points = settings.points,
                               .count = settings.samples,
                               .in_windows = settings.kind == Kind::local_correlation,
                               .fixed_value = [this](const double* point) { return owner_.GetFixedValue(point); },
                               .threads = settings.threads};
-    return std::make_shared<similarity::Comparer>(on, measure, samples_of(source, transform), moving);
+    return std::make_shared<exact::Comparer>(on, measure, samples_of(source, transform), moving);
   }
 
   clvox::Queue find_queue() const {
@@ -189,7 +182,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
         row.transfer_seconds = watch.seconds();
       }
       require(comparer_ != nullptr, refusal_.c_str());
-      similarity::Evaluation found = comparer_->evaluate(transform.motion, with_derivative);
+      exact::Evaluation found = comparer_->evaluate(transform.motion, with_derivative);
       Numbers derivative = with_derivative ? transform.derivative(found) : Numbers();
       row.seconds = watch.seconds();
       note_device_run(advice, row.seconds - row.transfer_seconds);
@@ -233,7 +226,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
   std::int64_t evaluations_{};  ///< Since it was initialised.
   bool was_in_loop_{};          ///< Before that.
   Numbers fingerprint_;
-  std::shared_ptr<similarity::Comparer> comparer_;
+  std::shared_ptr<exact::Comparer> comparer_;
   std::string refusal_;  ///< Why there is no comparer for this fingerprint.
 };
 

@@ -12,33 +12,6 @@ namespace {
 template <class Real, unsigned Axes>
 using AnyTransform = itk::Transform<Real, Axes, Axes>;
 
-template <unsigned Axes, class Matrix, class Offset>
-AffineMap map_from(const Matrix& matrix, const Offset& offset) {
-  AffineMap map;
-  for (unsigned i = 0; i < Axes; ++i) {
-    for (unsigned j = 0; j < Axes; ++j) map.matrix.at(i).at(j) = matrix(i, j);
-    map.offset.at(i) = offset[i];
-  }
-  return map;
-}
-
-/// An image shows its two matrices only to a subclass.
-template <unsigned Axes>
-struct Matrices : itk::ImageBase<Axes> {
-  static Placement of(const itk::ImageBase<Axes>& image) {
-    const AffineMap to_index = map_from<Axes>(image.*&Matrices::m_PhysicalPointToIndex, image.GetOrigin());
-    Placement made{Axes,
-                   {.origin = to_index.offset, .to_index = to_index.matrix},
-                   map_from<Axes>(image.*&Matrices::m_IndexToPhysicalPoint, image.GetOrigin())};
-    for (unsigned axis = 0; axis < Axes; ++axis) {
-      made.space.region.start.at(axis) = image.GetBufferedRegion().GetIndex(axis);
-      made.space.region.size.at(axis) = static_cast<std::int64_t>(image.GetBufferedRegion().GetSize(axis));
-      made.spacing.at(axis) = image.GetSpacing()[axis];
-    }
-    return made;
-  }
-};
-
 template <class Mask>
 bool is_inside_value(const Mask& mask, unsigned char value) {
   if constexpr (requires { mask.GetUseMaskValue(); }) {
@@ -48,12 +21,12 @@ bool is_inside_value(const Mask& mask, unsigned char value) {
 }
 
 template <unsigned Axes>
-similarity::Mask image_mask(const itk::Object& object) {
+exact::Mask image_mask(const itk::Object& object) {
   const auto& mask = static_cast<const itk::ImageMaskSpatialObject<Axes>&>(object);
   const auto* const image = mask.GetImage();
   require(image != nullptr && image->GetBufferPointer() != nullptr, "its moving mask has no pixels");
   const auto* const inverse = mask.GetObjectToWorldTransformInverse();
-  similarity::Mask made{map_from<Axes>(inverse->GetMatrix(), inverse->GetOffset()), placement_of(*image).space};
+  exact::Mask made{map_from<Axes>(inverse->GetMatrix(), inverse->GetOffset()), buffered_space(*image)};
   made.inside.resize(made.space.region.count());
   std::transform(image->GetBufferPointer(), image->GetBufferPointer() + made.inside.size(), made.inside.begin(),
                  [&](unsigned char value) { return is_inside_value(mask, value) ? 1 : 0; });
@@ -102,7 +75,7 @@ AffineMap linear_map(const AnyTransform<Real, Axes>& transform) {
 // The Jacobian of a linear transform is itself linear in the point. So ITK's, at a few points, serves every class and
 // every composite, whatever their parameters mean.
 template <class Real, unsigned Axes>
-Numbers linear_derivative(const AnyTransform<Real, Axes>& transform, const similarity::Evaluation& found) {
+Numbers linear_derivative(const AnyTransform<Real, Axes>& transform, const exact::Evaluation& found) {
   constexpr Real reach = 1024;
   Numbers derivative(transform.GetNumberOfParameters());
   Vector at_origin = found.force;
@@ -119,7 +92,7 @@ Numbers linear_derivative(const AnyTransform<Real, Axes>& transform, const simil
   return derivative;
 }
 
-Numbers spline_derivative(const AffineMap& after, std::size_t axes, const similarity::Evaluation& found) {
+Numbers spline_derivative(const AffineMap& after, std::size_t axes, const exact::Evaluation& found) {
   Numbers derivative;
   derivative.reserve(axes * found.by_control.size());
   for (std::size_t axis = 0; axis < axes; ++axis) {
@@ -132,7 +105,7 @@ Numbers spline_derivative(const AffineMap& after, std::size_t axes, const simila
 template <class Real, unsigned Axes>
 void add_spline(const itk::BSplineTransform<Real, Axes, 3>& spline, MovingTransform& made) {
   const auto components = spline.GetCoefficientImages();
-  made.spline = placement_of(*components[0]).space;
+  made.spline = buffered_space(*components[0]);
   const clvox::detail::Region& lattice = made.spline->region;
   require(lattice.count() < (1 << 28), "its B-spline has too many control points");
   made.motion.controls.resize(lattice.count());
@@ -160,19 +133,19 @@ MovingTransform described(const AnyTransform<Real, Axes>& transform) {
       all = made.motion.maps.emplace_back(linear_map(*leaf)) * all;
     }
   }
-  made.derivative = [&transform, all, is_spline = made.spline.has_value()](const similarity::Evaluation& found) {
+  made.derivative = [&transform, all, is_spline = made.spline.has_value()](const exact::Evaluation& found) {
     return is_spline ? spline_derivative(all, Axes, found) : linear_derivative(transform, found);
   };
   return made;
 }
 
 template <class Real>
-int cell_in_reals(const similarity::Space& spline, Vector point) {
+int cell_in_reals(const exact::Space& spline, Vector point) {
   for (double& coordinate : point) coordinate = static_cast<Real>(coordinate);
-  const Vector from_origin = clvox::detail::difference(point, spline.origin);
+  const Vector index = spline.index_of(point);
   clvox::detail::Index cell{};
   for (std::size_t axis = 0; axis < 3 && spline.region.size.at(axis) > 1; ++axis) {
-    const auto place = static_cast<Real>(clvox::detail::dot(spline.to_index.at(axis), from_origin));
+    const auto place = static_cast<Real>(index.at(axis));
     const std::int64_t last = spline.region.size.at(axis) - 2;
     const auto end = static_cast<Real>(last);
     // ITK gives the upper edge a few roundings of room, and the lower none.
@@ -184,12 +157,7 @@ int cell_in_reals(const similarity::Space& spline, Vector point) {
 
 }  // namespace
 
-Placement placement_of(const itk::DataObject& image) {
-  if (const auto* plane = dynamic_cast<const itk::ImageBase<2>*>(&image)) return Matrices<2>::of(*plane);
-  return Matrices<3>::of(dynamic_cast<const itk::ImageBase<3>&>(image));
-}
-
-similarity::Mask mask_of(const itk::Object& spatial_object) {
+exact::Mask mask_of(const itk::Object& spatial_object) {
   if (is_exactly<itk::ImageMaskSpatialObject<2>>(&spatial_object)) return image_mask<2>(spatial_object);
   require(is_exactly<itk::ImageMaskSpatialObject<3>>(&spatial_object), "its moving mask is no image of bytes");
   return image_mask<3>(spatial_object);
@@ -201,7 +169,7 @@ MovingTransform moving_transform_of(const itk::Object& transform) {
   return made;
 }
 
-int spline_cell(const similarity::Space& spline, clvox::PixelType real, const Vector& point) {
+int spline_cell(const exact::Space& spline, clvox::PixelType real, const Vector& point) {
   return real == clvox::PixelType::float32 ? cell_in_reals<float>(spline, point) : cell_in_reals<double>(spline, point);
 }
 

@@ -10,18 +10,8 @@ namespace clvox_itk::detail {
 namespace {
 
 using clvox::detail::Index;
-using clvox::detail::Region;
 
 constexpr std::int64_t points_per_task = 512;
-
-/// The terms are added in ITK's order.
-Vector point_at_index(const AffineMap& to_point, const Index& index) {
-  Vector point = to_point.offset;
-  for (std::size_t i = 0; i < 3; ++i) {
-    for (std::size_t j = 0; j < 3; ++j) point[i] += to_point.matrix[i][j] * static_cast<double>(index[j]);
-  }
-  return point;
-}
 
 std::vector<std::array<float, 3>> points_of(const SampleSource& source) {
   std::vector<std::array<float, 3>> points(source.count);
@@ -31,19 +21,17 @@ std::vector<std::array<float, 3>> points_of(const SampleSource& source) {
 }
 
 std::vector<float> window_weights(const SampleSource& source) {
-  const similarity::Space& space = source.domain.space;
+  const exact::Space& space = source.domain;
   std::vector<float> weights(space.region.count(), source.points != nullptr ? 0.0F : 1.0F);
   if (source.points == nullptr) return weights;
   for (const auto& [x, y, z] : points_of(source)) {
-    const Vector from_origin = clvox::detail::difference({x, y, z}, space.origin);
     Index pixel{};
-    for (std::size_t axis = 0; axis < 3; ++axis)
-      pixel.at(axis) =
-          itk::Math::RoundHalfIntegerUp<std::int64_t>(clvox::detail::dot(space.to_index.at(axis), from_origin));
+    std::ranges::transform(space.index_of({x, y, z}), pixel.begin(),
+                           itk::Math::RoundHalfIntegerUp<std::int64_t, double>);
     if (space.region.contains({pixel})) {
       ++weights[space.region.offset(pixel)];
     } else {
-      require(std::isnan(source.fixed_value(point_at_index(source.domain.to_point, pixel).data())),
+      require(std::isnan(source.fixed_value(space.point_of(pixel).data())),
               "a point is inside the fixed image and outside the virtual domain");
     }
   }
@@ -52,16 +40,12 @@ std::vector<float> window_weights(const SampleSource& source) {
 
 }  // namespace
 
-similarity::Samples samples_of(const SampleSource& source, const MovingTransform& transform) {
-  const Region& grid = source.domain.space.region;
-  similarity::Samples samples{.grid = grid, .spline = transform.spline};
+exact::Samples samples_of(const SampleSource& source, const MovingTransform& transform) {
+  const Region& grid = source.domain.region;
+  exact::Samples samples{.grid = source.domain, .spline = transform.spline};
   if (source.in_windows) samples.weights = window_weights(source);
   const bool on_grid = source.points == nullptr || source.in_windows;
-  if (on_grid) {
-    samples.to_point = source.domain.to_point;
-  } else {
-    samples.points = points_of(source);
-  }
+  if (!on_grid) samples.points = points_of(source);
   const std::int64_t count = on_grid ? grid.count() : std::ssize(samples.points);
   require(count > 0, "its virtual domain is empty");
   samples.values.resize(count);
@@ -72,7 +56,7 @@ similarity::Samples samples_of(const SampleSource& source, const MovingTransform
     const auto task = static_cast<std::int64_t>(number);
     Index pixel{grid.start[0], grid.start[1] + task % grid.size[1], grid.start[2] + task / grid.size[1]};
     for (std::int64_t i = task * each; i < std::min(count, (task + 1) * each); ++i, ++pixel[0]) {
-      const Vector point = on_grid ? point_at_index(samples.to_point, pixel)
+      const Vector point = on_grid ? source.domain.point_of(pixel)
                                    : Vector{samples.points[i][0], samples.points[i][1], samples.points[i][2]};
       samples.values[i] = source.fixed_value(point.data());
       if (transform.spline) samples.cells[i] = spline_cell(*transform.spline, transform.real, point);

@@ -8,7 +8,7 @@
 namespace clvox_itk::detail {
 
 struct SampleSource {
-  Placement domain{};
+  exact::Space domain{};
   const float* points{};  ///< Null: every pixel of the domain is a sample.
   std::size_t count{};
   bool in_windows{};  ///< Each sample is the window around the nearest pixel of the domain.
@@ -17,6 +17,6 @@ struct SampleSource {
   int threads{1};
 };
 
-similarity::Samples samples_of(const SampleSource& source, const MovingTransform& transform);
+exact::Samples samples_of(const SampleSource& source, const MovingTransform& transform);
 
 }  // namespace clvox_itk::detail

@@ -244,8 +244,8 @@ TEST_CASE("what a metric's kernels lack is left to ITK") {
       .check("another interpolator", false);
   Metrics<Squares>().with([](auto& metric) { metric.UseFloatingPointCorrectionOn(); }).check("rounded terms", false);
   Metrics<Squares> pair;
-  pair.after(spline_over<double>(*pair.fixed)).after(itk::Euler3DTransform<double>::New());
-  pair.check("a spline that is not applied first", false);
+  pair.after(spline_over<double>(*pair.fixed)).chain->SetAllTransformsToOptimizeOn();
+  pair.check("a spline that is optimised with another transform", false);
 
   for (const bool in_fixed : {true, false}) {
     Metrics<Squares> spoilt;
@@ -265,11 +265,13 @@ TEST_CASE("an unchanged registration ends where ITK's does") {
   const Session session;
   const auto registered = [] {
     const auto metric = Mattes::Superclass::New();
+    metric->SetNumberOfHistogramBins(12);
     const auto scales = itk::RegistrationParameterScalesFromPhysicalShift<Mattes::Superclass>::New();
     scales->SetMetric(metric);
     const auto optimizer = itk::RegularStepGradientDescentOptimizerv4<double>::New();
     optimizer->SetScalesEstimator(scales);
     optimizer->SetNumberOfIterations(6);
+    optimizer->SetLearningRate(0.1);
     using Method = itk::ImageRegistrationMethodv4<Volume, Volume, itk::Euler3DTransform<double>>;
     const auto method = Method::New();
     method->SetFixedImage(scene<Volume>(1));
@@ -291,7 +293,10 @@ TEST_CASE("an unchanged registration ends where ITK's does") {
   CHECK(relative_difference(found, expected) < 1e-4);
 
   clvox_itk::set_always_on_device(false);
-  CHECK_FALSE(registered().second);  // It is too small to pay.
+  Metrics<Squares> once;
+  once.stock->GetValue();
+  const auto* cheap = dynamic_cast<const clvox_itk::DeviceMetric*>(once.stock.GetPointer());
+  CHECK((cheap != nullptr && !cheap->RanOnDevice()));
 }
 
 }  // namespace clvox::test

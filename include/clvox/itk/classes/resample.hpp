@@ -11,6 +11,7 @@
 #include "clvox/itk/detail/boundary.hpp"
 #include "clvox/itk/detail/filter.hpp"
 #include "clvox/itk/detail/translations.hpp"
+#include "clvox/itk/registration/interpolators.hpp"
 
 namespace clvox_itk {
 
@@ -30,29 +31,30 @@ const char* interpolation_of(const itk::InterpolateImageFunction<Image, Real>* i
     cubic = is_cubic<itk::BSplineInterpolateImageFunction<Image, Real, double>>(interpolator) ||
             is_cubic<itk::BSplineInterpolateImageFunction<Image, Real, float>>(interpolator);
   }
-  require(cubic, "its interpolator is none of nearest, linear and the cubic B-spline");
+  require(cubic,
+          "its interpolator is none of nearest, linear, the cubic B-spline, the windowed sinc and that for labels");
   return "cubic";
 }
 
-/// Where ITK samples the input for an index of the output. It is unset unless ITK computes that in double, and steps
-/// along the rows between two such places.
-template <class In, class Out, class Transform, class Real>
-Mapping linear_mapping(const In* input, const Out* output, const Transform* transform,
-                       const itk::InterpolateImageFunction<In, Real>* /*interpolator*/) {
-  if constexpr (std::is_same_v<Real, double> && std::is_same_v<typename Transform::ScalarType, double>) {
-    if (transform != nullptr && transform->GetTransformCategory() == Transform::TransformCategoryEnum::Linear) {
-      return [=](const std::int64_t* pixel, double* place) {
-        typename Out::IndexType index;
-        std::copy_n(pixel, Out::ImageDimension, index.begin());
-        typename Out::PointType point;
-        output->TransformIndexToPhysicalPoint(index, point);
-        const auto found =
-            input->template TransformPhysicalPointToContinuousIndex<double>(transform->TransformPoint(point));
-        std::copy(found.begin(), found.end(), place);
-      };
-    }
-  }
-  return {};
+/// Where ITK samples the input for an index of the output.
+template <class In, class Out, class Transform>
+Mapping mapping_of(const In* input, const Out* output, const Transform* transform) {
+  return [=](const std::int64_t* pixel, double* place) {
+    typename Out::IndexType index;
+    std::copy_n(pixel, Out::ImageDimension, index.begin());
+    typename Out::PointType point;
+    output->TransformIndexToPhysicalPoint(index, point);
+    const auto found =
+        input->template TransformPhysicalPointToContinuousIndex<double>(transform->TransformPoint(point));
+    std::copy(found.begin(), found.end(), place);
+  };
+}
+
+/// Whether ITK computes those places in double, and steps along the rows between two of them.
+template <class In, class Transform, class Real>
+bool steps_along_rows(const Transform* transform, const itk::InterpolateImageFunction<In, Real>* /*interpolator*/) {
+  return std::is_same_v<Real, double> && std::is_same_v<typename Transform::ScalarType, double> &&
+         transform != nullptr && transform->GetTransformCategory() == Transform::TransformCategoryEnum::Linear;
 }
 
 }  // namespace detail
@@ -66,10 +68,14 @@ class ResampleImageFilter : public detail::Filter<ResampleImageFilter<T...>, itk
   }
   void Describe(detail::Job& job) override {
     detail::require(this->GetExtrapolator() == nullptr, "it has an extrapolator");
-    detail::describe_resample(
-        job, detail::interpolation_of(this->GetInterpolator()), detail::number(this->GetDefaultPixelValue()),
-        this->GetTransform(),
-        detail::linear_mapping(this->GetInput(), this->GetOutput(), this->GetTransform(), this->GetInterpolator()));
+    const auto* const transform = this->GetTransform();
+    const double outside = detail::number(this->GetDefaultPixelValue());
+    const bool steps = detail::steps_along_rows(transform, this->GetInterpolator());
+    const detail::Mapping mapping = detail::mapping_of(this->GetInput(), this->GetOutput(), transform);
+    if (const auto box = detail::box_interpolator_of(this->GetInterpolator(), this->GetInput()))
+      return detail::describe_box_resample(job, *box, outside, transform, mapping, steps);
+    detail::describe_resample(job, detail::interpolation_of(this->GetInterpolator()), outside, transform,
+                              steps ? mapping : detail::Mapping());
   }
 };
 

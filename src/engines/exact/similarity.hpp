@@ -1,29 +1,21 @@
 #pragma once
 
-// The measures of ITK's v4 metrics and their derivatives, with ITK's arithmetic. It knows nothing of ITK's classes, so
-// the self-test has it in any build. The device needs doubles.
+// The measures of ITK's v4 metrics, and their derivatives.
 
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "geometry/transform.hpp"
-#include "plan/step.hpp"
+#include "clvox/runtime/pixel_type.hpp"
+#include "clvox/runtime/queue.hpp"
+#include "engines/exact/spaces.hpp"
 
-namespace clvox::detail::similarity {
-
-/// Where the pixels of a buffer lie.
-struct Space {
-  Region region{};  ///< In indices that count from the origin.
-  Vector origin{};
-  std::array<Vector, 3> to_index{AffineMap().matrix};  ///< From a point less the origin.
-};
+namespace clvox::detail::exact {
 
 struct Samples {
-  Region grid{};
-  /// If there are any, they are the samples' positions. Otherwise the grid's indices are.
+  Space grid{};
+  /// If there are none, the grid's pixels are the samples.
   std::vector<std::array<float, 3>> points{};
-  AffineMap to_point{};  ///< From a position.
   /// The fixed image's, or for mutual information the numbers of their bins. A sample with NaN is left out.
   std::vector<double> values{};
   /// For the local correlation: how often each pixel of the grid is the middle of a window.
@@ -42,11 +34,9 @@ struct Mask {
 
 struct MovingImage {
   Space space{};
-  Vector spacing{1, 1, 1};
   const void* pixels{};
-  /// A component for each of the `axes`, which are interpolated. Null: central differences of interpolated values.
+  /// A component for each axis, which are interpolated. Null: central differences of interpolated values.
   const double* gradients{};
-  int axes{3};
   std::optional<Mask> mask{};
 };
 
@@ -100,4 +90,4 @@ class Comparer {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace clvox::detail::similarity
+}  // namespace clvox::detail::exact

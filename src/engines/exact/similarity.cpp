@@ -1,16 +1,13 @@
-#include "engines/similarity/similarity.hpp"
+#include "engines/exact/similarity.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <numeric>
 
-#include "engines/similarity/uploads.hpp"
-#include "plan/launches.hpp"
-#include "runtime/programs/library_kernels.hpp"
+#include "engines/exact/uploads.hpp"
 
-namespace clvox::detail::similarity {
+namespace clvox::detail::exact {
 namespace {
 
 // As in similarity.cl.
@@ -20,41 +17,18 @@ constexpr std::int64_t most_radius = 32;
 
 constexpr int most_bins = 1024;
 constexpr std::int64_t histogram_cells_in_all = 1 << 21;
-// What a compute unit does in a launch, counted in samples. GPUs may be 64 times slower with doubles than with floats.
-constexpr std::int64_t samples_per_unit = 1 << 17;
 
-using Sums = std::array<double, 4>;
-using Rows = std::vector<cl_double4>;
-
-cl_double4 row_of(const Vector& values) { return {{values[0], values[1], values[2], 0}}; }
-Vector reals_of(const Index& index) {
-  return {static_cast<double>(index[0]), static_cast<double>(index[1]), static_cast<double>(index[2])};
-}
 Vector head_of(const Sums& sums) { return {sums[0], sums[1], sums[2]}; }
-cl_int4 ints_of(const Index& index) {
-  return {{static_cast<cl_int>(index[0]), static_cast<cl_int>(index[1]), static_cast<cl_int>(index[2]), 1}};
-}
 
-void put_map(Rows& rows, std::size_t first, const AffineMap& map) {
-  for (std::size_t j = 0; j < 3; ++j)
-    rows.at(first + j) = row_of({map.matrix[0][j], map.matrix[1][j], map.matrix[2][j]});
-  rows.at(first + 3) = row_of(map.offset);
-}
-
-void put_space(Rows& rows, std::size_t first, const Space& space) {
-  put_map(rows, first, {space.to_index, space.origin});
-  rows.at(first + 4) = row_of(reals_of(space.region.start));
+/// A sample's position is its point, or its index in the grid.
+AffineMap positions_to_points(const Samples& samples) {
+  return samples.points.empty() ? samples.grid.to_point : AffineMap();
 }
 
 Rows rows_for(const Measure& measure, const Samples& samples, const MovingImage& moving) {
-  Rows rows(ROW_MAPS);
-  put_map(rows, ROW_TO_POINT, samples.to_point);
-  rows[ROW_GRID] = row_of(reals_of(samples.grid.start));
-  put_space(rows, ROW_MOVING, moving.space);
-  const Vector low = moved(reals_of(moving.space.region.start), {1, 1, 1}, -0.5);
-  rows[ROW_BOUNDS] = row_of(low);
-  rows[ROW_BOUNDS + 1] = row_of(moved(low, reals_of(moving.space.region.size)));
-  rows[ROW_REACH] = row_of(scaled(moving.spacing, 0.5));
+  Rows rows = rows_of_pair(ROW_MAPS, samples.grid, moving.space);
+  put_map(rows, ROW_TO_POINT, positions_to_points(samples));
+  rows[ROW_REACH] = row_of(scaled(moving.space.spacing, 0.5));
   if (moving.mask) {
     put_map(rows, ROW_TO_OBJECT, moving.mask->to_object);
     put_space(rows, ROW_MASK, moving.mask->space);
@@ -76,55 +50,47 @@ struct Pull {
   std::optional<Buffer> table{};
 };
 
-/// The things of a launch, in parts of which each has a group.
-struct Parts {
-  int things;
-  int each;
-
-  int count() const { return static_cast<int>(divide_up(things, each)); }
-};
-
 class Comparer::State {
  public:
   State(const Queue& queue, const Measure& measure, const Samples& samples, const MovingImage& moving)
-      : step_(queue, {}, {}),
+      : launcher_(queue.context(), {.queue = queue}, "similarity.cl",
+                  {{"PIXEL_T", measure.pixel}, {"REAL", measure.real}}),
         measure_(measure),
-        group_(step_.device().type == DeviceType::cpu ? 1 : 64),
         rows_(rows_for(measure, samples, moving)),
-        to_point_(samples.to_point),
-        size_(ints_of(moving.space.region.size)),
+        to_point_(positions_to_points(samples)),
+        size_(size_of_region(moving.space.region)),
         has_texels_(moving.gradients != nullptr),
         samples_(upload_samples(context(), samples, measure.pixel)),
-        parts_(cut(samples_.count, 256, 1 << 15)),
+        parts_(launcher_.cut(samples_.count)),
         image_(upload_moving(context(), moving, measure.pixel)),
-        found_(context().buffers().allocate(samples_.buffer.bytes())),
-        nothing_(upload_vector(context(), Rows(1))) {
+        found_(launcher_.bytes(samples_.buffer.bytes())),
+        nothing_(launcher_.upload(Rows(1))) {
     if (samples.spline) lattice_ = samples.spline->region;
-    if (!samples_.runs.empty()) runs_ = upload_vector(context(), samples_.runs);
+    if (!samples_.runs.empty()) runs_ = launcher_.upload(samples_.runs);
     if (moving.mask) {
-      refuse_unless(moving.mask->space.region.count() <= std::numeric_limits<int>::max(), "the mask is too large");
-      mask_ = upload_vector(context(), moving.mask->inside);
-      mask_size_ = ints_of(moving.mask->space.region.size);
+      mask_ = launcher_.upload(moving.mask->inside);
+      mask_size_ = size_of_region(moving.mask->space.region);
     }
     if (measure.kind == Kind::mutual_information) {
       refuse_unless(measure.bins <= most_bins, "it has more than 1024 bins");
       refuse_unless(measure.bin_size > 0 && std::isfinite(measure.bin_size), "the moving image is constant");
       // A CPU's groups use no atomics, so each needs a copy.
       const std::int64_t room = std::min<std::int64_t>(histogram_cells_in_all / cells(), 256);
-      copies_ = group_ == 1 ? parts_.count() : static_cast<int>(std::min<std::int64_t>(parts_.count(), room));
-      written_ = upload_vector(context(), std::vector<cl_ulong>(static_cast<std::size_t>(copies_) * cells()));
+      copies_ =
+          launcher_.group() == 1 ? parts_.count() : static_cast<int>(std::min<std::int64_t>(parts_.count(), room));
+      written_ = launcher_.upload(std::vector<cl_ulong>(static_cast<std::size_t>(copies_) * cells()));
     } else if (measure.kind == Kind::local_correlation) {
       refuse_unless(std::ranges::max(measure.radius) <= most_radius, "its radius is above 32");
-      grid_ = ints_of(samples.grid.size);
+      grid_ = size_of_region(samples.grid.region);
       written_ = upload_pairs(context(), samples, measure.pixel);
-      weights_ = upload_vector(context(), samples.weights);
+      weights_ = launcher_.upload(samples.weights);
     }
   }
 
   Evaluation evaluate(const Motion& motion, bool with_forces) {
     rows_.resize(ROW_MAPS + 4 * motion.maps.size());
     for (std::size_t i = 0; i < motion.maps.size(); ++i) put_map(rows_, ROW_MAPS + 4 * i, motion.maps[i]);
-    const Buffer rows = upload_vector(context(), rows_);
+    const Buffer rows = launcher_.upload(rows_);
     const Buffer moments = sample(rows, motion, with_forces);
     Evaluation result;
     const Pull pull = measure_.kind == Kind::mutual_information  ? mutual_information(moments, result)
@@ -138,41 +104,11 @@ class Comparer::State {
   }
 
  private:
-  const Context& context() const { return step_.context(); }
+  const Context& context() const { return launcher_.context(); }
   int cells() const { return measure_.bins * measure_.bins; }
   double epsilon() const {
     return measure_.real == PixelType::float32 ? std::numeric_limits<float>::epsilon()
                                                : std::numeric_limits<double>::epsilon();
-  }
-  Buffer sums_for(std::int64_t count) const { return context().buffers().allocate(count * sizeof(Sums)); }
-
-  /// Some parts for each compute unit, of `least` things or more. Only a GPU's need a limit, for the watchdog.
-  Parts cut(std::int64_t things, std::int64_t least, std::int64_t most) const {
-    const std::int64_t even = std::max(least, divide_up(things, std::int64_t{8} * std::max(1, step_.device().cores)));
-    return {static_cast<int>(things), static_cast<int>(group_ == 1 ? even : std::min(even, most))};
-  }
-
-  /// `effort` is that of a thing, in samples. The kernel takes `first`, the parts and the other items.
-  template <class... Items>
-  void launch(const char* name, const Parts& parts, std::int64_t effort, const Arguments& first,
-              const Items&... items) {
-    auto kernel = kernels_.find(name);
-    if (kernel == kernels_.end()) {
-      const Defines macros{{"PIXEL_T", measure_.pixel}, {"REAL", measure_.real}, {"GROUP", group_}};
-      kernel =
-          kernels_.emplace(name, library_kernel(context(), "engines/similarity/similarity.cl", name, macros)).first;
-    }
-    launch_by_id(step_, kernel->second, {.size = {parts.count() * group_}, .group = {group_}},
-                 divide_up(samples_per_unit * group_, parts.each * effort),
-                 arguments(first, parts.things, parts.each, items...));
-  }
-
-  /// The sums over all parts, each of which has left `count`.
-  static std::vector<Sums> totals(const Buffer& parts, std::size_t count) {
-    std::vector<Sums> all(count);
-    const auto view = parts.read<double>();
-    for (std::size_t i = 0; i < view.size(); ++i) all[i / 4 % count][i % 4] += view[i];
-    return all;
   }
 
   Buffer sample(const Buffer& rows, const Motion& motion, bool with_forces) {
@@ -182,14 +118,15 @@ class Comparer::State {
                                 : with_forces ? MovingValues::differences
                                               : MovingValues::values_only;
     const auto written_if = [&](Kind kind) {
-      return measure_.kind == kind ? updates(*written_) : overwrites(sums_for(1));
+      return measure_.kind == kind ? updates(*written_) : overwrites(launcher_.sums(1));
     };
-    const Buffer moments = sums_for(2 * parts_.count());
-    launch("sample_moving", parts_, 1, reads(samples_.buffer), reads(rows), static_cast<int>(motion.maps.size()),
-           samples_.splined, reads(controls.empty() ? nothing_ : upload_vector(context(), controls)),
-           ints_of(lattice_.size), reads(image_), size_, static_cast<int>(source), reads(mask_.value_or(nothing_)),
-           mask_size_, measure_.bins, copies_, written_if(Kind::mutual_information), grid_,
-           written_if(Kind::local_correlation), overwrites(found_), overwrites(moments));
+    const Buffer moments = launcher_.sums(2 * parts_.count());
+    launcher_.launch("sample_moving", parts_, 1, reads(samples_.buffer), reads(rows),
+                     static_cast<int>(motion.maps.size()), samples_.splined,
+                     reads(controls.empty() ? nothing_ : launcher_.upload(controls)), size_of_region(lattice_),
+                     reads(image_), size_, static_cast<int>(source), reads(mask_.value_or(nothing_)), mask_size_,
+                     measure_.bins, copies_, written_if(Kind::mutual_information), grid_,
+                     written_if(Kind::local_correlation), overwrites(found_), overwrites(moments));
     return moments;
   }
 
@@ -211,8 +148,9 @@ class Comparer::State {
   }
 
   Pull mutual_information(const Buffer& moments, Evaluation& result) {
-    const Buffer joined = context().buffers().allocate(cells() * sizeof(double));
-    launch("join_histograms", cut(cells(), group_, group_), copies_, updates(*written_), copies_, overwrites(joined));
+    const Buffer joined = launcher_.bytes(cells() * sizeof(double));
+    launcher_.launch("join_histograms", launcher_.cut(cells(), launcher_.group(), launcher_.group()), copies_,
+                     updates(*written_), copies_, overwrites(joined));
     const auto counts = joined.read<double>();
     result.samples = totals(moments, 2)[0][0];
     const double all = std::accumulate(counts.begin(), counts.end(), 0.0);
@@ -231,17 +169,18 @@ class Comparer::State {
       scores[cell] = std::log(result.joint[cell] / moving[cell % bins]);
       result.value -= result.joint[cell] * (scores[cell] - std::log(fixed[cell / bins]));
     }
-    return {1 / (measure_.bin_size * result.samples), {}, upload_vector(context(), scores)};
+    return {1 / (measure_.bin_size * result.samples), {}, launcher_.upload(scores)};
   }
 
   Pull local_correlation(Evaluation& result) {
     const std::int64_t lines = std::int64_t{grid_.s[1]} * grid_.s[2];
     const std::int64_t plane = (2 * measure_.radius[1] + 1) * (2 * measure_.radius[2] + 1);
-    const Parts segments = cut(lines * divide_up(grid_.s[0], segment_pixels), 1, 16);
-    const Buffer pulls = context().buffers().allocate(lines * grid_.s[0] * sizeof(double));
-    const Buffer sums = sums_for(segments.count());
-    launch("correlate_windows", segments, segment_pixels * divide_up(plane, 16), reads(*written_), grid_,
-           ints_of(measure_.radius), reads(*weights_), epsilon(), overwrites(pulls), overwrites(sums));
+    const Parts segments = launcher_.cut(lines * divide_up(grid_.s[0], segment_pixels), 1, 16);
+    const Buffer pulls = launcher_.bytes(lines * grid_.s[0] * sizeof(double));
+    const Buffer sums = launcher_.sums(segments.count());
+    launcher_.launch("correlate_windows", segments, segment_pixels * divide_up(plane, 16), reads(*written_), grid_,
+                     size_of_region({.size = measure_.radius}), reads(*weights_), epsilon(), overwrites(pulls),
+                     overwrites(sums));
     const Sums all = totals(sums, 1)[0];
     result.samples = all[0];
     result.value = -all[1] / all[0];
@@ -249,9 +188,9 @@ class Comparer::State {
   }
 
   void add_forces(const Buffer& rows, const Pull& pull, Evaluation& result) {
-    const Buffer sums = sums_for(4 * parts_.count());
-    launch("sum_forces", parts_, 1, reads(samples_.buffer), reads(rows), pull.line, measure_.bins, grid_,
-           reads(pull.table.value_or(nothing_)), runs_ ? 1 : 0, updates(found_), overwrites(sums));
+    const Buffer sums = launcher_.sums(4 * parts_.count());
+    launcher_.launch("sum_forces", parts_, 1, reads(samples_.buffer), reads(rows), pull.line, measure_.bins, grid_,
+                     reads(pull.table.value_or(nothing_)), runs_ ? 1 : 0, updates(found_), overwrites(sums));
     if (lattice_.count() > 1) result.by_control = spread_forces(rows, pull.factor);
     const std::vector<Sums> all = totals(sums, 4);
     result.force = scaled(head_of(all[3]), pull.factor);
@@ -267,9 +206,10 @@ class Comparer::State {
     if (!runs_) return by_control;
     const int per_run = lattice_.size[2] > 1 ? 16 : 4;
     const std::int64_t items = std::ssize(samples_.runs) * per_run;
-    const Buffer sums = sums_for(4 * items);
-    launch("spread_forces", cut(items, group_, group_), 256, reads(samples_.buffer), reads(rows), reads(*runs_),
-           ints_of(lattice_.size), reads(found_), overwrites(sums));
+    const Buffer sums = launcher_.sums(4 * items);
+    launcher_.launch("spread_forces", launcher_.cut(items, launcher_.group(), launcher_.group()), 256,
+                     reads(samples_.buffer), reads(rows), reads(*runs_), size_of_region(lattice_), reads(found_),
+                     overwrites(sums));
     const auto view = sums.read<Sums>();
     const Sums* next = view.data();
     for (const CellRun& run : samples_.runs) {
@@ -281,10 +221,8 @@ class Comparer::State {
     return by_control;
   }
 
-  Step step_;
+  PartLauncher launcher_;
   Measure measure_;
-  std::int64_t group_;
-  std::map<std::string_view, Kernel> kernels_;
   Rows rows_;
   AffineMap to_point_;
   cl_int4 size_;
@@ -312,4 +250,4 @@ Comparer::~Comparer() = default;
 
 Evaluation Comparer::evaluate(const Motion& motion, bool with_forces) { return state_->evaluate(motion, with_forces); }
 
-}  // namespace clvox::detail::similarity
+}  // namespace clvox::detail::exact

@@ -1,26 +1,7 @@
 // The sums behind the values and derivatives of ITK's v4 metrics. A sample is its position and the fixed value, which
-// for a histogram is the number of a bin. A group takes `per_part` consecutive things, and leaves sums for the host.
-// Macros: those of places.cl; GROUP, the work-items of a group, which is 1 on a CPU.
-#include "engines/similarity/places.cl"
-
-#define IN_GROUPS __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-#define PART ((int)(get_global_id(0) / GROUP))
-#define PART_END(count) min(count, (PART + 1) * per_part)
-#define IN_PART(i, count) for (int i = PART * per_part + get_local_id(0), end = PART_END(count); i < end; i += GROUP)
-
-// Stores the sum over the group.
-INLINE void put_sum(global double4* sum, double4 own, local double4* shared) {
-#if GROUP > 1
-  const int item = get_local_id(0);
-  for (int step = GROUP / 2; step > 0; step /= 2) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item >= step && item < 2 * step) shared[item] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < step) own += shared[item + step];
-  }
-#endif
-  if (get_local_id(0) == 0) *sum = own;
-}
+// for a histogram is the number of a bin. Macros: those of moving.cl and parts.cl.
+#include "engines/exact/moving.cl"
+#include "engines/exact/parts.cl"
 
 // A histogram holds integers, which add up the same in any order. A whole sample is 2^31.
 #if GROUP == 1
@@ -70,10 +51,10 @@ kernel IN_GROUPS void sample_moving(global const Pixel4* restrict samples, int c
     Real4 moved = TO_REALS(point_of(rows, sample));
     if (i < splined) moved += TO_REALS(spline_at(rows, controls, lattice, convert_double4(moved)));
     for (int map = 0; map < maps; ++map) moved = mapped(rows + ROW_MAPS + 4 * map, moved);
-    const double4 point = convert_double4(moved), index = as_real(index_in(rows + ROW_MOVING, point));
+    const double4 point = convert_double4(moved), index = as_real(index_in(rows + ROW_IMAGE, point));
 
     Pixel4 texel = NAN;
-    if (is_between(index, rows[ROW_BOUNDS], rows[ROW_BOUNDS + 1]) &&
+    if (is_inside(rows + ROW_IMAGE, index) &&
         (mask_size.x == 0 || is_masked_in(rows, mask, mask_size, point))) {
       texel = TO_PIXELS(source == TEXELS        ? texel_at(rows, (global const Pixel4*)image, size, index)
                         : source == DIFFERENCES ? differences_at(rows, image, size, point)
@@ -216,8 +197,8 @@ kernel IN_GROUPS void spread_forces(global const Pixel4* restrict samples, int c
   const int per_run = lattice.z > 1 ? 16 : 4;
   IN_PART(item, count) {
     global const CellRun* run = runs + item / per_run;
-    const int row = item % per_run, line = run->cell / lattice.x;
-    const double4 corner = convert_double4((int4)(run->cell % lattice.x, line % lattice.y, line / lattice.y, 0) + 1);
+    const int row = item % per_run;
+    const double4 corner = convert_double4(pixel_at(lattice, run->cell) + 1);
     double4 a = 0, b = 0, c = 0, d = 0;
     for (int i = run->first; i < run->end; ++i) {
       const double4 t = index_in(rows + ROW_SPLINE, as_real(point_of(rows, samples[i]))) - corner;

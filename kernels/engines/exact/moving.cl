@@ -1,18 +1,12 @@
-// From a sample to the moving image's value and gradient. The order of the operations is ITK's, and must stay so: at
-// the identity many samples lie exactly on the edge of a mask or of the image, and the last bit decides about them.
-// Macros: PIXEL_T; REAL, in which ITK's metric computes.
+// From a sample to the moving image's value and gradient. Macros: PIXEL_T; REAL, in which ITK's metric computes.
 #pragma once
-#pragma OPENCL FP_CONTRACT OFF
-
-#include "common/macros.cl"
-#include "engines/similarity/structs.h"
+#include "engines/exact/spaces.cl"
 
 typedef JOIN(PIXEL_T, 2) Pixel2;
 typedef JOIN(PIXEL_T, 4) Pixel4;
 typedef JOIN(REAL, 4) Real4;
 #define TO_PIXELS JOIN(convert_, JOIN(PIXEL_T, 4))
 #define TO_REALS JOIN(convert_, JOIN(REAL, 4))
-#define ROWS global const double4* restrict
 
 #if CLVOX_CPU
 typedef Pixel2 __attribute__((aligned(sizeof(PIXEL_T)))) Neighbours;
@@ -21,43 +15,18 @@ typedef Pixel2 __attribute__((aligned(sizeof(PIXEL_T)))) Neighbours;
 #define NEIGHBOURS(pointer) vload2(0, pointer)
 #endif
 
-INLINE double4 point_of(ROWS rows, Pixel4 position) {
-  const double4 p = convert_double4(position);
-  return rows[ROW_TO_POINT + 3] + rows[ROW_TO_POINT] * p.x + rows[ROW_TO_POINT + 1] * p.y + rows[ROW_TO_POINT + 2] * p.z;
-}
+INLINE double4 point_of(ROWS rows, Pixel4 sample) { return point_at(rows + ROW_TO_POINT, convert_double4(sample)); }
 
 INLINE Real4 mapped(ROWS map, Real4 p) {
   return TO_REALS(map[0]) * p.x + TO_REALS(map[1]) * p.y + TO_REALS(map[2]) * p.z + TO_REALS(map[3]);
 }
 
-INLINE double4 index_in(ROWS space, double4 point) {
-  const double4 p = point - space[3];
-  return space[0] * p.x + space[1] * p.y + space[2] * p.z;
-}
-
 INLINE double4 as_real(double4 x) { return convert_double4(TO_REALS(x)); }
-
-// NaN gives the lower end.
-INLINE double4 held(double4 x, double4 low, double4 high) {
-  x = x > low ? x : low;
-  return x < high ? x : high;
-}
-
-INLINE int offset_in(int4 size, int4 index) { return index.x + size.x * (index.y + size.y * index.z); }
-
-INLINE bool is_between(double4 index, double4 low, double4 high) {
-  return (index.x >= low.x) & (index.y >= low.y) & (index.z >= low.z) & (index.x < high.x) & (index.y < high.y) &
-         (index.z < high.z);
-}
-
-// As rint(), which a CPU's driver may not inline.
-INLINE double4 to_even(double4 x) { return x + 0x1.8p52 - 0x1.8p52; }
 
 INLINE bool is_masked_in(ROWS rows, global const uchar* mask, int4 size, double4 point) {
   ROWS map = rows + ROW_TO_OBJECT;
   const double4 place = index_in(rows + ROW_MASK, map[0] * point.x + map[1] * point.y + map[2] * point.z + map[3]);
-  // ITK rounds twice the place to even and halves that, which near a tie is not the same as adding a half.
-  const double4 pixel = to_even(0.5 * to_even(2 * place + 0.5) - 0.25) - rows[ROW_MASK + 4];
+  const double4 pixel = nearest_to(place) - rows[ROW_MASK + SPACE_FIRST];
   return is_between(pixel, (double4)0, convert_double4(size)) && mask[offset_in(size, convert_int4(pixel))] != 0;
 }
 
@@ -94,8 +63,6 @@ INLINE double4 spline_at(ROWS rows, global const double4* controls, int4 size, d
 // Below, an image is followed by a slice, a row and a pixel of zeros. They get the weight 0, as does any pixel after
 // the last of its axis.
 
-#define BETWEEN(a, b, t) ((a) + ((b) - (a)) * (t))
-
 INLINE double4 texels_in_plane(global const Pixel4* at, int width, double4 t) {
   const double4 a = convert_double4(at[0]), b = convert_double4(at[1]);
   const double4 c = convert_double4(at[width]), d = convert_double4(at[width + 1]);
@@ -105,7 +72,7 @@ INLINE double4 texels_in_plane(global const Pixel4* at, int width, double4 t) {
 
 // Interpolates an image whose pixels are the gradient and the value.
 INLINE double4 texel_at(ROWS rows, global const Pixel4* texels, int4 size, double4 index) {
-  const double4 place = held(index - rows[ROW_MOVING + 4], (double4)0, convert_double4(size - 1));
+  const double4 place = place_in(rows + ROW_IMAGE, size, index);
   const int4 first = convert_int4(place);
   const double4 t = place - convert_double4(first);
   global const Pixel4* at = texels + offset_in(size, first);
@@ -128,8 +95,8 @@ INLINE double4 four_in_plane(global const PIXEL_T* image, int width, int4 at, do
 
 // Along one axis, it gives the first pixel, and sets `t` to the weight of the next. `outside` becomes NaN where that is.
 #define FOUR_ALONG(axis, t)                                                                                 \
-  four_along(as_real(space[0].axis * x + space[1].axis * y + space[2].axis * z), rows[ROW_BOUNDS].axis, \
-             rows[ROW_BOUNDS + 1].axis, space[4].axis, size.axis, t, &outside)
+  four_along(as_real(space[0].axis * x + space[1].axis * y + space[2].axis * z), space[SPACE_LOW].axis, \
+             space[SPACE_HIGH].axis, space[SPACE_FIRST].axis, size.axis, t, &outside)
 INLINE int4 four_along(double4 index, double low, double high, double start, int size, double4* t, double4* outside) {
   *outside = index >= low ? *outside : (double4)NAN;
   *outside = index < high ? *outside : (double4)NAN;
@@ -142,7 +109,7 @@ INLINE int4 four_along(double4 index, double low, double high, double start, int
 // The values at a point that is moved by `step.x` along x, by `step.y` along y, by `step.z` along z, and not at all.
 // Those outside the image are NaN.
 INLINE double4 values_around(ROWS rows, global const PIXEL_T* image, int4 size, double4 point, double4 step) {
-  ROWS space = rows + ROW_MOVING;
+  ROWS space = rows + ROW_IMAGE;
   const double4 from = point - space[3], to = as_real(point + step) - space[3];
   const double4 x = (double4)(to.x, from.xxx), y = (double4)(from.y, to.y, from.yy), z = (double4)(from.zz, to.z, from.z);
   double4 outside = 0, tx, ty, tz;

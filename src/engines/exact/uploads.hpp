@@ -2,13 +2,10 @@
 
 // The images of a Comparer, as its kernels read them.
 
-#include "engines/similarity/similarity.hpp"
-#include "engines/similarity/structs.h"
+#include "engines/exact/parts.hpp"
+#include "engines/exact/similarity.hpp"
 
-namespace clvox::detail::similarity {
-
-/// @throws InvalidArgument with the reason.
-void refuse_unless(bool condition, const char* reason);
+namespace clvox::detail::exact {
 
 /// Those that are not left out. With a spline they are sorted by cell, and those outside it come last.
 struct DeviceSamples {
@@ -22,14 +19,7 @@ DeviceSamples upload_samples(const Context& context, const Samples& samples, Pix
 /// For each pixel of the grid the fixed value, and NaN for the moving one.
 Buffer upload_pairs(const Context& context, const Samples& samples, PixelType pixel);
 
-/// With its gradients if it has any, and with the padding that places.cl asks for.
+/// With its gradients if it has any, and with the padding that moving.cl asks for.
 Buffer upload_moving(const Context& context, const MovingImage& image, PixelType pixel);
 
-template <class T>
-Buffer upload_vector(const Context& context, const std::vector<T>& values) {
-  const Buffer buffer = context.buffers().allocate(values.size() * sizeof(T));
-  std::copy(values.begin(), values.end(), buffer.overwrite<T>().begin());
-  return buffer;
-}
-
-}  // namespace clvox::detail::similarity
+}  // namespace clvox::detail::exact

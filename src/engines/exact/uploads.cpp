@@ -1,17 +1,13 @@
-#include "engines/similarity/uploads.hpp"
+#include "engines/exact/uploads.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
-#include "clvox/error.hpp"
-
-namespace clvox::detail::similarity {
+namespace clvox::detail::exact {
 namespace {
 
-// The kernels count in int, with some room above.
-constexpr std::int64_t most_things = 2'000'000'000;
 // A work-item goes through a whole run.
 constexpr int longest_run = 1024;
 constexpr std::int64_t most_exact_index = 1 << 24;
@@ -41,7 +37,7 @@ void put_samples(const Samples& samples, std::vector<int> next, const Buffer& bu
   std::size_t i = 0;
   for (const auto& [x, y, z] : samples.points) put(i++, x, y, z);
   if (i > 0) return;
-  const Region& grid = samples.grid;
+  const Region& grid = samples.grid.region;
   for (std::int64_t z = grid.start[2]; z < grid.end(2); ++z) {
     for (std::int64_t y = grid.start[1]; y < grid.end(1); ++y) {
       for (std::int64_t x = grid.start[0]; x < grid.end(0); ++x) put(i++, x, y, z);
@@ -66,10 +62,10 @@ void put_moving(const MovingImage& image, const Buffer& buffer) {
   T* next = view.data();
   if (image.gradients == nullptr) next = std::copy_n(pixels, count, next);
   const double* gradient = image.gradients;
-  for (std::int64_t i = 0; gradient != nullptr && i < count; ++i, gradient += image.axes) {
+  for (std::int64_t i = 0; gradient != nullptr && i < count; ++i, gradient += image.space.axes) {
     *next++ = static_cast<T>(gradient[0]);
     *next++ = static_cast<T>(gradient[1]);
-    *next++ = image.axes > 2 ? static_cast<T>(gradient[2]) : 0;
+    *next++ = image.space.axes > 2 ? static_cast<T>(gradient[2]) : 0;
     *next++ = pixels[i];
   }
   std::fill(next, view.end(), T{});
@@ -77,14 +73,10 @@ void put_moving(const MovingImage& image, const Buffer& buffer) {
 
 }  // namespace
 
-void refuse_unless(bool condition, const char* reason) {
-  if (!condition) throw InvalidArgument(reason);
-}
-
 DeviceSamples upload_samples(const Context& context, const Samples& samples, PixelType pixel) {
   refuse_unless(std::ssize(samples.values) <= most_things, "it has over two billion samples");
   for (int axis = 0; axis < 3; ++axis) {
-    refuse_unless(std::max(-samples.grid.start.at(axis), samples.grid.end(axis)) <= most_exact_index,
+    refuse_unless(std::max(-samples.grid.region.start.at(axis), samples.grid.region.end(axis)) <= most_exact_index,
                   "an index is beyond 2^24");
   }
   const std::vector<int> starts = cell_starts(samples);
@@ -115,4 +107,4 @@ Buffer upload_moving(const Context& context, const MovingImage& image, PixelType
   return buffer;
 }
 
-}  // namespace clvox::detail::similarity
+}  // namespace clvox::detail::exact
