@@ -12,6 +12,6 @@ inline long source_index(long i, long size, int boundary) {
   if (i >= 0 && i < size) return i;
   if (boundary == CONSTANT) return -1;
   const long period = boundary == PERIODIC ? size : 2 * size;
-  const long phase = (i % period + period) % period;
+  const long rest = i % period, phase = rest < 0 ? rest + period : rest;
   return phase < size ? phase : period - 1 - phase;
 }

@@ -9,6 +9,9 @@
 // that holds no other if it is short, or if its counter is a `long` that indexes the whole of an array.
 #define UNROLL _Pragma("unroll")
 
+// For a loop that seldom runs. NVIDIA's compiler would unroll it, and takes time in proportion to the code.
+#define NO_UNROLL _Pragma("unroll 1")
+
 // LANE_OF(float, v, i) is element i of the vector v, to read or to write. Standard OpenCL C has only the cast.
 //
 // Mesa runs Clang without optimisation, and for a GPU inlines everything itself later. It leaves a vector that is read

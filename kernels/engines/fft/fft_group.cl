@@ -25,7 +25,7 @@
 
 // The butterflies of one stage are shared out as tasks.
 #define EACH_TASK(task, radix) \
-  _Pragma("unroll 1") for (uint task = get_local_id(0); task < LINES * (LENGTH / (radix)); task += ITEMS)
+  NO_UNROLL for (uint task = get_local_id(0); task < LINES * (LENGTH / (radix)); task += ITEMS)
 INLINE uint line_of(uint task, uint radix) { return INTERLEAVED ? task % LINES : LINES == 1 ? 0 : task / (LENGTH / radix); }
 INLINE uint index_of(uint task, uint radix) { return INTERLEAVED ? task / LINES : LINES == 1 ? task : task % (LENGTH / radix); }
 

@@ -22,7 +22,7 @@ INLINE long start_in_strips(int2 rows, int height) { return ((long)rows.y * STRI
 INLINE void store_spectra(local Complex* lines, global Complex* strips, int height, int left) {
   last_stage(lines, false);
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint task = get_local_id(0); task < STRIP_TASKS; task += ITEMS) {
+  NO_UNROLL for (uint task = get_local_id(0); task < STRIP_TASKS; task += ITEMS) {
     const uint line = task / STRIP % LINES, strip = task / (STRIP * LINES), k = min(strip * STRIP + task % STRIP, LENGTH / 2u);
     const Complex up = lines[place_of_bin(line, k)], down = lines[place_of_bin(line, k == 0 ? 0 : LENGTH - k)];
     global Complex* bin = strips + (strip * height + 2 * line) * STRIP + task % STRIP;
@@ -35,7 +35,7 @@ INLINE void store_spectra(local Complex* lines, global Complex* strips, int heig
 // tasks before it looks at any, so that they wait for memory together.
 INLINE void load_spectra(local Complex* lines, global const Complex* roots, global const Complex* strips,
                          int height, int left) {
-  for (uint first = get_local_id(0); first < STRIP_TASKS; first += 4 * ITEMS) {
+  NO_UNROLL for (uint first = get_local_id(0); first < STRIP_TASKS; first += 4 * ITEMS) {
     Complex a[4], b[4];
     UNROLL for (int i = 0; i < 4; ++i) {
       const uint task = min(first + i * ITEMS, STRIP_TASKS - 1u), row = 2 * (task / STRIP % LINES);

@@ -12,7 +12,7 @@ INLINE int2 fill_line(local Complex* values, global const IN_T* in, Window from,
   global const IN_T* lower = in + offset(from, (long4)(0, max(y.y, 0), max(z, 0), 0));
   const int width = from.width;
   int2 broken = 0;
-  for (int first = get_local_id(0); first < LENGTH; first += 4 * ITEMS) {
+  NO_UNROLL for (int first = get_local_id(0); first < LENGTH; first += 4 * ITEMS) {
     Complex pixels[4];
     UNROLL for (int i = 0; i < 4; ++i) {
       const int at = min(first + i * ITEMS, LENGTH - 1) - margin, near = clamp(at, 0, width - 1);
@@ -31,7 +31,7 @@ INLINE int2 fill_line(local Complex* values, global const IN_T* in, Window from,
 // Puts stand-ins among the work-item's own values of one row, which are every second of `values`.
 INLINE void mend_row(local REAL* values, global const IN_T* in, Window from, int y, int z, int margin, int boundary,
                      Levels levels, int4 reach) {
-  for (int i = get_local_id(0); i < LENGTH; i += ITEMS) {
+  NO_UNROLL for (int i = get_local_id(0); i < LENGTH; i += ITEMS) {
     const long4 place = (long4)(source_index(i - margin, from.width, boundary), y, z, 0);
     if (place.x >= 0 && !IS_FINITE(to_real(in[offset(from, place)])))
       values[2 * place_of_value(0, i)] = leveled(stand_in(in, from, place, reach), levels);
@@ -46,16 +46,16 @@ FFT_KERNEL pad_rows(global const IN_T* restrict in, Window from, global Complex*
   const int2 rows = rows_of_group(0, height);
   const int first = rows.x - margin.y, slice = rows.y - margin.z, z = source_index(slice, from.depth, boundary);
   const bool mends = IS_REAL(IN_T) && reach.w, reports = mends && z == slice && z >= 0;
-  for (int row = first + get_local_id(0); reports && row < first + 2 * LINES; row += ITEMS) {
+  NO_UNROLL for (int row = first + get_local_id(0); reports && row < first + 2 * LINES; row += ITEMS) {
     if (row >= 0 && row < from.height) gaps[z * from.height + row] = 0;
   }
   if (IS_REAL(IN_T)) barrier(CLK_GLOBAL_MEM_FENCE);
 
-  _Pragma("unroll 1") for (int line = 0; line < LINES; ++line) {
+  NO_UNROLL for (int line = 0; line < LINES; ++line) {
     const int row = first + 2 * line;
     const int2 y = (int2)((int)source_index(row, from.height, boundary), (int)source_index(row + 1, from.height, boundary));
     const int2 broken = fill_line(lines + line_start(line), in, from, y, z, margin.x, boundary, levels);
-    _Pragma("unroll 1") for (int part = 0; mends && part < 2; ++part) {
+    NO_UNROLL for (int part = 0; mends && part < 2; ++part) {
       const int own = part == 0 ? y.x : y.y;
       if (!(part == 0 ? broken.x : broken.y)) continue;
       mend_row((local REAL*)(lines + line_start(line)) + part, in, from, own, z, margin.x, boundary, levels, reach);
@@ -74,7 +74,7 @@ FFT_KERNEL crop_rows(global const Complex* restrict strips, int height, int4 fir
   const int left = to.height - rows.x, width = to.width;
   load_spectra(lines, roots, strips + start_in_strips(rows + first.yz, height), height, left);
   stage(lines, roots, RADIX_0, SPAN_0, PART_PITCH, true);
-  _Pragma("unroll 1") for (int row = 0; row < min(2 * LINES, left); row += 2) {
+  NO_UNROLL for (int row = 0; row < min(2 * LINES, left); row += 2) {
     const long number = rows.y * to.height + rows.x + row, start = number * width;
     const bool both = row + 1 < left, has_gaps = IS_REAL(IN_T) && (gaps[number] || gaps[number + both]);
     for (int x = get_local_id(0); x < width; x += ITEMS) {

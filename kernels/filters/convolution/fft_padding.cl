@@ -33,15 +33,15 @@ ROW_KERNEL pad(long first_slice, global const IN_T* restrict in, Window from, gl
     target[first + x] = leveled(pixel, levels), has_gaps |= !IS_FINITE(pixel);
   }
   if (mends && has_gaps) {
-    FOR_X(x, 0, count) target[first + x] = MENDED(x);
+    NO_UNROLL FOR_X(x, 0, count) target[first + x] = MENDED(x);
     if (reports) gaps[z * from.height + y] = 1;
   }
-  FOR_X(rest, 0, width - count) {
+  NO_UNROLL FOR_X(rest, 0, width - count) {
     const int p = rest < first ? rest : rest + count;
     const long x = source_index(index_at(p, width, margin.x, turn.x), count, boundary);
     target[p] = x < 0 ? outside : MENDED(x);
   }
-  FOR_X(x, width, pitch) target[x] = 0;
+  NO_UNROLL FOR_X(x, width, pitch) target[x] = 0;
 }
 
 // The image's first pixel is at `first` in the buffer. Where `image`, which may be `out`, is not finite, it gives NaN.

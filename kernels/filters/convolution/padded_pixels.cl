@@ -3,6 +3,7 @@
 
 #include "common/boundary.cl"
 #include "common/finite.cl"
+#include "common/macros.cl"
 #include "common/pixel.cl"
 #include "common/window.cl"
 
@@ -12,13 +13,13 @@ inline long index_at(long p, long period, int margin, int turn) { return (p < tu
 // A transform would spread a pixel that is NaN or infinite over the whole image. In its place goes the mean of the
 // nearest finite ones along the axes and the diagonals, or 0 if there is none within reach.
 inline REAL stand_in(global const IN_T* in, Window from, long4 place, int4 reach) {
-  for (int distance = 1; distance <= max(reach.x, max(reach.y, reach.z)); ++distance) {
+  NO_UNROLL for (int distance = 1; distance <= max(reach.x, max(reach.y, reach.z)); ++distance) {
     const int4 may = (int4)(distance <= reach.x, distance <= reach.y, distance <= reach.z, 0);
     REAL sum = 0;
     int count = 0;
-    for (int z = -may.z; z <= may.z; ++z) {
-      for (int y = -may.y; y <= may.y; ++y) {
-        for (int x = -may.x; x <= may.x; ++x) {
+    NO_UNROLL for (int z = -may.z; z <= may.z; ++z) {
+      NO_UNROLL for (int y = -may.y; y <= may.y; ++y) {
+        NO_UNROLL for (int x = -may.x; x <= may.x; ++x) {
           const long4 other = place + (long4)(x, y, z, 0) * distance;
           const REAL value = contains(from, other) ? to_real(in[offset(from, other)]) : NAN;
           if (IS_FINITE(value)) sum += value, ++count;

@@ -20,16 +20,22 @@ INLINE Complex turned(Complex value, global const Complex* circle, int turn, int
 INLINE void put_columns(LINE_SOURCE, RowPair rows, int start, int end, global const Complex* circle, int turn,
                         local Complex* values) {
   const int view = part.first_view + rows.view;
-  for (int first = start + get_local_id(0); first < end; first += 4 * ITEMS) {
+  NO_UNROLL for (int first = start + get_local_id(0); first < end; first += 4 * ITEMS) {
     const int4 four = min(first + ITEMS * (int4)(0, 1, 2, 3), (int4)(end - 1));
     float4 upper = unmended_rays_at(in, from, means, four, rows.row, view);
     float4 lower = unmended_rays_at(in, from, means, four, rows.row + rows.both, view);
+    const float4 sums = upper + lower;
+    if (FINITE && !(fabs(sums.x + sums.y + sums.z + sums.w) <= FLT_MAX)) {
+      // The rays go once round in their registers, so that the code that mends them stands only once.
+      NO_UNROLL for (int k = 0; k < 8; ++k) {
+        const float ray = ray_at(in, from, means, min(first + k % 4 * ITEMS, end - 1), rows.row + (k >= 4 && rows.both), view);
+        upper = (float4)(upper.yzw, lower.x), lower = (float4)(lower.yzw, ray);
+      }
+    }
     UNROLL for (int k = 0; k < 4; ++k) {
       const int column = first + k * ITEMS, i = column + columns.zeros_before;
       if (column >= end) break;
-      float2 rays = (float2)(LANE_OF(float, upper, k), LANE_OF(float, lower, k));
-      if (FINITE && !(fabs(rays.x + rays.y) <= FLT_MAX)) rays = rays_of(SAME_SOURCE, rows, column);
-      const Complex value = measured_value(SAME_SOURCE, rows, column, rays);
+      const Complex value = measured_value(SAME_SOURCE, rows, column, (float2)(LANE_OF(float, upper, k), LANE_OF(float, lower, k)));
       if (TURNS == 1) values[place_of_value(0, i)] = value;
       if (TURNS > 1) values[place_of_value(0, i % LENGTH)] += turned(value, circle, turn, i, false);
     }
@@ -42,7 +48,7 @@ INLINE void fill_line(LINE_SOURCE, int line, global const Complex* circle, int t
   const bool padded = CONTINUED ? any(ends[2 * line].xz != 0) || any(ends[2 * line + 1].xz != 0) : columns.padding > 0;
 #if TURNS == 1
   put_columns(SAME_SOURCE, rows, 0, width, circle, 0, values);
-  for (int rest = get_local_id(0); rest < LENGTH - width; rest += ITEMS) {
+  NO_UNROLL for (int rest = get_local_id(0); rest < LENGTH - width; rest += ITEMS) {
     const int i = rest < columns.zeros_before ? rest : rest + width;
     values[place_of_value(0, i)] = padded ? padded_value(SAME_SOURCE, rows, line, i) : (float2)0;
   }
@@ -84,7 +90,7 @@ FFT_KERNEL filter_rows(KERNEL_SOURCE, global const float* restrict response, int
   local Complex lines[FFT_ROOM];
   const int first = FFT_GROUP * LINES;
   for (int turn = 0; turn < TURNS; ++turn) {
-    for (int line = 0; line < LINES; ++line)
+    NO_UNROLL for (int line = 0; line < LINES; ++line)
       fill_line(SAME_SOURCE, min(first + line, part.lines - 1), circle, turn, lines + line_start(line));
     split(lines, roots);
     EACH_TASK(task, RADIX_3) {
@@ -98,7 +104,7 @@ FFT_KERNEL filter_rows(KERNEL_SOURCE, global const float* restrict response, int
       leave(x, last_butterfly(lines, task), RADIX_3, 1);
     }
     merge(lines, roots);
-    for (int line = 0; line < min(LINES, part.lines - first); ++line)
+    NO_UNROLL for (int line = 0; line < min(LINES, part.lines - first); ++line)
       unpack_line(lines + line_start(line), circle, turn, part, rows_of(part, first + line), views, width, pitch);
   }
 }

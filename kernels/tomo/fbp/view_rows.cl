@@ -1,6 +1,7 @@
 // Reading the rows that FDK filters, and continuing them beyond the detector's ends.
 //
 // Macros: IN_T; FINITE and AVERAGED (0 or 1).
+#include "common/macros.cl"
 #include "common/window.cl"
 
 // It mirrors RowMeans in src/tomo/fbp/voxel_footprint.hpp.
@@ -13,8 +14,8 @@ inline float pixel_of(global const IN_T* row, int column, int width) {
   const float value = (float)row[column];
   if (!FINITE || fabs(value) <= FLT_MAX) return value;
   int left = column, right = column;
-  while (left >= 0 && !isfinite((float)row[left])) --left;
-  while (right < width && !isfinite((float)row[right])) ++right;
+  NO_UNROLL while (left >= 0 && !isfinite((float)row[left])) --left;
+  NO_UNROLL while (right < width && !isfinite((float)row[right])) ++right;
   const float before = left >= 0 ? (float)row[left] : right < width ? (float)row[right] : 0;
   return right < width ? 0.5f * (before + (float)row[right]) : before;
 }
@@ -61,14 +62,17 @@ inline float4 unmended_rays_at(global const IN_T* in, Window from, RowMeans mean
 inline float2 fit_end(global const IN_T* in, Window from, RowMeans means, int row, int view, int last, float peak) {
   const int inwards = last == 0 ? 1 : -1, width = from.width;
   if (width < 4) return 0;
-  const float outer = ray_at(in, from, means, last, row, view), sense = outer < 0 ? -1 : 1;
-  float least = fabs(outer);
-  for (int k = 1; k < 3; ++k) least = fmin(least, sense * ray_at(in, from, means, last + inwards * k, row, view));
+  float sense = 1, least = INFINITY;
+  NO_UNROLL for (int k = 0; k < 3; ++k) {
+    const float ray = ray_at(in, from, means, last + inwards * k, row, view);
+    if (k == 0 && ray < 0) sense = -1;
+    least = fmin(least, sense * ray);
+  }
   if (!(least > 0.03f * peak)) return 0;
 
   const int band = max(width / 8, 3), samples = min(band, END_SAMPLES), stride = band / samples;
   float moment = 0;
-  for (int k = 0; k < samples; ++k) {
+  NO_UNROLL for (int k = 0; k < samples; ++k) {
     const float ratio = ray_at(in, from, means, last + inwards * k * stride, row, view) / least;
     moment += (k - (samples - 1) / 2.0f) * ratio * ratio;
   }
@@ -79,9 +83,11 @@ inline float2 fit_end(global const IN_T* in, Window from, RowMeans means, int ro
 // The first end's fit, then the last's.
 inline float4 fit_ends(global const IN_T* in, Window from, RowMeans means, int row, int view) {
   float peak = FLT_MIN;
-  for (int k = 0; k < END_SAMPLES; ++k)
+  NO_UNROLL for (int k = 0; k < END_SAMPLES; ++k)
     peak = fmax(peak, fabs(ray_at(in, from, means, (2 * k + 1) * (int)from.width / (2 * END_SAMPLES), row, view)));
-  return (float4)(fit_end(in, from, means, row, view, 0, peak), fit_end(in, from, means, row, view, from.width - 1, peak));
+  float4 fits = 0;
+  NO_UNROLL for (int end = 0; end < 2; ++end) fits = (float4)(fits.zw, fit_end(in, from, means, row, view, end * (from.width - 1), peak));
+  return fits;
 }
 
 // The row `beyond` pixels past an end, for an object that curves like one centred on the axis, `radius` from that end.

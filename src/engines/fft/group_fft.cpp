@@ -13,7 +13,6 @@
 namespace clvox::detail {
 namespace {
 
-constexpr std::string_view lines_file = "engines/fft/fft_lines.cl";
 constexpr int most_radix = 16;
 constexpr int most_stages = 4;
 constexpr std::int64_t most_items = 512;
@@ -80,11 +79,9 @@ void GroupFft::launch(Step& step, const Kernel& kernel, std::int64_t groups, con
 
 void GroupFft::transform(Step& step, const Buffer& values, std::int64_t first, std::int64_t count,
                          FftDirection direction) const {
-  launch(step, library_kernel(step.context(), lines_file, "fft_lines", defines()), divide_up(count, lines),
-         arguments(updates(values), first, count, direction == FftDirection::inverse ? 1 : 0));
+  launch(step, library_kernel(step.context(), "engines/fft/fft_lines.cl", "fft_lines", defines()),
+         divide_up(count, lines), arguments(updates(values), first, count, direction == FftDirection::inverse ? 1 : 0));
 }
-
-void GroupFft::prepare_transform(CompilingAhead& ahead) const { ahead.add(lines_file, defines()); }
 
 std::optional<GroupFft> group_fft(Step& step, std::int64_t length, PixelType real, LineOrder order,
                                   std::int64_t values) {
@@ -111,16 +108,11 @@ std::optional<GroupFft> group_fft(Step& step, std::int64_t length, PixelType rea
                   complex_table(step, real, stage_roots(length, *radices))};
 }
 
-LineTransform::LineTransform(Step& step, std::int64_t length, CompilingAhead& ahead)
-    : length_(length), groups_(group_fft(step, length, PixelType::float32, LineOrder::consecutive, 2048)) {
-  if (groups_) groups_->prepare_transform(ahead);
-}
-
-void LineTransform::enqueue(Step& step, const Buffer& lines, std::int64_t count, FftDirection direction) const {
-  if (groups_) {
-    groups_->transform(step, lines, 0, count, direction);
+void transform_lines(Step& step, const Buffer& lines, std::int64_t length, std::int64_t count, FftDirection direction) {
+  if (const auto fft = group_fft(step, length, PixelType::float32, LineOrder::consecutive, 2048)) {
+    fft->transform(step, lines, 0, count, direction);
   } else {
-    fft_lines(step, lines, length_, count, direction);
+    fft_lines(step, lines, length, count, direction);
   }
 }
 

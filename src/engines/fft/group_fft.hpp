@@ -11,7 +11,6 @@
 
 #include "clvox/runtime/kernel_manager.hpp"
 #include "engines/fft/fft.hpp"
-#include "runtime/programs/compiling_ahead.hpp"
 
 namespace clvox::detail {
 
@@ -42,7 +41,6 @@ struct GroupFft {
   /// Transforms `count` lines from `first` on in place. The inverse does not divide by the length.
   void transform(Step& step, const Buffer& values, std::int64_t first, std::int64_t count,
                  FftDirection direction) const;
-  void prepare_transform(CompilingAhead& ahead) const;
 };
 
 /// Gives a group as many lines as have at most `values` between them, or one. Unset if a line does not fit, or if its
@@ -51,14 +49,6 @@ std::optional<GroupFft> group_fft(Step& step, std::int64_t length, PixelType rea
                                   std::int64_t values);
 
 /// fft_lines(), but by groups if they can.
-class LineTransform {
- public:
-  LineTransform(Step& step, std::int64_t length, CompilingAhead& ahead);
-  void enqueue(Step& step, const Buffer& lines, std::int64_t count, FftDirection direction) const;
-
- private:
-  std::int64_t length_;
-  std::optional<GroupFft> groups_;
-};
+void transform_lines(Step& step, const Buffer& lines, std::int64_t length, std::int64_t count, FftDirection direction);
 
 }  // namespace clvox::detail

@@ -6,8 +6,6 @@
 
 namespace clvox::detail {
 
-constexpr std::string_view product_file = "engines/fft/fft_strip_product.cl";
-
 std::optional<Strips> Strips::of(Step& step, const Index& period, const Index& kernel_size, PixelType real) {
   constexpr std::int64_t widest = 16;  // As fft_layout() rounds its rows.
   // Of a group. More columns make longer runs of memory.
@@ -36,11 +34,6 @@ void Strips::launch_on_rows(Step& step, const Kernel& kernel, std::int64_t rows,
   x_.launch(step, kernel, divide_up(rows, 2 * x_.lines) * slices, list);
 }
 
-void Strips::prepare(CompilingAhead& ahead) const {
-  if (z_) y_.prepare_transform(ahead);
-  ahead.add(product_file, (z_ ? *z_ : y_).defines());
-}
-
 void Strips::transform_kernel(Step& step, const Buffer& kernel) const {
   if (z_) y_.transform(step, kernel, 0, kernel_size_[2] * columns(), FftDirection::forward);
 }
@@ -52,7 +45,8 @@ void Strips::apply(Step& step, const Buffer& values, const Buffer& transfer, boo
   const cl_long2 apart = z_ ? cl_long2{{lines, lines}} : cl_long2{{lines * y_.length, lines * kernel_size_[1]}};
   const cl_int2 held{{static_cast<int>(z_ ? slices.given : y_.length), static_cast<int>(kernel_size_[z_ ? 2 : 1])}};
   if (z_) y_.transform(step, values, 0, slices.given * columns(), FftDirection::forward);
-  last.launch(step, library_kernel(step.context(), product_file, "convolve_strips", last.defines()),
+  last.launch(step,
+              library_kernel(step.context(), "engines/fft/fft_strip_product.cl", "convolve_strips", last.defines()),
               divide_up(count, lines),
               arguments(updates(values), reads(transfer), apart, z_ ? count : lines, held, count, flipped ? 1 : 0));
   if (z_) {

@@ -25,9 +25,6 @@ class Strips {
   void launch_on_rows(Step& step, const Kernel& kernel, std::int64_t rows, std::int64_t slices,
                       const Arguments& list) const;
 
-  /// For the two functions below.
-  void prepare(CompilingAhead& ahead) const;
-
   /// Turns the strips of the kernel into the transfer function. It is padded along all axes but the period's last.
   void transform_kernel(Step& step, const Buffer& kernel) const;
 

@@ -111,10 +111,6 @@ struct RecursivePass {
 std::uint64_t pass_scratch(const Recursive& filter, const std::optional<RecursiveVariant>& variant, int axis,
                            const Region& made);
 
-class CompilingAhead;
-void prepare_pass(const Recursive& filter, const RecursiveVariant& variant, const RecursivePass& pass,
-                  CompilingAhead& ahead);
-
 /// Launches one pass, which makes up the step's progress between two fractions.
 void launch_pass(const Recursive& filter, const RecursiveVariant& variant, const RecursivePass& pass, Step& step,
                  double from, double to);

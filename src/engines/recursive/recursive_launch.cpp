@@ -6,7 +6,6 @@
 #include "engines/recursive/recursive.hpp"
 #include "engines/recursive/structs.h"
 #include "engines/separable/separable.hpp"
-#include "runtime/programs/compiling_ahead.hpp"
 #include "runtime/programs/library_kernels.hpp"
 
 namespace clvox::detail {
@@ -77,12 +76,8 @@ bool merges_last(const Recursive& filter, const RecursiveVariant& variant, int a
          sum.components == 1 && sum.numbers[1] == sum.numbers[2] && filter.terms[1][0] == filter.terms[2][0];
 }
 
-std::string_view file_for(const RecursiveVariant& variant) {
-  return variant.vectors ? "engines/recursive/recursive_vectors.cl" : "engines/recursive/recursive_groups.cl";
-}
-
-Defines defines_for(const Recursive& filter, const RecursiveVariant& variant, const RecursivePass& pass) {
-  const GroupLayout layout = group_layout(filter, variant, pass.axis);
+Kernel kernel_for(const Recursive& filter, const RecursiveVariant& variant, const RecursivePass& pass,
+                  const GroupLayout& layout, const Context& context) {
   const FormulaSpec spec = formula_spec(filter);
   Defines defines = pixel_defines(pass.sources[0].type(), filter.real_type(), pass.targets[0].type());
   defines.insert(defines.end(), {{"LANES", variant.vectors ? lanes : 1},
@@ -102,8 +97,15 @@ Defines defines_for(const Recursive& filter, const RecursiveVariant& variant, co
                                    {"MERGES", merged},
                                    {"COMPONENTS", spec.components}});
   }
-  if (!variant.vectors) defines.emplace_back("LONG_LINES", filter.input.grid.size(pass.axis) > layout.segment);
-  return defines;
+  std::string name = pass.axis == 0 ? "recursive_along" : "recursive_across";
+  if (!variant.vectors) {
+    const bool long_lines = filter.input.grid.size(pass.axis) > layout.segment;
+    defines.emplace_back("LONG_LINES", long_lines);
+    if (!long_lines) name += "_short";
+  }
+  return library_kernel(
+      context, variant.vectors ? "engines/recursive/recursive_vectors.cl" : "engines/recursive/recursive_groups.cl",
+      name, defines);
 }
 
 // The kernel's parameters from its sources on.
@@ -134,18 +136,11 @@ std::uint64_t pass_scratch(const Recursive& filter, const std::optional<Recursiv
   return slots * lines * 4 * size_of(filter.real_type());
 }
 
-void prepare_pass(const Recursive& filter, const RecursiveVariant& variant, const RecursivePass& pass,
-                  CompilingAhead& ahead) {
-  ahead.add(file_for(variant), defines_for(filter, variant, pass));
-}
-
 void launch_pass(const Recursive& filter, const RecursiveVariant& variant, const RecursivePass& pass, Step& step,
                  double from, double to) {
   const int axis = pass.axis;
   const GroupLayout layout = group_layout(filter, variant, axis);
-  std::string name = axis == 0 ? "recursive_along" : "recursive_across";
-  if (!variant.vectors && filter.input.grid.size(axis) <= layout.segment) name += "_short";
-  const Kernel kernel = library_kernel(step.context(), file_for(variant), name, defines_for(filter, variant, pass));
+  const Kernel kernel = kernel_for(filter, variant, pass, layout, step.context());
   const Piece& original = filter.combination.kind == Combination::unsharp ? step.inputs().back() : pass.sources[0];
   const Buffer filters =
       real_table(step, filter.real_type(), filter_table(pass.responses, filter.real_type(), layout.chunk));

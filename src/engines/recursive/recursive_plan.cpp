@@ -7,7 +7,6 @@
 #include "engines/recursive/recursive.hpp"
 #include "image/checks.hpp"
 #include "plan/graph.hpp"
-#include "runtime/programs/compiling_ahead.hpp"
 
 namespace clvox::detail {
 namespace {
@@ -100,8 +99,6 @@ class Schedule {
     std::vector<Buffer> buffers;
     if (output_serves(thickest, region)) buffers.push_back(out.buffer());
     while (std::ssize(buffers) < buffers_) buffers.push_back(step.scratch(buffer_bytes(thickest)));
-    CompilingAhead ahead(step.context());
-    for (const Route& route : routes_) prepare_pass(filter_, variant, pass_of(route, thickest, buffers, step), ahead);
 
     const auto share = 1 / static_cast<double>(divide_up(depth, thickness) * std::ssize(routes_));
     double done = 0;

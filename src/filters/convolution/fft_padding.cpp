@@ -12,10 +12,6 @@
 namespace clvox::detail {
 namespace {
 
-constexpr std::string_view padding_file = "filters/convolution/fft_padding.cl";
-constexpr std::string_view image_rows_file = "filters/convolution/fft_image_rows.cl";
-constexpr std::string_view lucy_rows_file = "engines/fft/fft_lucy_rows.cl";
-
 constexpr std::int64_t longest_axis = 1 << 29;  // Padded, it can still be indexed with an int.
 
 cl_int4 as_int4(const Index& index) {
@@ -53,14 +49,10 @@ void require_room(const Step& step, const CyclicConvolution& cyclic, int volumes
 
 std::uint64_t gaps_bytes(const Grid& image) { return image.size(1) * image.size(2); }
 
-Defines padding_defines(const Step& step, PixelType input, PixelType real, int items) {
+Kernel padding_kernel(const Step& step, std::string_view name, PixelType input, PixelType real, int items) {
   Defines defines = pixel_defines(input, real, step.outputs()[0].type());
   defines.emplace_back("ITEMS", items);
-  return defines;
-}
-
-Kernel padding_kernel(const Step& step, std::string_view name, PixelType input, PixelType real, int items) {
-  return library_kernel(step.context(), padding_file, name, padding_defines(step, input, real, items));
+  return library_kernel(step.context(), "filters/convolution/fft_padding.cl", name, defines);
 }
 
 struct Padding {
@@ -94,24 +86,11 @@ void launch_padding(Step& step, const Padding& pad, const Piece& in, const Buffe
                            as_int4(pad.turn), padding_rules(step, pad, gaps)));
 }
 
-Defines image_rows_defines(const Step& step, const Strips& strips, PixelType input) {
+Kernel image_rows_kernel(const Step& step, const Strips& strips, std::string_view name, PixelType input) {
   const PixelType output = step.outputs()[0].type();
   Defines defines = strips.row_defines();
   defines.insert(defines.end(), {{"IN_T", input}, {"OUT_T", output}, {"OUT_IS_INTEGER", !is_floating(output)}});
-  return defines;
-}
-
-Kernel image_rows_kernel(const Step& step, const Strips& strips, std::string_view name, PixelType input) {
-  return library_kernel(step.context(), image_rows_file, name, image_rows_defines(step, strips, input));
-}
-
-void prepare_strips(CompilingAhead& ahead, const Step& step, const Strips& strips, PixelType real, bool iterates) {
-  for (const Piece& input : step.inputs()) ahead.add(image_rows_file, image_rows_defines(step, strips, input.type()));
-  strips.prepare(ahead);
-  if (!iterates) return;
-  ahead.add(lucy_rows_file, strips.row_defines());
-  ahead.add(padding_file,
-            padding_defines(step, step.inputs()[0].type(), real, row_items(DeviceType::gpu, step.device())));
+  return library_kernel(step.context(), "filters/convolution/fft_image_rows.cl", name, defines);
 }
 
 void pad_to_strips(Step& step, const Strips& strips, const Padding& pad, const Piece& in, const Buffer& values,
@@ -207,7 +186,8 @@ void PaddedRun::convolve(const Buffer& work, bool flipped) const {
 
 void PaddedRun::rework_rows(const Buffer& work, const Arguments& reals, bool corrects,
                             const std::vector<double>& limits) const {
-  const Kernel kernel = library_kernel(step_.context(), lucy_rows_file, "rework_rows", strips_->row_defines());
+  const Kernel kernel =
+      library_kernel(step_.context(), "engines/fft/fft_lucy_rows.cl", "rework_rows", strips_->row_defines());
   strips_->launch_on_rows(
       step_, kernel, cyclic_.period[1], cyclic_.period[2],
       arguments(updates(work), reals, cyclic_.layout(), corrects ? 1 : 0, real_argument(cyclic_.real, limits)));
@@ -284,8 +264,6 @@ Plan padded_plan(const PaddedFilter& filter, const FourierInputs& inputs) {
             const CyclicConvolution cyclic{period, kernel_size, real,
                                            strips ? FftVariant::strips : fft_variant(period, real, step)};
             require_room(step, cyclic, filter.volumes);
-            CompilingAhead ahead(step.context());
-            if (strips) prepare_strips(ahead, step, *strips, real, filter.iterates);
             filter.enqueue(step, PaddedRun(step, cyclic, strips, filter.options,
                                            filter.options.normalize ? inputs.kernel_sum : 1, filter.levels));
           }};

@@ -62,7 +62,6 @@ struct PaddedFilter {
   int volumes;  ///< How many buffers of values `enqueue` holds at once.
   std::function<void(Step&, const PaddedRun&)> enqueue;
   PadLevels levels{};
-  bool iterates{};  ///< Whether `enqueue` divides and corrects.
 };
 
 /// The size of the padded image.

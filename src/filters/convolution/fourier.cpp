@@ -152,8 +152,7 @@ Plan detail::richardson_lucy_plan(const RichardsonLucyOptions& options, const Fo
       .length = [factor](std::int64_t image, std::int64_t kernel) { return next_smooth(image + kernel, factor); },
       .volumes = 3,
       .enqueue = [=](Step& step, const PaddedRun& run) { enqueue_deconvolution(step, run, iterations, limits); },
-      .levels = {.lift = inputs.lift, .lowest = limits.lowest},
-      .iterates = true};
+      .levels = {.lift = inputs.lift, .lowest = limits.lowest}};
   Plan plan = padded_plan(filter, inputs);
   const Index period = period_of(filter, inputs);
   plan.passes = std::bind_front(deconvolve_in_passes, options, inputs, period);

@@ -9,7 +9,6 @@
 #include "clvox/error.hpp"
 #include "runtime/internal.hpp"
 #include "runtime/pixel_types.hpp"
-#include "runtime/programs/compiling_ahead.hpp"
 #include "runtime/programs/first_use.hpp"
 #include "runtime/programs/library_kernels.hpp"
 #include "runtime/programs/sources.hpp"
@@ -48,8 +47,6 @@ std::string define_lines(const Defines& defines) {
   for (const Define& define : defines) lines += define.line();
   return lines;
 }
-
-std::string including(std::string_view file) { return std::string("#include \"").append(file).append("\""); }
 
 }  // namespace
 
@@ -92,16 +89,7 @@ Kernel detail::generated_kernel(const Context& context, const std::string& sourc
 
 Kernel detail::library_kernel(const Context& context, std::string_view file, std::string_view name,
                               const Defines& defines) {
-  return generated_kernel(context, including(file), name, defines);
-}
-
-void CompilingAhead::add(std::string_view file, const Defines& defines) {
-  Programs& programs = Internal::state(context_)->programs;
-  const std::shared_ptr<KernelSource> source = programs.own_source(including(file));
-  const std::string lines = define_lines(defines);
-  if (const std::scoped_lock lock(source->mutex); !source->variants.try_emplace(lines).second) return;
-  // Asking for any kernel builds the program. What this throws is dropped.
-  threads_.emplace_back().add([&programs, source, lines] { programs.kernel(*source, "", lines); });
+  return generated_kernel(context, std::string("#include \"").append(file).append("\""), name, defines);
 }
 
 }  // namespace clvox

@@ -130,17 +130,16 @@ struct Reconstruction {
            (fourier ? fourier->bytes(slab_height(out)) : 0);
   }
 
-  void sum_directly(Step& step, CompilingAhead& ahead) const {
+  void sum_directly(Step& step) const {
     const Piece& out = step.outputs()[0];
     const Backprojector backprojector(step, projection, mask);
-    backprojector.prepare(ahead);
     const ViewLayout rows = layout(out.region());
     const auto fitting = static_cast<std::int64_t>(tuning.batch_bytes / bytes_per_view(rows));
     const auto start = static_cast<int>(step.inputs()[0].region().start[2]);
     const auto all = static_cast<int>(step.inputs()[0].region().size[2]);
     const int each = backprojector.batch_size(all, fitting);
 
-    const RampFilter filter(step, filtering, rows, each, ahead);
+    const RampFilter filter(step, filtering, rows, each);
     // All tiles take a block of the same size, so that the pool can hand it on.
     const bool same_block = out.region() != whole(out.info().grid) && fitting < std::ssize(filtering.weights.views);
     const std::uint64_t block =
@@ -155,7 +154,7 @@ struct Reconstruction {
     }
   }
 
-  void sum_spectra(Step& step, CompilingAhead& ahead) const {
+  void sum_spectra(Step& step) const {
     const Region& out = step.outputs()[0].region();
     const std::int64_t height = slab_height(out);
     std::vector<std::pair<Region, ViewLayout>> slabs;
@@ -168,8 +167,8 @@ struct Reconstruction {
     const auto all = static_cast<int>(step.inputs()[0].region().size[2]);
     const auto each = static_cast<int>(std::clamp<std::uint64_t>(tuning.batch_bytes / bytes_per_view(tallest), 1, all));
 
-    const FourierSlices slices(step, projection, *fourier, height, ahead);
-    const RampFilter filter(step, filtering, tallest, each, ahead);
+    const FourierSlices slices(step, projection, *fourier, height);
+    const RampFilter filter(step, filtering, tallest, each);
     const Buffer filtered = step.scratch(tallest.bytes_per_view() * each);
     const auto done_at = [&](std::int64_t y) {
       return static_cast<double>(y - out.start[1]) / static_cast<double>(out.size[1]);
@@ -185,12 +184,10 @@ struct Reconstruction {
   }
 
   void enqueue(Step& step) const {
-    CompilingAhead ahead(step.context());
-    if (!mask.empty()) prepare_mask(ahead);
     if (fourier) {
-      sum_spectra(step, ahead);
+      sum_spectra(step);
     } else {
-      sum_directly(step, ahead);
+      sum_directly(step);
     }
     if (!mask.empty()) mask_outside(step, mask);
   }

@@ -120,10 +120,6 @@ bool detail::holds_a_voxel(const FieldOfView& field, const Index& size) {
   return false;
 }
 
-constexpr std::string_view mask_file = "tomo/fbp/field_of_view.cl";
-
-void detail::prepare_mask(CompilingAhead& ahead) { ahead.add(mask_file); }
-
 void detail::mask_outside(Step& step, const FieldOfView& field) {
   // A core writes a row best, and a GPU's neighbouring work-items neighbouring voxels.
   const bool along_x = step.device().type == DeviceType::cpu;
@@ -137,7 +133,7 @@ void detail::mask_outside(Step& step, const FieldOfView& field) {
   const Piece& out = step.outputs()[0];
   const Index& size = out.region().size;
   const std::int64_t across = size[along_x ? 1 : 0];
-  const Kernel kernel = library_kernel(step.context(), mask_file, "mask_outside");
+  const Kernel kernel = library_kernel(step.context(), "tomo/fbp/field_of_view.cl", "mask_outside");
   const auto launch = [&](std::int64_t first, std::int64_t end) {
     step.launch(kernel, {.size = {across, end - first}, .offset = {0, first}}, updates(out), out.window(),
                 reads(step.table(table)), static_cast<int>(upper - limits.begin()), static_cast<int>(limits.size()),

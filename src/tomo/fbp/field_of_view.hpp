@@ -3,7 +3,6 @@
 // What a scan about y sees from all sides.
 
 #include "plan/step.hpp"
-#include "runtime/programs/compiling_ahead.hpp"
 #include "tomo/geometry/half_space.hpp"
 
 namespace clvox::detail {
@@ -22,6 +21,5 @@ bool holds_a_voxel(const FieldOfView& field, const Index& size);
 
 /// Sets the voxels of the step's output that lie outside the field of view to 0.
 void mask_outside(Step& step, const FieldOfView& field);
-void prepare_mask(CompilingAhead& ahead);
 
 }  // namespace clvox::detail

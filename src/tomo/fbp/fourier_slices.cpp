@@ -5,13 +5,13 @@
 #include <numbers>
 #include <vector>
 
+#include "engines/fft/group_fft.hpp"
 #include "plan/launches.hpp"
 #include "runtime/programs/library_kernels.hpp"
 
 namespace clvox::detail {
 namespace {
 
-constexpr std::string_view slices_file = "tomo/fbp/fourier_slices.cl";
 constexpr std::int64_t slices_in_bundle = 8;
 constexpr std::int64_t samples_per_unit_and_gather = 1 << 19;
 
@@ -109,7 +109,7 @@ std::int64_t FourierSizes::slices_in(std::uint64_t room, std::int64_t slices) co
 }
 
 FourierSlices::FourierSlices(Step& step, const VoxelProjection& projection, const FourierSizes& sizes,
-                             std::int64_t most_slices, CompilingAhead& ahead)
+                             std::int64_t most_slices)
     : step_(step),
       sizes_(sizes),
       pairs_(static_cast<int>(divide_up(most_slices, 2))),
@@ -121,12 +121,7 @@ FourierSlices::FourierSlices(Step& step, const VoxelProjection& projection, cons
       gains_(step.table(interpolation_gains(sizes))),
       along_x_(step.table(window_corrections(projection.volume_size()[0], sizes.cells_x))),
       along_z_(step.table(window_corrections(sizes.depth, sizes.cells_z))),
-      spokes_(spokes_of(projection)),
-      view_fft_(step, sizes.length, ahead),
-      z_fft_(step, sizes.cells_z, ahead),
-      x_fft_(step, sizes.cells_x, ahead) {
-  ahead.add(slices_file);
-}
+      spokes_(spokes_of(projection)) {}
 
 FourierSlices::Spokes FourierSlices::spokes_of(const VoxelProjection& projection) const {
   std::vector<Spoke> spokes;
@@ -151,7 +146,7 @@ FourierSlices::Spokes FourierSlices::spokes_of(const VoxelProjection& projection
 }
 
 Kernel FourierSlices::kernel_named(std::string_view name) const {
-  return library_kernel(step_.context(), slices_file, name);
+  return library_kernel(step_.context(), "tomo/fbp/fourier_slices.cl", name);
 }
 
 SliceSlab FourierSlices::described(const Region& slab) const {
@@ -201,14 +196,14 @@ void FourierSlices::gather(const SliceSlab& slab, Share share) const {
 void FourierSlices::finish(const Region& slab, Share share) const {
   const SliceSlab all = described(slab);
   const Piece& out = step_.outputs()[0];
-  view_fft_.enqueue(step_, first_, std::int64_t{pairs_} * views_, FftDirection::forward);
+  transform_lines(step_, first_, sizes_.length, std::int64_t{pairs_} * views_, FftDirection::forward);
   step_.launch(kernel_named("arrange_samples"), {.size = {sizes_.reach + 1, views_, divide_up(pairs_, 4)}},
                reads(first_), reads(geometry_), reads(gains_), all, overwrites(second_));
   gather(all, {share.from, share.at(0.7)});
-  z_fft_.enqueue(step_, first_, pairs_ * sizes_.cells_x, FftDirection::inverse);
+  transform_lines(step_, first_, sizes_.cells_z, pairs_ * sizes_.cells_x, FftDirection::inverse);
   step_.launch(kernel_named("turn_grids"), {.size = {sizes_.cells_x, divide_up(slab.size[2], 4), pairs_}},
                reads(first_), all, out.window(), overwrites(second_));
-  x_fft_.enqueue(step_, second_, pairs_ * slab.size[2], FftDirection::inverse);
+  transform_lines(step_, second_, sizes_.cells_x, pairs_ * slab.size[2], FftDirection::inverse);
   step_.launch(kernel_named("store_slices"), {.size = {slab.size[0], slab.size[2], pairs_}}, reads(second_), all,
                reads(along_x_), reads(along_z_), step_.adds() ? 1 : 0, step_.adds() ? updates(out) : fills(out, slab),
                out.window());

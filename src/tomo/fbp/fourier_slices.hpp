@@ -11,7 +11,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include "engines/fft/group_fft.hpp"
 #include "plan/step.hpp"
 #include "tomo/fbp/structs.h"
 #include "tomo/projectors/filtered_views.hpp"
@@ -42,8 +41,7 @@ struct FourierSizes {
 /// Backprojects the views of a step's first input into its output, a slab of slices across y at a time.
 class FourierSlices {
  public:
-  FourierSlices(Step& step, const VoxelProjection& projection, const FourierSizes& sizes, std::int64_t most_slices,
-                CompilingAhead& ahead);
+  FourierSlices(Step& step, const VoxelProjection& projection, const FourierSizes& sizes, std::int64_t most_slices);
 
   /// Takes from a batch of views what the slab needs.
   void take(const FilteredViews& views, const Region& slab) const;
@@ -74,9 +72,6 @@ class FourierSlices {
   };
   Spokes spokes_of(const VoxelProjection& projection) const;
   Spokes spokes_;
-  LineTransform view_fft_;
-  LineTransform z_fft_;
-  LineTransform x_fft_;
 };
 
 }  // namespace clvox::detail

@@ -15,8 +15,6 @@
 namespace clvox::detail {
 namespace {
 
-constexpr std::string_view ramp_file = "tomo/fbp/ramp_filter.cl";
-
 double window_at(int bin, int length, const FdkOptions& options) {
   const int bins = length / 2 + 1;
   const double kept = std::max(std::round(options.cutoff * bins), 1.0);
@@ -98,8 +96,7 @@ std::uint64_t RowFiltering::redundancy_bytes() const {
 
 std::uint64_t RowFiltering::response_bytes() const { return footprint.widths.empty() ? 0 : sizeof(float) * length; }
 
-RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views,
-                       CompilingAhead& ahead)
+RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views)
     : step_(step),
       filtering_(filtering),
       fft_(longest_fitting_part(step, filtering.length)),
@@ -108,7 +105,6 @@ RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayo
       circle_(fft_.length == filtering.length
                   ? fft_.roots
                   : complex_table(step, PixelType::float32, roots_of_unity(filtering.length))) {
-  ahead.add(ramp_file, defines());
   if (filtering.continued) ends_ = step.scratch(filtering.end_bytes(layout) * most_views);
   if (filtering.redundant) {
     const Redundancy& redundancy = *filtering.weights.redundancy;
@@ -121,7 +117,7 @@ RampFilter::RampFilter(Step& step, const RowFiltering& filtering, const ViewLayo
   }
 }
 
-Defines RampFilter::defines() const {
+Kernel RampFilter::kernel_named(std::string_view name) const {
   const PixelType type = step_.inputs()[0].type();
   Defines defines = fft_.defines();
   defines.insert(defines.end(), {{"IN_T", type},
@@ -132,11 +128,7 @@ Defines RampFilter::defines() const {
                                  {"CONTINUED", filtering_.continued},
                                  {"SHORT_SCAN", filtering_.weights.short_scan},
                                  {"DISPLACED", filtering_.weights.displaced}});
-  return defines;
-}
-
-Kernel RampFilter::kernel_named(std::string_view name) const {
-  return library_kernel(step_.context(), ramp_file, name, defines());
+  return library_kernel(step_.context(), "tomo/fbp/ramp_filter.cl", name, defines);
 }
 
 void RampFilter::tabulate(const FilteredViews& views) const {

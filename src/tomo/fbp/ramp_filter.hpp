@@ -35,14 +35,12 @@ struct RowFiltering {
 class RampFilter {
  public:
   /// No batch will have more than `most_views`, or more rows than `layout`.
-  RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views,
-             CompilingAhead& ahead);
+  RampFilter(Step& step, const RowFiltering& filtering, const ViewLayout& layout, int most_views);
 
   /// Fills `views` with the weighted and filtered rows of one batch.
   void enqueue(const FilteredViews& views) const;
 
  private:
-  Defines defines() const;
   Kernel kernel_named(std::string_view name) const;
   /// Fills the tables that have a row for each view of the batch.
   void tabulate(const FilteredViews& views) const;

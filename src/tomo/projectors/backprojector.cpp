@@ -23,18 +23,15 @@ std::int64_t items_of(const BackprojectorVariant& variant) {
   return variant.kind == Kind::level ? level_group_items : variant.block[0] * variant.block[2];
 }
 
-std::string kernel_name(const BackprojectorVariant& variant) {
+Kernel kernel_for(const Context& context, const BackprojectorVariant& variant, Tilt tilt) {
   constexpr std::array kinds{"tiled", "vectors", "direct", "level"};  // In the order of Kind.
-  return std::string("backproject_") + kinds.at(static_cast<std::size_t>(variant.kind));
-}
-
-std::string file_of(const BackprojectorVariant& variant) { return "tomo/projectors/" + kernel_name(variant) + ".cl"; }
-
-Defines defines_of(const BackprojectorVariant& variant, Tilt tilt) {
-  return {
+  const std::string name = std::string("backproject_") + kinds.at(static_cast<std::size_t>(variant.kind));
+  const Defines defines{
       {"BLOCK_X", variant.block[0]},    {"BLOCK_Y", variant.block[1]},        {"BLOCK_Z", variant.block[2]},
       {"TILT", static_cast<int>(tilt)}, {"PATCH_WIDTH", variant.patch_width}, {"PATCH_HEIGHT", variant.patch_height},
       {"PITCH", variant.patch_pitch},   {"PATCHES", variant.patches},         {"MOST_VIEWS", most_tiled_views}};
+  return kernel_in_registers(context, "tomo/projectors/" + name + ".cl", name, defines, variant.registers,
+                             items_of(variant));
 }
 
 Launch launch_of(const BackprojectorVariant& variant, const Index& voxels) {
@@ -76,16 +73,10 @@ Workload backprojection_workload(const Grid& volume, std::size_t views) {
 Backprojector::Backprojector(Step& step, const VoxelProjection& projection, const std::vector<HalfSpace>& field)
     : step_(step),
       variant_(chosen_variant(step, projection)),
-      tilt_(projection.tilt()),
+      kernel_(kernel_for(step.context(), variant_, projection.tilt())),
       geometry_(step.table(projection.table())),
       limits_(static_cast<int>(field.size())),
       field_(field.empty() ? geometry_ : step.table(floats_of(field))) {}
-
-void Backprojector::prepare(CompilingAhead& ahead) const {
-  Defines defines = defines_of(variant_, tilt_);
-  defines.emplace_back("CLVOX_REGISTERS", variant_.registers);
-  ahead.add(file_of(variant_), defines);
-}
 
 int Backprojector::batch_size(std::int64_t all, std::uint64_t fitting) const {
   const int most = variant_.kind == Kind::vectors ? most_cpu_views : most_tiled_views;
@@ -107,8 +98,6 @@ void Backprojector::enqueue(const FilteredViews& views, Share share) const {
   // Launches share out the voxels and not the views, so that the volume is read and written once a batch.
   const std::int64_t updates_at_once =
       work_per_launch(step_.device(), updates_per_unit_and_launch) / (variant_.kind == Kind::direct ? 2 : 1);
-  const Kernel kernel = kernel_in_registers(step_.context(), file_of(variant_), kernel_name(variant_),
-                                            defines_of(variant_, tilt_), variant_.registers, items_of(variant_));
   const auto launch = [&](const Region& part) {
     const ViewBatch batch{views.first_view,
                           views.count,
@@ -117,7 +106,7 @@ void Backprojector::enqueue(const FilteredViews& views, Share share) const {
                           static_cast<int>(part.start[1]),
                           static_cast<int>(part.start[2]),
                           limits_};
-    step_.launch(kernel, launch_of(variant_, part.size), reads(views.buffer), views.layout, reads(geometry_), batch,
+    step_.launch(kernel_, launch_of(variant_, part.size), reads(views.buffer), views.layout, reads(geometry_), batch,
                  reads(field_), !adds && part.start == covered.start ? overwrites(out) : updates(out), out.window());
   };
   step_.for_each_part(covered, even_cut(covered, variant_.block, updates_at_once / views.count), launch, share);

@@ -6,7 +6,6 @@
 
 #include "plan/step.hpp"
 #include "plan/workload.hpp"
-#include "runtime/programs/compiling_ahead.hpp"
 #include "tomo/projectors/backprojector_variant.hpp"
 #include "tomo/projectors/filtered_views.hpp"
 
@@ -28,8 +27,6 @@ class Backprojector {
   /// Voxels outside any half space of `field`, by their indices, may be left without the views.
   Backprojector(Step& step, const VoxelProjection& projection, const std::vector<HalfSpace>& field = {});
 
-  void prepare(CompilingAhead& ahead) const;
-
   /// The views of each batch, so that `all` make even batches of at most `fitting`, or of one.
   int batch_size(std::int64_t all, std::uint64_t fitting) const;
 
@@ -39,7 +36,7 @@ class Backprojector {
  private:
   Step& step_;
   BackprojectorVariant variant_;
-  Tilt tilt_;
+  Kernel kernel_;
   Buffer geometry_;
   int limits_;
   Buffer field_;
