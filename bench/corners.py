@@ -1,7 +1,7 @@
 """Looks for slow corners: times operations on seeded sizes, types, radii and data, and ranks them by their gaps.
 
 It needs the Python package. On a CPU the gap to the peers is from NumPy to NumPy, and on a GPU with the data on the
-device. With --program it also times C++ and the command.
+device. With --program it also times C++ and the command, and the ITK class if clvox_bench_itk_corners is built.
 """
 
 import argparse
@@ -53,9 +53,13 @@ class Case:
             return noise if self.kind == "float32" else (noise * numpy.iinfo(self.kind).max).astype(self.kind)
         if self.kind != "specks":
             noise = numpy.asarray(clvox.gaussian(noise, 3.0))
-        share = {"specks": 0.3, "sparse": 0.02, "dense": 0.6}[self.kind]
+        share = {"specks": 0.3, "sparse": 0.02, "blobs": 0.3, "dense": 0.6}[self.kind]
         mask = (noise < numpy.quantile(noise.flat[::7], share)).astype(numpy.uint8)
         return mask if self.work.data == "mask" else numpy.asarray(clvox.connected_components(mask))
+
+    def on_host(self, pixels: Any) -> object:
+        result = self.work.call(clvox, pixels, self.parameter)
+        return numpy.asarray(result, copy=False) if isinstance(result, clvox.Image) else result
 
 
 def draw(name: str, seed: int, most_pixels: float) -> Case:
@@ -94,6 +98,11 @@ def time_programs(case: Case, pixels: Any, program: Path) -> Iterator[tuple[str,
         result = source.with_name("out.csv" if case.name == "Label table" else "out.mha")
         command: list[Any] = [program.with_name("clvox"), words[0], source, result, *words[1:], "--quiet", "--force"]
         yield "command", median_ms(lambda: subprocess.check_call(command))
+    itk_program = program.with_name("clvox_bench_itk_corners")
+    if itk_program.exists() and case.name != "Label table":
+        size = (*pixels.shape[::-1], 1)[:3]
+        command = [itk_program, case.name, str(case.parameter), pixels.dtype.name, *map(str, size)]
+        yield "ITK class", float(subprocess.check_output(command, input=pixels.tobytes()))
 
 
 def measure(case: Case, context: Any, gpu: bool, program: Path | None) -> None:
@@ -103,15 +112,13 @@ def measure(case: Case, context: Any, gpu: bool, program: Path | None) -> None:
     def resident(parameter: int) -> float:
         return median_ms(lambda: case.work.call(clvox, image, parameter), context.finish)
 
-    def on_host() -> object:
-        result = case.work.call(clvox, pixels, case.parameter)
-        return numpy.asarray(result, copy=False) if isinstance(result, clvox.Image) else result
-
     own = case.times["Python"] = resident(case.parameter)
-    case.times["NumPy"] = median_ms(on_host)
-    if program:
+    case.times["NumPy"] = median_ms(partial(case.on_host, pixels))
+    if program and case.work.words:
         case.times |= time_programs(case, pixels, program)
     case.peers = dict(time_peers(case, pixels, gpu))
+    if "ITK class" in case.times:
+        case.gaps["class"] = case.times["ITK class"] / case.times["NumPy"]
     if case.peers:
         case.gaps["peer"] = case.times["Python" if gpu else "NumPy"] / min(case.peers.values())
     case.gaps["copy"] = own / median_ms(lambda: clvox.flip(image, 1), context.finish)
@@ -125,6 +132,13 @@ def print_ranking(cases: list[Case], gap: str, heading: str, rows: int) -> None:
     for case in sorted((case for case in cases if gap in case.gaps), key=lambda case: -case.gaps[gap])[:rows]:
         ours, theirs = (", ".join(f"{who} {ms:.3g}" for who, ms in times.items()) for times in (case.times, case.peers))
         print(f"| {case.title()} | {case.gaps[gap]:.2f} | {ours} | {theirs} |")
+
+
+def print_gains(cases: list[Case]) -> None:
+    if gains := [1 / case.gaps["peer"] for case in cases if "peer" in case.gaps]:
+        mean, lost = statistics.geometric_mean(gains), sum(gain < 1 for gain in gains)
+        print(f"\n{mean:.1f}× the best peer in the geometric mean of {len(gains)}, from {min(gains):.2f}× to", end=" ")
+        print(f"{max(gains):.0f}×; slower in {lost}")
 
 
 def main() -> None:
@@ -148,10 +162,8 @@ def main() -> None:
     print_ranking(cases, "peer", "Time over the best peer's", arguments.rows)
     print_ranking(cases, "copy", "Time over that of a copy of the input", arguments.rows)
     print_ranking(cases, "below", "Time over that of the radius below, beyond the work's growth", arguments.rows)
-    if gains := [1 / case.gaps["peer"] for case in cases if "peer" in case.gaps]:
-        mean, lost = statistics.geometric_mean(gains), sum(gain < 1 for gain in gains)
-        print(f"\n{mean:.1f}× the best peer in the geometric mean of {len(gains)}, from {min(gains):.2f}× to", end=" ")
-        print(f"{max(gains):.0f}×; slower in {lost}")
+    print_ranking(cases, "class", "Time of the ITK class over that from NumPy to NumPy", arguments.rows)
+    print_gains(cases)
 
 
 if __name__ == "__main__":
