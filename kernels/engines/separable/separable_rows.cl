@@ -16,49 +16,72 @@ typedef Reals __attribute__((aligned(sizeof(REAL)))) LooseReals;
 typedef JOIN(IN_T, 16) __attribute__((aligned(sizeof(IN_T)))) LooseInput;
 typedef JOIN(OUT_T, 16) __attribute__((aligned(sizeof(OUT_T)))) LooseOutput;
 
-// Both functions below add a value's taps in this order, so it does not matter which of them makes it.
+// filter_one() and filter_block() add a value's taps in this order, so it does not matter which of them makes it.
 typedef struct {
   global const REAL* weights;
   int count;
 } Taps;
 
+// Adds `count` taps, at least n - 1, to each of n sums. Sum j begins at VALUE(j), so each value is loaded once for all.
+// Loading a weight again is cheaper than the moves by which the compiler would pass it on to the next turn.
+#define ADD_VALUE(k, first_sum, end_sum, weights, stride)                                       \
+  {                                                                                             \
+    const Reals value = VALUE(k);                                                               \
+    UNROLL for (int j = first_sum; j < end_sum; ++j) sum[j] += (weights)[(k - j) * stride] * value; \
+  }
+#define ADD_TAPS(n, count, weights, stride)                                                                    \
+  UNROLL for (int k = 0; k < n - 1; ++k) ADD_VALUE(k, 0, k + 1, weights, stride)                               \
+  ROLLED for (long k = n - 1; k < count; ++k) ADD_VALUE(k, 0, n, (global const volatile REAL*)weights, stride) \
+  UNROLL for (int k = 0; k < n - 1; ++k) ADD_VALUE((long)count + k, k + 1, n, weights, stride)
+
 // One row from those that begin `at[k]` values after `rows`, four independent vectors at a time: rows have room for
-// that many. Meanwhile memory would be idle, so it asks for as many pixels from two places.
-APART void filter_one(local const REAL* rows, local const int* at, Taps taps, int vectors, local Reals* result,
+// that many. Meanwhile memory would be idle, so it asks for as many pixels from two places. `in_a_row` says that the
+// taps are many and adjacent. Every 16th of them then meets the same vectors.
+APART void filter_one(local const REAL* rows, local const int* at, Taps taps, bool in_a_row, int vectors, local Reals* result,
                       global const IN_T* to_read, global const OUT_T* to_write) {
   ROLLED for (int next = 0; next < vectors; next += 4) {
     const long v = max(min(next, vectors - 4), 0);
     Reals sum[4];
     UNROLL for (int j = 0; j < 4; ++j) {
       sum[j] = 0;
-      ASK_FOR(to_read + 16 * (v + j));
-      ASK_FOR(to_write + 16 * (v + j));
+      if (j * sizeof(IN_T) % 4 == 0) ASK_FOR(to_read + 16 * (v + j));
+      if (j * sizeof(OUT_T) % 4 == 0) ASK_FOR(to_write + 16 * (v + j));
     }
-    ROLLED for (int k = 0; k < taps.count; ++k) {
-      local const LooseReals* row = (local const LooseReals*)(rows + 16 * v + at[k]);
-      UNROLL for (int j = 0; j < 4; ++j) sum[j] += taps.weights[k] * row[j];
+    if (in_a_row) {
+      ROLLED for (int first = 0; first < 16; ++first) {
+        local const LooseReals* row = (local const LooseReals*)(rows + 16 * v + at[first]);
+        global const REAL* weights = taps.weights + first;
+        const int count = (taps.count - first + 15) / 16;
+#define VALUE(k) row[k]
+        ADD_TAPS(4, count, weights, 16)
+#undef VALUE
+      }
+    } else {
+      ROLLED for (int k = 0; k < taps.count; ++k) {
+        local const LooseReals* row = (local const LooseReals*)(rows + 16 * v + at[k]);
+        UNROLL for (int j = 0; j < 4; ++j) sum[j] += taps.weights[k] * row[j];
+      }
     }
     UNROLL for (int j = 0; j < 4; ++j) result[v + j] = sum[j];
   }
 }
 
-// The same for `count` neighbouring rows, which go `pitch` vectors apart. It reads as if they were BLOCK.
+// As many sums as stay in registers.
+#ifdef __AVX512F__
+#define AT_ONCE BLOCK
+#else
+#define AT_ONCE (BLOCK / 2)
+#endif
+
+// The same for `count` neighbouring rows, which go `pitch` vectors apart. It reads as if they were AT_ONCE.
 APART void filter_block(local const REAL* rows, local const int* at, Taps taps, int vectors, local Reals* result,
                         int pitch, int count) {
-#define ADD_ROW(k, first_sum, end_sum, weights)                                        \
-  {                                                                                    \
-    const Reals value = ((local const Reals*)(rows + at[k]))[v];                       \
-    UNROLL for (int j = first_sum; j < end_sum; ++j) sum[j] += weights[k - j] * value; \
-  }
-  // Loading a weight again is cheaper than the moves by which the compiler would pass it on to the next turn.
-  global const volatile REAL* afresh = taps.weights;
   ROLLED for (int v = 0; v < vectors; ++v) {
-    Reals sum[BLOCK];
-    UNROLL for (int j = 0; j < BLOCK; ++j) sum[j] = 0;
-    UNROLL for (int k = 0; k < BLOCK - 1; ++k) ADD_ROW(k, 0, k + 1, taps.weights)
-    ROLLED for (long k = BLOCK - 1; k < taps.count; ++k) ADD_ROW(k, 0, BLOCK, afresh)
-    UNROLL for (int k = 0; k < BLOCK - 1; ++k) ADD_ROW((long)taps.count + k, k + 1, BLOCK, taps.weights)
-    UNROLL for (int j = 0; j < BLOCK; ++j) {
+    Reals sum[AT_ONCE];
+    UNROLL for (int j = 0; j < AT_ONCE; ++j) sum[j] = 0;
+#define VALUE(k) ((local const Reals*)(rows + at[k]))[v]
+    ADD_TAPS(AT_ONCE, taps.count, taps.weights, 1)
+    UNROLL for (int j = 0; j < AT_ONCE; ++j) {
       if (j < count) result[j * pitch + v] = sum[j];
     }
   }
@@ -66,12 +89,13 @@ APART void filter_block(local const REAL* rows, local const int* at, Taps taps, 
 
 APART void filter_rows(local const Reals* rows, local const int* at, Taps taps, int vectors, local Reals* result,
                        int pitch, int count, global const IN_T* in, global const OUT_T* out) {
-  if (count > 2 && taps.count >= BLOCK - 1) {
-    filter_block((local const REAL*)rows, at, taps, vectors, result, pitch, count);
-    return;
-  }
-  ROLLED for (int j = 0; j < count; ++j) {
-    filter_one((local const REAL*)rows, at + j, taps, vectors, result + j * pitch, in, out);
+  const bool in_blocks = count > 2 && taps.count >= AT_ONCE - 1;
+  ROLLED for (int j = 0; j < count; j += in_blocks ? AT_ONCE : 1) {
+    if (in_blocks) {
+      filter_block((local const REAL*)rows, at + j, taps, vectors, result + j * pitch, pitch, count - j);
+    } else {
+      filter_one((local const REAL*)rows, at + j, taps, false, vectors, result + j * pitch, in, out);
+    }
   }
 }
 
@@ -154,7 +178,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void separable_rows(
           ROLLED for (int i = read_count; i < read_count + missing_right; ++i) held[i] = held[i - components];
         }
         global OUT_T* target = out + offset(to, (long4)(left, y + j, z + s, 0)) * components;
-        filter_one(held, at_x, taps_x, (write_count + 15) / 16, result,
+        filter_one(held, at_x, taps_x, components == 1 && taps_x.count >= 48, (write_count + 15) / 16, result,
                    in + (made + j) * in_row + (depth - slices + s) * in_slice, target + to.width * components);
         store_row((local const REAL*)result, write_count, target);
       }
