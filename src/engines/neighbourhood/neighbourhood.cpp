@@ -64,8 +64,9 @@ BlockVariant variant_for(const Neighbourhood& filter, const ImageInfo& input, Pi
     for (std::int64_t y = cell[1]; y <= (axes > 1 ? 64 : 1); y *= 2) {
       for (std::int64_t z = cell[2]; z <= (axes > 2 ? 64 : 1) && x * y * z <= most_pixels; z *= 2) {
         const Index& r = filter.radius;
+        const std::int64_t own = filter.own_values ? filter.own_values({x, y, z}) : 0;
         const BlockVariant variant{
-            cpu ? 16 : 1, items, cell, {x, y, z}, (x + 2 * r[0]) * (y + 2 * r[1]) * (z + 2 * r[2])};
+            cpu ? 16 : 1, items, cell, {x, y, z}, (x + 2 * r[0]) * (y + 2 * r[1]) * (z + 2 * r[2]) + own};
         // Filters may have a kilobyte of their own.
         const std::int64_t bytes = variant.tile * static_cast<std::int64_t>(size_of(value)) + 1024;
         if (bytes > most_bytes) continue;

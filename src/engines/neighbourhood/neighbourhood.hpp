@@ -24,6 +24,8 @@ struct Neighbourhood {
   Defines defines{};
   /// Makes the kernel's arguments after NEIGHBOURHOOD, given the type that it computes in.
   std::function<Arguments(Step&, PixelType real)> arguments{};
+  /// How many more values the kernel keeps after its tile, given the block's sides.
+  std::function<std::int64_t(const Index& side)> own_values{};
   /// The name of its tuning, if it has one. Then its kernel must give the same with cells of up to `largest_cell`.
   std::string_view tunable{};
   int largest_cell{};

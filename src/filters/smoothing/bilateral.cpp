@@ -41,9 +41,6 @@ std::vector<Option> bilateral_options(BilateralOptions& options) {
           rounding_option(options.rounding)};
 }
 
-// A CPU looks up the weights of bytes in tables, up to this radius.
-constexpr int largest_table_radius = 32;
-
 /// The weights, as the kernels take them.
 struct BilateralWeights {
   Index radius{};
@@ -54,21 +51,6 @@ struct BilateralWeights {
   bool truncates{};
 
   std::int64_t neighbours() const { return (2 * radius[0] + 1) * (2 * radius[1] + 1) * (2 * radius[2] + 1); }
-
-  /// The weight of each offset, x fastest. Those that would be denormal are 0.
-  std::vector<double> of_places() const {
-    std::vector<double> weights;
-    for (std::int64_t z = -radius[2]; z <= radius[2]; ++z) {
-      for (std::int64_t y = -radius[1]; y <= radius[1]; ++y) {
-        for (std::int64_t x = -radius[0]; x <= radius[0]; ++x) {
-          const double exponent = domain[0] * static_cast<double>(x * x) + domain[1] * static_cast<double>(y * y) +
-                                  domain[2] * static_cast<double>(z * z);
-          weights.push_back(exponent < -100 ? 0 : std::exp2(exponent));
-        }
-      }
-    }
-    return weights;
-  }
 
   Argument steps(PixelType real) const {
     // Differences of integers often land exactly on a step, and must come out above it whatever is rounded.
@@ -125,18 +107,21 @@ void enqueue_bilateral_columns(BilateralWeights weights, Step& step) {
 }
 
 Plan weighted_mean_plan(const BilateralWeights& weights, const ImageInfo& input, PixelType type) {
-  const bool bytes = size_of(input.type) == 1 && std::ranges::max(weights.radius) <= largest_table_radius;
+  constexpr std::int64_t span = 256;
+  constexpr std::int64_t batch = 16;
   const Neighbourhood filter{
       .file = "filters/smoothing/bilateral.cl",
       .kernel = "bilateral",
       .radius = weights.radius,
       .work = 16,
-      .value = bytes ? std::optional(input.type) : std::nullopt,
-      .defines = {{"TRUNCATES", weights.truncates}, {"BYTES", bytes}},
-      .arguments =
-          [weights, bytes](Step& step, PixelType real) {
-            const Buffer places = real_table(step, real, bytes ? weights.of_places() : std::vector<double>(1));
-            return arguments(real_argument(real, weights.domain), weights.steps(real), reads(places));
+      .defines = {{"TRUNCATES", weights.truncates}, {"SPAN", span}, {"BATCH", batch}},
+      .arguments = [weights](
+                       Step&,
+                       PixelType real) { return arguments(real_argument(real, weights.domain), weights.steps(real)); },
+      .own_values =
+          [rx = weights.radius[0]](const Index& side) {
+            return 16 + 2 * side[0] * side[1] * side[2] +
+                   batch * (std::min(side[0], std::int64_t{span}) + round_up(rx, 16));
           },
       .remedy = "lower domain_sigma, which is in millimetres unless it has a unit, or the radius"};
   Plan plan = neighbourhood_plan("bilateral_filter", filter, input, {input.grid, type, input.components});
