@@ -1,5 +1,6 @@
 """The pixels of other libraries. None of them is imported unless its objects are asked for."""
 
+import functools
 import sys
 from typing import Any
 
@@ -70,6 +71,7 @@ def components_on(grid: Grid, shape: tuple[int, ...]) -> int:
     return shape[-1] if len(shape) > grid.axes else 1
 
 
+@functools.lru_cache(maxsize=64)
 def plain_grid(shape: tuple[int, ...]) -> Grid:
     if not 1 <= len(shape) <= 3 or 0 in shape:
         hint = (
@@ -93,7 +95,8 @@ def borrow_array(
     layout = grid._handle, type_name(dtype), components
 
     def as_bytes(values: NDArray[Any]) -> NDArray[np.uint8]:
-        return np.require(values, dtype, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"]).reshape(-1).view(np.uint8)
+        values = np.ascontiguousarray(values, dtype)
+        return (values if values.flags.aligned else values.copy()).reshape(-1).view(np.uint8)
 
     if not isinstance(array, LazyArray):
         return _core.Pixels.borrow(context, as_bytes(array), *layout)

@@ -211,7 +211,7 @@ class Image(Arithmetic):
         return array if dtype is None else array.astype(dtype, copy=False)
 
     def _view(self) -> NDArray[Any]:
-        return np.asarray(self._pixels.view()).view(self.dtype).reshape(self.shape)
+        return np.ndarray(self.shape, self.dtype, self._pixels.view())
 
     def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
         """The pixels on the host, for `torch.from_dlpack` and its like. They are a copy, as for `numpy.asarray`."""

@@ -261,6 +261,7 @@ void BufferState::await(Block& block, Access access) {
 }
 
 void* BufferState::map(Access access) {
+  if (device->host != nullptr) return device->host;
   const cl_map_flags flags = access == Access::read        ? CL_MAP_READ
                              : access == Access::overwrite ? CL_MAP_WRITE_INVALIDATE_REGION
                                                            : CL_MAP_READ | CL_MAP_WRITE;
@@ -273,10 +274,17 @@ void* BufferState::map(Access access) {
   };
   Timeline& timeline = context->timeline;
   timeline.wait({timeline.submit(*context->map_queue, {.name = "host view", .call = "clEnqueueMapBuffer"}, enqueue)});
+  // PoCL's CPU device works in the memory that it maps, and each command costs as much as filtering a small image. So a
+  // block of the pool is mapped only once, to learn its address.
+  if (residence_ && context->device.driver_kind == DriverKind::pocl && context->device.type == DeviceType::cpu) {
+    unmap({data, access, true});
+    device->host = data;
+  }
   return data;
 }
 
 void BufferState::unmap(const View& view) {
+  if (device->host != nullptr) return;
   const Command command{
       .name = "host view", .call = "clEnqueueUnmapMemObject", .uses = {{&device->hazards, view.access}}};
   context->timeline.submit(*context->map_queue, command, [&](cl_command_queue queue, WaitList list, cl_event* event) {
