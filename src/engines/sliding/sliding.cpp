@@ -59,7 +59,9 @@ Candidates sliding_candidates(const Sliding& filter, const DeviceInfo& device) {
   const bool cpu = slides_vectors(device);
   if (!cpu) add_tiles(all, filter, device);
   const int items = cpu ? 1 : static_cast<int>(std::min<std::size_t>(device.largest_group / 64 * 64, 128));
-  if (cpu && box && largest <= largest_rows_radius && filter.input.components == 1)
+  // Rows take a step for each pixel of a side, and the steps of reals wait longer for each other.
+  const int most_for_rows = is_floating(filter.input.type) ? 5 : largest_rows_radius;
+  if (cpu && box && largest <= most_for_rows && filter.input.components == 1)
     all.add({static_cast<int>(SlidingMethod::rows), 1, 0, 0});
   const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= 25;
   const bool solid = !box && filter.radius[1] > 0 && filter.radius[2] > 0;

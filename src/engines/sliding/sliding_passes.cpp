@@ -18,6 +18,8 @@ struct Slide {
 
 // A box's passes along y and x go slab by slab, so that what lies between them is a fraction of the volume.
 constexpr int slabs = 4;
+// Smaller slabs would take less time than their launches.
+constexpr std::int64_t least_slab_pixels = 1 << 23;
 
 // A work-item combines up to this many totals itself.
 constexpr int most_totals = 16;
@@ -150,7 +152,9 @@ struct Stages {
         has_x(filter.radius[0] > 0 || (!has_y && !has_z)),
         planes(grown(out, {0, 0, filter.radius[2]}, out.with(2, filter.bounds.start[2], filter.bounds.size[2]))),
         rows(grown(planes, {filter.radius[0], 0, 0}, planes.with(0, filter.bounds.start[0], filter.bounds.size[0]))),
-        thickness(has_x && has_y ? divide_up(planes.size[2], slabs) : planes.size[2]) {}
+        thickness(divide_up(planes.size[2], has_x && has_y
+                                                ? std::clamp<std::int64_t>(planes.count() / least_slab_pixels, 1, slabs)
+                                                : 1)) {}
 
   bool has_y, has_z, has_x;
   Region planes;  ///< Before z.
