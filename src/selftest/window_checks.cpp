@@ -30,12 +30,17 @@ decltype(Check::run) under(Edges edges, const Index& radius,
   };
 }
 
-// The window is too large for bit planes on any device. The image is small, for the host's sake.
-Comparison ranked_in_tiles(const Trial& trial) {
-  const Field u = whole_noise(trial.grid({45, 5}, {17, 3}), -32768, 32767);
-  const std::vector<Index> offsets = box_offsets({35, 35, 0});
-  return {median_filter(trial.upload(u, PixelType::int16), {.radius = 35}),
-          u.map([&](const Index& p) { return median_of(values_under(u, p, offsets)); })};
+/// Checks a median on an image of the given sizes, whose values fill a signed `type`.
+decltype(Check::run) median_in(PixelType type, const Index& radius, const std::vector<std::int64_t>& size,
+                               const std::vector<std::int64_t>& small_size) {
+  return [=](const Trial& trial) {
+    const int highest = type == PixelType::int8 ? INT8_MAX : INT16_MAX;
+    const Field u = whole_noise(trial.grid(size, small_size), -highest - 1, highest);
+    const std::vector<Index> offsets = box_offsets(radius);
+    const std::vector<int> radii(radius.begin(), radius.begin() + std::ssize(size));
+    return Comparison(median_filter(trial.upload(u, type), {.radius = radii}),
+                      u.map([&](const Index& p) { return median_of(values_under(u, p, offsets)); }));
+  };
 }
 
 Comparison grown_points(const Trial& trial) {
@@ -69,8 +74,12 @@ Checks window_checks() {
           {"morphology/long-disc", 0, under(leave_out, {17, 1, 0}, erode, least_value, {35, 3, 2}, ball)},
           {"morphology/mask-ball", 0, grown_points},
           {"median/27-values", 0, under(repeat, {1, 1, 1}, median_filter, median_of, {35, 5, 5})},
+          // Deep enough for NVIDIA's GPUs to take it in columns.
+          {"median/45-values", 0, median_in(PixelType::int16, {1, 1, 2}, {35, 9, 19}, {5, 2, 16})},
+          {"median/bytes", 0, median_in(PixelType::int8, {7, 5, 0}, {75, 19}, {17, 3})},
           {"median/135-values", 0, under(repeat, {4, 2, 1}, median_filter, median_of, {7, 3, 2})},
-          {"median/5041-values", 0, ranked_in_tiles}};
+          // Too large for bit planes on any device. The image is small, for the host's sake.
+          {"median/5041-values", 0, median_in(PixelType::int16, {35, 35, 0}, {45, 5}, {17, 3})}};
 }
 
 }  // namespace clvox::selftest

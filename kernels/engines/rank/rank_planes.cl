@@ -10,7 +10,7 @@
 #include "engines/rank/keys.cl"
 
 #define WORDS (NX * NY * NZ)
-#define HELD (WORDS < 64 ? WORDS : 64)  // The words of a plane that are kept in registers.
+#define HELD (WORDS < 64 ? WORDS : WORDS <= 128 ? 64 : 0)  // The words of a plane that are kept in registers.
 #define AT_ONCE (BITS < 32 ? BITS : 32)
 
 // Transposes the squares of AT_ONCE x AT_ONCE bits that lie side by side in these words.

@@ -1,7 +1,7 @@
 // The median of a small box, by a sorting network.
 //
 // Macros: those of neighbourhood.cl and keys.cl, with OUT_T as IN_T and VALUE_T as KEY_T; NETWORK, the steps that give a
-// cell's medians: see src/filters/smoothing/median_network.hpp.
+// cell's medians, or else LAYER and the steps of median_columns: see src/filters/smoothing/median_network.hpp.
 #include "common/vectors.cl"
 #include "engines/rank/keys.cl"
 #define TO_VALUES KEYS_OF
@@ -43,7 +43,40 @@ typedef Values Keys;
 #define REST(n, a, b, low, number) \
   Keys v##n = BY_SUM(number) ? v##low * (VALUE_T)minus_one + (v##a + v##b) : GREATER(v##a, v##b);
 
-#ifdef IN_ROWS
+#ifdef LAYER
+
+#define TAKE(n, place) Keys v##n = kept[place];
+#define KEEP(place, n) kept[place] = v##n;
+#define PUT(k, n) put(IN_CELL(column, z + second), 0, JOIN(as_, OUT_T)(BITS_OF(Values, v##n)));
+
+// A box of five layers, for GPUs. Unrolled for a whole cell its network would take seconds to compile, so this one loops
+// over pairs of pixels. They share two pairs of layers, and the later pair also serves the next two pixels.
+kernel GROUP void median_columns(NEIGHBOURHOOD, int minus_one) {
+  EACH_CELL(column) {
+    // Sorted lists: a layer and the one before it, a pair of layers and the one before it, and the middle of those pairs.
+    Keys kept[7 * LAYER + 1];
+#pragma nounroll
+    for (int z = -4; z < CELL; z += 2) {
+      if (z >= -2) {
+        const Near cell = IN_CELL(column, z + 2);
+        UNROLL for (int i = 0; i < LAYER; ++i) kept[LAYER + i] = kept[i];
+        { SORT_LAYER }
+        { MERGE_LAYERS }
+        if (z >= 0) { MERGE_PAIRS }
+        UNROLL for (int i = 2 * LAYER; i < 4 * LAYER; ++i) kept[2 * LAYER + i] = kept[i];
+      }
+      // Each pixel has one layer of its own. The first pixel's is sorted again, since the registers cannot keep it.
+#pragma nounroll
+      for (int second = z < 0; second < 2; ++second) {
+        const Near cell = IN_CELL(column, z - 2 + 5 * second);
+        { SORT_LAYER }
+        if (z >= 0) { SELECT }
+      }
+    }
+  }
+}
+
+#elif defined(IN_ROWS)
 
 #define PUT(k, n) medians[k] = v##n ^ (Keys)(KEY_T)(IS_SIGNED ? TOP_BIT : 0);
 

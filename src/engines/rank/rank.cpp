@@ -25,10 +25,12 @@ std::uint64_t rank_scratch(const Ranking& filter, const Region& out) {
 std::int64_t most_plane_words(const Ranking& filter, const DeviceInfo& device) {
   if (device.type == DeviceType::cpu) return 0;
   if (!has_many_registers(device)) return 40;
+  if (size_of(filter.image.type) == 1 && filter.window.radius()[2] > 0) return 208;
   return size_of(filter.image.type) > 2 && filter.window.radius()[2] == 0 ? 80 : 128;
 }
 
 void enqueue_rank(const Ranking& filter, Step& step) {
+  if (suits_histograms(filter, step.device())) return enqueue_rank_histograms(filter, step);
   const std::uint64_t bytes = rank_scratch(filter, step.outputs()[0].region());
   if (const auto blocks = bit_blocks(filter.window.radius(), most_plane_words(filter, step.device()))) {
     enqueue_rank_planes(filter, *blocks, bytes, step);

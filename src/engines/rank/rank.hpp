@@ -39,7 +39,11 @@ struct BitBlocks {
 /// The cheapest cover, unless it has more than `most_words` blocks.
 std::optional<BitBlocks> bit_blocks(const Index& radius, std::int64_t most_words);
 
-/// The two methods. Each takes at most `bytes` of scratch.
+/// Whether the window is a box of 8-bit pixels, and the device a CPU.
+bool suits_histograms(const Ranking& filter, const DeviceInfo& device);
+
+/// The three methods. Each takes at most `bytes` of scratch.
+void enqueue_rank_histograms(const Ranking& filter, Step& step);
 void enqueue_rank_planes(const Ranking& filter, const BitBlocks& blocks, std::uint64_t bytes, Step& step);
 void enqueue_rank_tiles(const Ranking& filter, std::uint64_t bytes, Step& step);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "engines/common/pixel_range.hpp"
 #include "engines/neighbourhood/neighbourhood.hpp"
@@ -13,6 +14,7 @@
 #include "filters/smoothing/median_network.hpp"
 #include "image/checks.hpp"
 #include "image/lengths.hpp"
+#include "runtime/programs/registers.hpp"
 
 namespace clvox {
 
@@ -58,6 +60,25 @@ Element window_of(const std::string& name, const PercentileOptions& options, con
   return {options.element, radius};
 }
 
+constexpr int column_cell = 16;
+
+// It holds some 180 values, and bit planes are faster for bytes.
+bool suits_columns(const Index& radius, const ImageInfo& input, const DeviceInfo& device) {
+  const std::size_t bytes = size_of(input.type);
+  return has_many_registers(device) && radius[2] == 2 && input.grid.size(2) >= column_cell &&
+         (bytes == 2 || bytes == 4);
+}
+
+Plan median_columns_plan(const std::string& name, const Index& radius, const ImageInfo& input) {
+  Neighbourhood filter = median_neighbourhood(radius, input);
+  filter.kernel = "median_columns";
+  filter.cell = filter.largest_cell = column_cell;
+  filter.tunable = {};
+  filter.cell_define = nullptr;
+  std::ranges::copy(median_column_steps(radius), std::back_inserter(filter.defines));
+  return neighbourhood_plan(name, filter, input, input);
+}
+
 Plan ranking_plan(const std::string& name, const PercentileOptions& options, const ImageInfo& input) {
   const Element window = window_of(name, options, input);
   const std::int64_t count = window.count();
@@ -67,10 +88,11 @@ Plan ranking_plan(const std::string& name, const PercentileOptions& options, con
   if (!middle_of_box || count > largest_network) return rank_plan(name, {window, count, rank, input});
   Plan network = neighbourhood_plan(name, median_neighbourhood(window.radius(), input), input, input);
   if (count <= (size_of(input.type) > 2 ? 49 : small_network)) return network;
-  // A GPU's compiler takes seconds for a larger network. Bit planes are about as fast there, or faster for narrow
-  // pixels.
+  // A GPU's compiler takes seconds for a larger network.
   Plan plan = rank_plan(name, {window, count, rank, input});
-  plan.enqueue = [by_planes = plan.enqueue, by_network = network.enqueue](Step& step) {
+  plan.enqueue = [name, input, radius = window.radius(), by_planes = plan.enqueue,
+                  by_network = network.enqueue](Step& step) {
+    if (suits_columns(radius, input, step.device())) return median_columns_plan(name, radius, input).enqueue(step);
     (step.device().type == DeviceType::cpu ? by_network : by_planes)(step);
   };
   return plan;
@@ -91,16 +113,15 @@ Plan percentile_plan(const PercentileOptions& options, const ImageInfo& input, s
 
 Neighbourhood detail::median_neighbourhood(const Index& radius, const ImageInfo& input) {
   const int last = input.grid.axes() - 1;
-  Neighbourhood filter{
-      .file = "filters/smoothing/median.cl",
-      .kernel = "median",
-      .radius = radius,
-      .unrolled = true,
-      .work = 8,
-      .value = unsigned_type(input.type),
-      .defines = key_defines(input.type),
-      .arguments = [](Step&, PixelType) { return arguments(-1); },
-      .cell_define = [radius, last](int cell) { return Define("NETWORK", median_network(radius, last, cell)); }};
+  Neighbourhood filter{.file = "filters/smoothing/median.cl",
+                       .kernel = "median",
+                       .radius = radius,
+                       .unrolled = true,
+                       .work = 8,
+                       .value = unsigned_type(input.type),
+                       .defines = key_defines(input.type),
+                       .arguments = [](Step&, PixelType) { return arguments(-1); },
+                       .cell_define = [radius, last](int cell) { return median_network(radius, last, cell); }};
   if (last > 0 && radius.at(last) > 0) {
     const bool small = Element(StructuringElement::box, radius).count() <= small_network;
     filter.cell = small ? 4 : 2;

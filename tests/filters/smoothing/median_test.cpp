@@ -38,6 +38,19 @@ TEST_CASE("median_filter is exact in every variant, by a network, by bit planes 
   check_medians(noise(test_context(), {Grid({19, 5, 3})}, 1), {9, 8, 8}, device_kinds());
 }
 
+TEST_CASE("median_filter is exact in the columns of five layers that NVIDIA's GPUs take") {
+  DeviceInfo gpu = device_kinds()[1];
+  gpu.driver_kind = DriverKind::nvidia;
+  check_medians(noise(test_context(), {Grid({35, 9, 19})}, 1), {2, 2, 2}, {gpu});
+  if (full_run()) check_medians(noise(test_context(), {Grid({35, 9, 19}), PixelType::int16, 2}, 1), {1, 2, 2}, {gpu});
+}
+
+TEST_CASE("median_filter is exact by the histograms of bytes, in several blocks and with long columns") {
+  const std::vector cpu{device_kinds()[0]};
+  check_medians(noise(test_context(), {Grid({301, 61}), PixelType::uint8}, 1), {7, 6}, cpu);
+  check_medians(noise(test_context(), {Grid({9, 7, 5}), PixelType::int8}, 1), {11, 8, 8}, cpu);
+}
+
 TEST_CASE("median_filter is exact for networks of other sizes, and for lines and planes") {
   const std::vector own{test_context().device()};
   std::vector<std::vector<int>> radii{{4}, {2, 3}, {2, 2, 2}};
