@@ -104,6 +104,7 @@ const std::vector<Guard>& guards() {
         {"/label_statistics.cl", "", {"labels/statistics"}},
         {"/label_percentiles.cl", "", {"labels/percentiles"}},
         {"/label_columns.cl", "", {"labels/columns"}},
+        {"/surface_distances.cl", "", {"labels/compare"}},
         {"/flood_pixels.cl", "SEEDED 1", {"flood/watershed"}},
         {"/flood_pixels.cl", "", floods},
         {"/flood_basins.cl", "SEEDED 1", {"flood/watershed"}},
@@ -151,6 +152,10 @@ const std::vector<Guard>& guards() {
         {"/sample_rows.cl", "", {"itk/sampling-in-doubles"}},
         {"/bits.cl", "", {"itk/bits"}},
         {"/paste.cl", "", {"itk/paste"}},
+        {"/similarity.cl", "correlate_windows", {"exact/windows"}},
+        {"/similarity.cl", "", {"exact/squares-under-spline", "exact/information"}},
+        {"/warping.cl", "", {"exact/warping"}},
+        {"/displacements.cl", "", {"exact/displacements"}},
     };
   }();
   return *all;
