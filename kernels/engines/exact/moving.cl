@@ -8,17 +8,34 @@ typedef JOIN(REAL, 4) Real4;
 #define TO_PIXELS JOIN(convert_, JOIN(PIXEL_T, 4))
 #define TO_REALS JOIN(convert_, JOIN(REAL, 4))
 
+// A work-item takes a bundle of samples at once, with a lane for each.
 #if CLVOX_CPU
-typedef Pixel2 __attribute__((aligned(sizeof(PIXEL_T)))) Neighbours;
-#define NEIGHBOURS(pointer) (*(global const Neighbours*)(pointer))
+#define LANES 8
+#define IN_LANES(type) JOIN(type, 8)
+#define LANE(type, vector) LANE_OF(type, vector, lane)
+#define FOUR_PARTS(first, part) (first)[0].part, (first)[1].part, (first)[2].part, (first)[3].part
+#define PART_OF_EACH(first, part) ((IN_LANES(PIXEL_T))(FOUR_PARTS(first, part), FOUR_PARTS(first + 4, part)))
 #else
-#define NEIGHBOURS(pointer) vload2(0, pointer)
+#define LANES 1
+#define IN_LANES(type) type
+#define LANE(type, vector) (vector)
+#define PART_OF_EACH(first, part) (first[0].part)
 #endif
+typedef IN_LANES(double) Lanes;
+typedef IN_LANES(int) Ints;
+#define LANES_AS(type, values) JOIN(convert_, IN_LANES(type))(values)
+#define EACH_LANE UNROLL for (int lane = 0; lane < LANES; ++lane)
+#define LANE_OF_POINT(x, y, z) ((double4)(LANE(double, x), LANE(double, y), LANE(double, z), 0))
+
+INLINE Lanes in_reals(Lanes x) { return LANES_AS(double, LANES_AS(REAL, x)); }
 
 INLINE double4 point_of(ROWS rows, Pixel4 sample) { return point_at(rows + ROW_TO_POINT, convert_double4(sample)); }
 
-INLINE Real4 mapped(ROWS map, Real4 p) {
-  return TO_REALS(map[0]) * p.x + TO_REALS(map[1]) * p.y + TO_REALS(map[2]) * p.z + TO_REALS(map[3]);
+INLINE void map_points(ROWS map, Lanes* x, Lanes* y, Lanes* z) {
+  const IN_LANES(REAL) i = LANES_AS(REAL, *x), j = LANES_AS(REAL, *y), k = LANES_AS(REAL, *z);
+  const Real4 a = TO_REALS(map[0]), b = TO_REALS(map[1]), c = TO_REALS(map[2]), d = TO_REALS(map[3]);
+#define MAPPED(axis) LANES_AS(double, a.axis * i + b.axis * j + c.axis * k + d.axis)
+  *x = MAPPED(x), *y = MAPPED(y), *z = MAPPED(z);
 }
 
 INLINE double4 as_real(double4 x) { return convert_double4(TO_REALS(x)); }
@@ -63,7 +80,29 @@ INLINE double4 spline_at(ROWS rows, global const double4* controls, int4 size, d
 // Below, an image is followed by a slice, a row and a pixel of zeros. They get the weight 0, as does any pixel after
 // the last of its axis.
 
-INLINE double4 texels_in_plane(global const Pixel4* at, int width, double4 t) {
+// Along one axis, it gives the first pixel, and sets `t` to the weight of the next. `outside` becomes NaN where that is.
+INLINE Ints first_pixels(Lanes index, double low, double high, double start, int size, Lanes* t, Lanes* outside) {
+  *outside = index >= low ? *outside : (Lanes)NAN;
+  *outside = index < high ? *outside : (Lanes)NAN;
+  Lanes place = index - start;
+  place = place > 0 ? place : (Lanes)0;
+  place = place < (double)(size - 1) ? place : (Lanes)(size - 1);
+  const Ints first = LANES_AS(int, place);
+  *t = place - LANES_AS(double, first);
+  return first;
+}
+
+// The same for points, whose first pixels' offsets it gives.
+INLINE Ints locate(ROWS space, int4 size, Lanes x, Lanes y, Lanes z, Lanes* tx, Lanes* ty, Lanes* tz, Lanes* outside) {
+  const Lanes a = x - space[3].x, b = y - space[3].y, c = z - space[3].z;
+#define ALONG(axis, t)                                                                                     \
+  first_pixels(in_reals(space[0].axis * a + space[1].axis * b + space[2].axis * c), space[SPACE_LOW].axis, \
+               space[SPACE_HIGH].axis, space[SPACE_FIRST].axis, size.axis, t, outside)
+  const Ints i = ALONG(x, tx), j = ALONG(y, ty), k = ALONG(z, tz);
+  return i + size.x * (j + size.y * k);
+}
+
+INLINE double4 texel_in_plane(global const Pixel4* at, int width, double4 t) {
   const double4 a = convert_double4(at[0]), b = convert_double4(at[1]);
   const double4 c = convert_double4(at[width]), d = convert_double4(at[width + 1]);
   const double4 near = BETWEEN(a, b, t.x), far = BETWEEN(c, d, t.x);
@@ -71,62 +110,41 @@ INLINE double4 texels_in_plane(global const Pixel4* at, int width, double4 t) {
 }
 
 // Interpolates an image whose pixels are the gradient and the value.
-INLINE double4 texel_at(ROWS rows, global const Pixel4* texels, int4 size, double4 index) {
-  const double4 place = place_in(rows + ROW_IMAGE, size, index);
-  const int4 first = convert_int4(place);
-  const double4 t = place - convert_double4(first);
-  global const Pixel4* at = texels + offset_in(size, first);
-  const double4 near = texels_in_plane(at, size.x, t);
-  return size.z > 1 ? BETWEEN(near, texels_in_plane(at + size.x * size.y, size.x, t), t.z) : near;
+INLINE double4 texel_at(global const Pixel4* at, int4 size, double4 t) {
+  const double4 near = texel_in_plane(at, size.x, t);
+  return size.z > 1 ? BETWEEN(near, texel_in_plane(at + size.x * size.y, size.x, t), t.z) : near;
 }
 
-// The rest takes four points at once, with a vector for each coordinate.
-
-INLINE double4 four_in_row(global const PIXEL_T* image, int4 at, double4 t) {
-  const JOIN(PIXEL_T, 8) pairs = (JOIN(PIXEL_T, 8))(NEIGHBOURS(image + at.x), NEIGHBOURS(image + at.y),
-                                                    NEIGHBOURS(image + at.z), NEIGHBOURS(image + at.w));
-  return BETWEEN(convert_double4(pairs.even), convert_double4(pairs.odd), t);
+INLINE Lanes values_in_row(global const PIXEL_T* image, Ints at, Lanes t) {
+#if CLVOX_CPU
+  typedef Pixel2 __attribute__((aligned(sizeof(PIXEL_T)))) Neighbours;
+#define NEIGHBOURS(lane) (*(global const Neighbours*)(image + at.lane))
+  const JOIN(PIXEL_T, 16) pairs = (JOIN(PIXEL_T, 16))(NEIGHBOURS(s0), NEIGHBOURS(s1), NEIGHBOURS(s2), NEIGHBOURS(s3),
+                                                      NEIGHBOURS(s4), NEIGHBOURS(s5), NEIGHBOURS(s6), NEIGHBOURS(s7));
+  return BETWEEN(convert_double8(pairs.even), convert_double8(pairs.odd), t);
+#else
+  return BETWEEN((double)image[at], (double)image[at + 1], t);
+#endif
 }
 
-INLINE double4 four_in_plane(global const PIXEL_T* image, int width, int4 at, double4 tx, double4 ty) {
-  const double4 near = four_in_row(image, at, tx);
-  return BETWEEN(near, four_in_row(image + width, at, tx), ty);
+INLINE Lanes values_in_plane(global const PIXEL_T* image, int width, Ints at, Lanes tx, Lanes ty) {
+  const Lanes near = values_in_row(image, at, tx);
+  return BETWEEN(near, values_in_row(image + width, at, tx), ty);
 }
 
-// Along one axis, it gives the first pixel, and sets `t` to the weight of the next. `outside` becomes NaN where that is.
-#define FOUR_ALONG(axis, t)                                                                                 \
-  four_along(as_real(space[0].axis * x + space[1].axis * y + space[2].axis * z), space[SPACE_LOW].axis, \
-             space[SPACE_HIGH].axis, space[SPACE_FIRST].axis, size.axis, t, &outside)
-INLINE int4 four_along(double4 index, double low, double high, double start, int size, double4* t, double4* outside) {
-  *outside = index >= low ? *outside : (double4)NAN;
-  *outside = index < high ? *outside : (double4)NAN;
-  const double4 place = held(index - start, (double4)0, (double4)(size - 1));
-  const int4 first = convert_int4(place);
-  *t = place - convert_double4(first);
-  return first;
+// NaN outside the image.
+INLINE Lanes values_at(ROWS space, global const PIXEL_T* image, int4 size, Lanes x, Lanes y, Lanes z) {
+  Lanes outside = 0, tx, ty, tz;
+  const Ints at = locate(space, size, x, y, z, &tx, &ty, &tz, &outside);
+  const Lanes near = values_in_plane(image, size.x, at, tx, ty);
+  return outside + (size.z > 1 ? BETWEEN(near, values_in_plane(image + size.x * size.y, size.x, at, tx, ty), tz) : near);
 }
 
-// The values at a point that is moved by `step.x` along x, by `step.y` along y, by `step.z` along z, and not at all.
-// Those outside the image are NaN.
-INLINE double4 values_around(ROWS rows, global const PIXEL_T* image, int4 size, double4 point, double4 step) {
-  ROWS space = rows + ROW_IMAGE;
-  const double4 from = point - space[3], to = as_real(point + step) - space[3];
-  const double4 x = (double4)(to.x, from.xxx), y = (double4)(from.y, to.y, from.yy), z = (double4)(from.zz, to.z, from.z);
-  double4 outside = 0, tx, ty, tz;
-  const int4 i = FOUR_ALONG(x, &tx), j = FOUR_ALONG(y, &ty), k = FOUR_ALONG(z, &tz);
-  const int4 at = i + size.x * (j + size.y * k);
-  const double4 near = four_in_plane(image, size.x, at, tx, ty);
-  return outside + (size.z > 1 ? BETWEEN(near, four_in_plane(image + size.x * size.y, size.x, at, tx, ty), tz) : near);
-}
-
-// The gradient, as itk::CentralDifferenceImageFunction has it, and the value.
-INLINE double4 differences_at(ROWS rows, global const PIXEL_T* image, int4 size, double4 point) {
-  const double4 reach = rows[ROW_REACH];
-  double4 values = 0, slopes = 0;
-  for (int side = -1; side <= 1; side += 2) {
-    values = values_around(rows, image, size, point, (double)side * reach);
-    slopes += (double)side * values;
-  }
-  slopes /= as_real(point + reach) - as_real(point - reach);
-  return (double4)((slopes == slopes ? slopes : (double4)0).xyz, values.w);
+// The derivative as itk::CentralDifferenceImageFunction has it. `step` lies along one axis.
+INLINE Lanes slopes_at(ROWS space, global const PIXEL_T* image, int4 size, Lanes x, Lanes y, Lanes z, double4 step) {
+#define SHIFTED(sign) in_reals(x sign step.x), in_reals(y sign step.y), in_reals(z sign step.z)
+  const Lanes rise = values_at(space, image, size, SHIFTED(+)) - values_at(space, image, size, SHIFTED(-));
+  const Lanes along = step.x > 0 ? x : step.y > 0 ? y : z;
+  const double reach = step.x + step.y + step.z;
+  return rise == rise ? rise / (in_reals(along + reach) - in_reals(along - reach)) : (Lanes)0;
 }

@@ -33,11 +33,11 @@ INLINE int grid_offset(ROWS rows, int4 grid, Pixel4 sample) {
 // As MovingValues in similarity.cpp.
 enum { TEXELS, DIFFERENCES, VALUES_ONLY };
 
-// Gives `found` the moving gradient and value of each sample, or NaN if it is left out. The first `splined` samples
-// are inside the spline. An absent mask or grid has the size 0.
+// The things are bundles. Each sample gets the moving gradient and value in `found`, and the value is NaN if it is left
+// out. The first `splined` samples are inside the spline. An absent mask or grid has the size 0.
 // A part's sums are those of 1, f, m and (f - m)², and of f², m² and fm. With `bins` it adds to one of the `copies` of
 // the histogram, and with a grid it puts the moving values into `pairs`.
-kernel IN_GROUPS void sample_moving(global const Pixel4* restrict samples, int count, int per_part, ROWS rows, int maps,
+kernel IN_GROUPS void sample_moving(global const Pixel4* restrict samples, int bundles, int per_part, ROWS rows, int maps,
                                     int splined, global const double4* restrict controls, int4 lattice,
                                     global const PIXEL_T* restrict image, int4 size, int source,
                                     global const uchar* restrict mask, int4 mask_size, int bins, int copies,
@@ -45,36 +45,69 @@ kernel IN_GROUPS void sample_moving(global const Pixel4* restrict samples, int c
                                     global Pixel4* restrict found, global double4* restrict sums) {
   local double4 shared[GROUP];
   global ulong* histogram = histograms + (long)(PART % copies) * bins * bins;
-  double4 firsts = 0, seconds = 0;
-  IN_PART(i, count) {
-    const Pixel4 sample = samples[i];
-    Real4 moved = TO_REALS(point_of(rows, sample));
-    if (i < splined) moved += TO_REALS(spline_at(rows, controls, lattice, convert_double4(moved)));
-    for (int map = 0; map < maps; ++map) moved = mapped(rows + ROW_MAPS + 4 * map, moved);
-    const double4 point = convert_double4(moved), index = as_real(index_in(rows + ROW_IMAGE, point));
+  Lanes count = 0, sum_f = 0, sum_m = 0, squared = 0, ff = 0, mm = 0, fm = 0;
+  IN_PART(bundle, bundles) {
+    const int first = bundle * LANES;
+    global const Pixel4* own = samples + first;
+    const Lanes i = LANES_AS(double, PART_OF_EACH(own, x)), j = LANES_AS(double, PART_OF_EACH(own, y));
+    const Lanes k = LANES_AS(double, PART_OF_EACH(own, z));
+    ROWS map = rows + ROW_TO_POINT;
+#define POINT(axis) in_reals(map[3].axis + map[0].axis * i + map[1].axis * j + map[2].axis * k)
+    Lanes x = POINT(x), y = POINT(y), z = POINT(z);
+    if (first < splined) {
+      double4 shifts[LANES];
+      for (int lane = 0; lane < LANES; ++lane)
+        shifts[lane] = first + lane < splined ? as_real(spline_at(rows, controls, lattice, as_real(point_of(rows, own[lane])))) : (double4)0;
+      EACH_LANE LANE(double, x) += shifts[lane].x, LANE(double, y) += shifts[lane].y, LANE(double, z) += shifts[lane].z;
+      x = in_reals(x), y = in_reals(y), z = in_reals(z);
+    }
+    for (int n = 0; n < maps; ++n) map_points(rows + ROW_MAPS + 4 * n, &x, &y, &z);
 
-    Pixel4 texel = NAN;
-    if (is_inside(rows + ROW_IMAGE, index) &&
-        (mask_size.x == 0 || is_masked_in(rows, mask, mask_size, point))) {
-      texel = TO_PIXELS(source == TEXELS        ? texel_at(rows, (global const Pixel4*)image, size, index)
-                        : source == DIFFERENCES ? differences_at(rows, image, size, point)
-                                                : values_around(rows, image, size, point, (double4)0));
-    }
-    const double f = sample.w, m = texel.w;
-    if (m >= rows[ROW_BINS].z && m <= rows[ROW_BINS].w) {
-      firsts += (double4)(1, f, m, (f - m) * (f - m));
-      if (bins > 0) {
-        double t;
-        const int first = first_bin(rows, bins, f, m, &t);
-        add_to_bins(histogram + first, convert_int4(held(cubic_weights(t) * 0x1p31 + 0.5, (double4)0, (double4)INT_MAX)));
-      } else {
-        seconds += (double4)(f, m, f, 0) * (double4)(f, m, m, 0);
+    Lanes m = 0;
+    if (source == TEXELS) {
+      Lanes outside = 0, tx, ty, tz;
+      Ints at = locate(rows + ROW_IMAGE, size, x, y, z, &tx, &ty, &tz, &outside);
+      EACH_LANE {
+        const double4 texel = texel_at((global const Pixel4*)image + LANE(int, at), size, LANE_OF_POINT(tx, ty, tz));
+        found[first + lane] = TO_PIXELS(texel);
+        LANE(double, m) = texel.w;
       }
+      m += outside;
     } else {
-      texel = NAN;
+      m = values_at(rows + ROW_IMAGE, image, size, x, y, z);
+      Lanes gx = 0, gy = 0, gz = 0;
+      double4 axis = (double4)(1, 0, 0, 0);
+      for (int n = source == DIFFERENCES ? 3 : 0; n > 0; --n, axis = axis.wxyz)
+        gx = gy, gy = gz, gz = slopes_at(rows + ROW_IMAGE, image, size, x, y, z, axis * rows[ROW_REACH]);
+      EACH_LANE found[first + lane] = TO_PIXELS(LANE_OF_POINT(gx, gy, gz));
     }
-    found[i] = texel;
-    if (grid.x > 0) pairs[2 * (long)grid_offset(rows, grid, sample) + 1] = texel.w;
+    if (mask_size.x > 0) {
+      EACH_LANE if (!is_masked_in(rows, mask, mask_size, LANE_OF_POINT(x, y, z))) LANE(double, m) = NAN;
+    }
+    m = LANES_AS(double, LANES_AS(PIXEL_T, m));
+    m = m >= rows[ROW_BINS].z ? m : (Lanes)NAN;
+    m = m <= rows[ROW_BINS].w ? m : (Lanes)NAN;
+    EACH_LANE ((global PIXEL_T*)(found + first + lane))[3] = (PIXEL_T)LANE(double, m);
+
+    count += m == m ? (Lanes)1 : (Lanes)0;
+    if (bins > 0) {
+      EACH_LANE if (LANE(double, m) == LANE(double, m)) {
+        double t;
+        const int bin = first_bin(rows, bins, own[lane].w, LANE(double, m), &t);
+        add_to_bins(histogram + bin, convert_int4(held(cubic_weights(t) * 0x1p31 + 0.5, (double4)0, (double4)INT_MAX)));
+      }
+    } else if (grid.x > 0) {
+      EACH_LANE if (own[lane].w == own[lane].w) pairs[2 * (long)grid_offset(rows, grid, own[lane]) + 1] = (PIXEL_T)LANE(double, m);
+    } else {
+      const Lanes f = m == m ? LANES_AS(double, PART_OF_EACH(own, w)) : (Lanes)0;
+      m = m == m ? m : (Lanes)0;
+      sum_f += f, sum_m += m, squared += (f - m) * (f - m), ff += f * f, mm += m * m, fm += f * m;
+    }
+  }
+  double4 firsts = 0, seconds = 0;
+  EACH_LANE {
+    firsts += (double4)(LANE(double, count), LANE(double, sum_f), LANE(double, sum_m), LANE(double, squared));
+    seconds += LANE_OF_POINT(ff, mm, fm);
   }
   put_sum(sums + 2 * PART, firsts, shared);
   put_sum(sums + 2 * PART + 1, seconds, shared);

@@ -61,7 +61,7 @@ class Comparer::State {
         size_(size_of_region(moving.space.region)),
         has_texels_(moving.gradients != nullptr),
         samples_(upload_samples(context(), samples, measure.pixel)),
-        parts_(launcher_.cut(samples_.count)),
+        bundles_(launcher_.cut(divide_up(samples_.count, launcher_.group() == 1 ? cpu_lanes : 1))),
         image_(upload_moving(context(), moving, measure.pixel)),
         found_(launcher_.bytes(samples_.buffer.bytes())),
         nothing_(launcher_.upload(Rows(1))) {
@@ -77,7 +77,7 @@ class Comparer::State {
       // A CPU's groups use no atomics, so each needs a copy.
       const std::int64_t room = std::min<std::int64_t>(histogram_cells_in_all / cells(), 256);
       copies_ =
-          launcher_.group() == 1 ? parts_.count() : static_cast<int>(std::min<std::int64_t>(parts_.count(), room));
+          launcher_.group() == 1 ? bundles_.count() : static_cast<int>(std::min<std::int64_t>(bundles_.count(), room));
       written_ = launcher_.upload(std::vector<cl_ulong>(static_cast<std::size_t>(copies_) * cells()));
     } else if (measure.kind == Kind::local_correlation) {
       refuse_unless(std::ranges::max(measure.radius) <= most_radius, "its radius is above 32");
@@ -120,8 +120,8 @@ class Comparer::State {
     const auto written_if = [&](Kind kind) {
       return measure_.kind == kind ? updates(*written_) : overwrites(launcher_.sums(1));
     };
-    const Buffer moments = launcher_.sums(2 * parts_.count());
-    launcher_.launch("sample_moving", parts_, 1, reads(samples_.buffer), reads(rows),
+    const Buffer moments = launcher_.sums(2 * bundles_.count());
+    launcher_.launch("sample_moving", bundles_, 1, reads(samples_.buffer), reads(rows),
                      static_cast<int>(motion.maps.size()), samples_.splined,
                      reads(controls.empty() ? nothing_ : launcher_.upload(controls)), size_of_region(lattice_),
                      reads(image_), size_, static_cast<int>(source), reads(mask_.value_or(nothing_)), mask_size_,
@@ -188,8 +188,9 @@ class Comparer::State {
   }
 
   void add_forces(const Buffer& rows, const Pull& pull, Evaluation& result) {
-    const Buffer sums = launcher_.sums(4 * parts_.count());
-    launcher_.launch("sum_forces", parts_, 1, reads(samples_.buffer), reads(rows), pull.line, measure_.bins, grid_,
+    const Parts parts = launcher_.cut(samples_.count);
+    const Buffer sums = launcher_.sums(4 * parts.count());
+    launcher_.launch("sum_forces", parts, 1, reads(samples_.buffer), reads(rows), pull.line, measure_.bins, grid_,
                      reads(pull.table.value_or(nothing_)), runs_ ? 1 : 0, updates(found_), overwrites(sums));
     if (lattice_.count() > 1) result.by_control = spread_forces(rows, pull.factor);
     const std::vector<Sums> all = totals(sums, 4);
@@ -228,7 +229,7 @@ class Comparer::State {
   cl_int4 size_;
   bool has_texels_;
   DeviceSamples samples_;
-  Parts parts_;
+  Parts bundles_;
   Buffer image_;
   Buffer found_;
   Buffer nothing_;  ///< For a kernel's input that is absent.

@@ -28,6 +28,8 @@ std::vector<int> cell_starts(const Samples& samples) {
 template <class T>
 void put_samples(const Samples& samples, std::vector<int> next, const Buffer& buffer) {
   const auto view = buffer.overwrite<std::array<T, 4>>();
+  constexpr T none = std::numeric_limits<T>::quiet_NaN();
+  std::fill(view.begin() + next.back(), view.end(), std::array{none, none, none, none});
   const std::size_t outside = next.size() - 2;
   const auto put = [&](std::size_t i, auto x, auto y, auto z) {
     if (std::isnan(samples.values[i])) return;
@@ -83,7 +85,8 @@ DeviceSamples upload_samples(const Context& context, const Samples& samples, Pix
   const int count = starts.back();
   refuse_unless(count > 0, "no sample is inside the fixed image and its mask");
   const int cells = static_cast<int>(starts.size()) - 2;
-  DeviceSamples made{context.buffers().allocate(4 * size_of(pixel) * count), count, starts[cells], {}};
+  DeviceSamples made{
+      context.buffers().allocate(4 * size_of(pixel) * round_up(count, cpu_lanes)), count, starts[cells], {}};
   (pixel == PixelType::float32 ? put_samples<float> : put_samples<double>)(samples, starts, made.buffer);
   for (int cell = 0; cell < cells; ++cell) {
     for (int first = starts[cell]; first < starts[cell + 1]; first += longest_run)

@@ -7,7 +7,11 @@
 
 namespace clvox::detail::exact {
 
-/// Those that are not left out. With a spline they are sorted by cell, and those outside it come last.
+/// The samples in a bundle on a CPU, as in moving.cl.
+inline constexpr int cpu_lanes = 8;
+
+/// Those that are not left out, and then NaN to fill the last bundle. With a spline they are sorted by cell, and those
+/// outside it come last.
 struct DeviceSamples {
   Buffer buffer;
   int count;

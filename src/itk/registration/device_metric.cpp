@@ -39,6 +39,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
       const Settings settings = owner_.GetSettings();
       require(settings.refusal == nullptr, settings.refusal);
       require(settings.moving_transform != nullptr && settings.fixed_transform != nullptr, "it lacks a transform");
+      require(is_image_mask(settings.moving_mask), "its moving mask is no image of bytes");
       const MovingTransform transform = moving_transform_of(*settings.moving_transform);
       if (is_override && !queue) advice = advice_for(settings, transform, with_derivative);
       if (always_on_device()) advice.against = nullptr;

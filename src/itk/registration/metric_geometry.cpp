@@ -157,10 +157,14 @@ int cell_in_reals(const exact::Space& spline, Vector point) {
 
 }  // namespace
 
+bool is_image_mask(const itk::Object* spatial_object) {
+  return spatial_object == nullptr || is_exactly<itk::ImageMaskSpatialObject<2>>(spatial_object) ||
+         is_exactly<itk::ImageMaskSpatialObject<3>>(spatial_object);
+}
+
 exact::Mask mask_of(const itk::Object& spatial_object) {
-  if (is_exactly<itk::ImageMaskSpatialObject<2>>(&spatial_object)) return image_mask<2>(spatial_object);
-  require(is_exactly<itk::ImageMaskSpatialObject<3>>(&spatial_object), "its moving mask is no image of bytes");
-  return image_mask<3>(spatial_object);
+  return is_exactly<itk::ImageMaskSpatialObject<2>>(&spatial_object) ? image_mask<2>(spatial_object)
+                                                                     : image_mask<3>(spatial_object);
 }
 
 MovingTransform moving_transform_of(const itk::Object& transform) {

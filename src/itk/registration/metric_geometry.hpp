@@ -11,6 +11,9 @@
 
 namespace clvox_itk::detail {
 
+/// Null is one too.
+bool is_image_mask(const itk::Object* spatial_object);
+/// Of one that is_image_mask().
 exact::Mask mask_of(const itk::Object& spatial_object);
 
 /// A moving transform as it is now: linear ones, of which the first may be a cubic B-spline in their place.
