@@ -21,7 +21,7 @@ SIMULATOR = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 # The layer's settings, and the checks to run.
 DEVICES = {
     "gpu": ("type=gpu,unified=0,group=256,doubles=0", ""),
-    LARGE_GPU: ("type=gpu,unified=0", "doubles|reductions|gaussian/radius-3|fdk/volume"),
+    LARGE_GPU: ("type=gpu,unified=0", "doubles|^exact/|reductions|gaussian/radius-3|fdk/volume"),
     INTEL_GPU: ("type=gpu,unified=0,group=256,vendor=intel", "^gaussian/"),
     "cpu": ("type=cpu,unified=1", ""),
 } | ({"narrow-gpu": ("type=gpu,unified=1,group=64,doubles=0,images=0", "")} if FULL else {})
