@@ -56,13 +56,14 @@ INLINE double4 cubic_slopes(double t) {
   return ((double4)(-0.5, 1.5, -1.5, 0.5) * t + (double4)(1, -2, 1, 0)) * t + (double4)(-0.5, 0, 0.5, 0);
 }
 
-INLINE double4 mix_of_four(double4 weights, double4 a, double4 b, double4 c, double4 d) {
-  return (a * weights.x + b * weights.y) + (c * weights.z + d * weights.w);
-}
-
-INLINE double4 spline_in_plane(global const double4* at, int width, double4 along_x, double4 along_y) {
-#define SPLINE_ROW(j) mix_of_four(along_x, at[j * width], at[j * width + 1], at[j * width + 2], at[j * width + 3])
-  return mix_of_four(along_y, SPLINE_ROW(0), SPLINE_ROW(1), SPLINE_ROW(2), SPLINE_ROW(3));
+INLINE double4 spline_in_plane(global const double4* row, int width, double4 along_x, double4 along_y) {
+  double4 sum = 0;
+#if !CLVOX_CPU
+#pragma nounroll  // All 16 control points at once would take most of the registers.
+#endif
+  for (int j = 0; j < 4; ++j, row += width, along_y = along_y.yzwx)
+    sum += along_y.x * ((row[0] * along_x.x + row[1] * along_x.y) + (row[2] * along_x.z + row[3] * along_x.w));
+  return sum;
 }
 
 // The displacement at a point that the host has found to be inside the spline.
