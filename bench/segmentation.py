@@ -431,7 +431,7 @@ def contrast_rows(of: Inputs) -> Iterator[Row]:
 
 
 def best_peer(peers: dict[str, Callable[[Any], object]], only: str) -> tuple[float, str] | None:
-    """A peer that takes over a tenth of a second, and twice as long as the best, gets no second try unless it compiles."""
+    """A slow peer whose first call takes twice as long as the best gets no second try, unless it compiles."""
     installed = [name for name in peers if re.search(only, name) and importlib.util.find_spec(name.partition(".")[0])]
     calls = {name: partial(peers[name], importlib.import_module(name)) for name in installed}
     firsts = {name: timeit.timeit(call, number=1) for name, call in calls.items()}

@@ -32,6 +32,13 @@ inline int step_to(FloodLayout layout, int i) {
   return i % 3 - 1 + (i / 3 % 3 - 1 + (i / 9 - 1) * (int)layout.slice_rows) * (int)layout.row;
 }
 
+// Where a neighbour's keys are read. The walls at the arrays' ends stand for the slices beyond the image.
+inline int neighbour_of(FloodLayout layout, uint p, int i) {
+  const uint slice = layout.slice_rows * layout.row, end = layout.lead_rows * layout.row + layout.depth * slice;
+  const uint in_plane = p + step_to(layout, 9 + i % 9);
+  return i < 9 ? (in_plane > slice ? in_plane - slice : 0) : i < 18 ? in_plane : in_plane + slice < end ? in_plane + slice : end;
+}
+
 // Whether an item has pixels of the image. The others are too near the ends of the arrays to have neighbours.
 inline bool is_inner(FloodLayout layout, uint p) {
   return p + LANES > layout.lead_rows * layout.row &&
@@ -64,8 +71,8 @@ kernel void descend(Batch batch, global uint* restrict parents, global uint* res
       Ints lower = 0, lowest = 0, way = 0, source = FLAGS(SEEDED ? second == 0 : second != WALL);
       FOR_EACH_AROUND(i) {
         if (i == MIDDLE || (!FULL && i % 2 == 0 && !IS_NEIGHBOUR(i))) continue;
-        const int step = step_to(layout, i);
-        const Keys other = KEYS(keys, (int)p + step), other_second = KEYS(seconds, (int)p + step);
+        const int step = step_to(layout, i), q = neighbour_of(layout, p, i);
+        const Keys other = KEYS(keys, q), other_second = KEYS(seconds, q);
         const Ints second_lower = FLAGS(i < MIDDLE ? other_second <= second : other_second < second);
         const Ints is_lower = FLAGS(other < key) | (FLAGS(other == key) & (SEEDED ? second_lower : (Ints)-(i < MIDDLE)));
         lower |= is_lower & 1 << i;
@@ -150,7 +157,7 @@ kernel void drain(Batch batch, global uint* restrict parents, FloodLayout layout
       Ints first = 0;
       FOR_EACH_AROUND(i) {
         if (!IS_NEIGHBOUR(i)) continue;
-        const int q = (int)p + step_to(layout, i);
+        const int q = neighbour_of(layout, p, i);
         const Keys other = KEYS(keys, q), other_second = KEYS(seconds, q);
         const Ints inlet = INTS(inlets, q);
         const Ints tie = FLAGS(other_second < least_second) | (FLAGS(other_second == least_second) & FLAGS(inlet < first));

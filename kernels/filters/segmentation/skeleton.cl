@@ -6,8 +6,9 @@
 #if PLANE
 
 // A word of a row, and the same moved so that each bit holds the pixel before or after it. Beyond the image they are 0.
-#define ROW(dy) (bits + clamp(y + (dy), 0, mask.height - 1) * mask.row_words)
-#define IF_WITHIN(dy, word) ((word) & -(uint)((uint)(y + (dy)) < (uint)mask.height))
+#define IS_WITHIN(dy) ((uint)(y + (dy)) < (uint)mask.height)
+#define ROW(dy) (bits + (IS_WITHIN(dy) ? y + (dy) : y) * mask.row_words)
+#define IF_WITHIN(dy, word) ((word) & -(uint)IS_WITHIN(dy))
 #define AT(dy) IF_WITHIN(dy, ROW(dy)[column])
 #define BEFORE(dy) IF_WITHIN(dy, ROW(dy)[column] << 1 | (column > 0 ? ROW(dy)[column - 1] >> 31 : 0))
 #define AFTER(dy) IF_WITHIN(dy, ROW(dy)[column] >> 1 | (column + 1 < mask.row_words ? ROW(dy)[column + 1] << 31 : 0))
@@ -24,7 +25,8 @@ INLINE uint can_go(global const uint* bits, Layout mask, int column, int y, uint
 }
 
 INLINE uint peel_of(global const uint* bits, Layout mask, int column, int y, int z, int side) {
-  const uint beside = side == MIDDLE - 1 ? BEFORE(0) : side == MIDDLE + 1 ? AFTER(0) : side < MIDDLE ? AT(-1) : AT(1);
+#define IF_SIDE(step, word) ((word) & -(uint)(side == MIDDLE + (step)))
+  const uint beside = IF_SIDE(-1, BEFORE(0)) | IF_SIDE(1, AFTER(0)) | IF_SIDE(-3, AT(-1)) | IF_SIDE(3, AT(1));
   return AT(0) & ~beside & can_go(bits, mask, column, y, BEFORE(0));
 }
 

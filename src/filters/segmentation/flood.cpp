@@ -23,10 +23,8 @@ Index squeezed(const Region& region) {
   return size;
 }
 
-// So many that every pixel, and the vector that it is in, has all its neighbours within the arrays.
-std::int64_t lead_rows(const Index& size) {
-  return (size[2] > 1 ? size[1] + 1 : 0) + 1 + divide_up(2 * flood_lanes + 1, size[0] + 1);
-}
+// So many that every pixel, and the vector that it is in, has the neighbours of its slice within the arrays.
+std::int64_t lead_rows(const Index& size) { return 1 + divide_up(2 * flood_lanes + 1, size[0] + 1); }
 
 std::int64_t walled_count(const Region& region) {
   const Index size = squeezed(region);
