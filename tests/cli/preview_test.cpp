@@ -64,3 +64,47 @@ TEST_CASE("a bad window is refused") {
   work.fails(2, "--window takes 2 values", preview + Words{"--window", "3"});
   work.fails(1, "the window is 3,1", preview + Words{"--window", "3,1"});
 }
+
+TEST_CASE("--labels draws each label's outline in a colour of its own, and leaves the rest gray") {
+  const Workspace work;
+  const Grid grid({8, 8});
+  std::vector<double> labels(64);
+  for (const int y : {2, 3, 4}) {
+    std::fill_n(labels.begin() + 8 * y + 1, 3, 7);
+    std::fill_n(labels.begin() + 8 * y + 4, 2, 70000);
+  }
+  work.put("in.mha", image_of(test_context(), {grid}, std::vector<double>(64, 100)));
+  work.put("labels.mha", image_of(test_context(), {grid, PixelType::uint32}, labels));
+  work.succeeds(preview + Words{"--window", "0,255", "--labels", "labels.mha"});
+  const AnyImage picture = work.image("out.mha");
+  REQUIRE(picture.components() == 3);
+  const auto shown = values_of(picture);
+  const auto colour_at = [&](std::ptrdiff_t x, std::ptrdiff_t y) {
+    return std::vector(shown.begin() + 3 * (512 * y + x), shown.begin() + 3 * (512 * y + x + 1));
+  };
+  // A pixel is 64 wide in the picture, so the labels meet between 255 and 256.
+  const std::vector<double> gray(3, 100);
+  for (const int x : {63, 65, 254, 257, 382, 384}) CHECK(colour_at(x, 200) == gray);
+  CHECK(colour_at(64, 200) != gray);
+  CHECK(colour_at(255, 200) == colour_at(64, 200));
+  CHECK(colour_at(100, 128) == colour_at(64, 200));
+  CHECK(colour_at(256, 200) != gray);
+  CHECK(colour_at(256, 200) != colour_at(255, 200));
+  CHECK(colour_at(383, 319) == colour_at(256, 200));
+
+  work.put("labels.mha", image_of(test_context(), {Grid({16, 4})}, labels));
+  work.fails(1, "but the labels are", preview + Words{"--labels", "labels.mha"});
+}
+
+TEST_CASE("--labels outlines an object in all three slices of a volume") {
+  const Workspace work;
+  std::vector<double> labels(64);
+  labels[2 + 4 * 2 + 16 * 2] = 1;
+  work.put("in.mha", image_of(test_context(), {Grid({4, 4, 4})}, std::vector<double>(64)));
+  work.put("labels.mha", image_of(test_context(), {Grid({4, 4, 4}), PixelType::uint8}, labels));
+  work.succeeds(preview + Words{"--window", "0,1", "--labels", "labels.mha"});
+  const auto shown = values_of(work.image("out.mha"));
+  int coloured = 0;
+  for (std::size_t i = 0; i < shown.size(); i += 3) coloured += shown[i] + shown[i + 1] + shown[i + 2] > 0 ? 1 : 0;
+  CHECK(coloured == 3 * 4 * 127);  // The voxel is a square of 128.
+}

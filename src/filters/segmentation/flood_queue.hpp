@@ -26,7 +26,7 @@ using FloodProgress = std::function<void(double)>;
 void reconstruct_on_host(const FloodKeys& arrays, const FloodProgress& progress);
 
 /// Calls `reach` once for each pixel that the water gets to, with the neighbour that it comes from, or for a seed with
-/// the seed itself. Pixels are counted from `first`. The arrays are spoilt.
+/// the seed itself. Pixels are counted from `first`.
 void flood_on_host(const FloodKeys& arrays, const std::function<void(std::int64_t to, std::int64_t from)>& reach,
                    const FloodProgress& progress);
 

@@ -105,12 +105,22 @@ def test_spirals_plateaus_and_chessboards():
         assert_equal(clvox.h_minima(image, 1.0), sitk.HMinima(sitk.GetImageFromArray(board), 1.0))
 
 
-def test_the_same_beyond_the_devices_memory():
-    relief = np.random.default_rng(1).integers(0, 9, (30, 40, 50)).astype(np.float32)
-    small = clvox.Image(relief, context=clvox.Context(memory_budget=relief.nbytes // 2))
+@either_connectivity
+@pytest.mark.parametrize("levels", [9, 10**6])
+def test_the_same_beyond_the_devices_memory_and_the_hosts(levels, full):
+    relief = np.random.default_rng(1).integers(0, levels, (30, 40, 50)).astype(np.float32)
+    small = clvox.Context(memory_budget=relief.nbytes // 2, host_memory_budget=relief.nbytes)
+    image, theirs = clvox.Image(relief, context=small), sitk.GetImageFromArray(relief)
     seeds = seeds_for(relief.shape)
-    assert_equal(clvox.watershed(small, seeds), itk_watershed(relief, seeds))
-    assert_equal(clvox.h_maxima(small, 3), sitk.HMaxima(sitk.GetImageFromArray(relief), 3))
+    assert_equal(clvox.watershed(image, seeds, fully_connected=full), itk_watershed(relief, seeds, full))
+    marker = np.where(seeds > 0, relief, 0)
+    assert_equal(
+        clvox.reconstruct_by_dilation(clvox.Image(marker, context=small), image, fully_connected=full),
+        sitk.ReconstructionByDilation(sitk.GetImageFromArray(marker), theirs, full),
+    )
+    assert_equal(clvox.h_minima(image, levels // 3, fully_connected=full), sitk.HMinima(theirs, levels // 3, full))
+    mask = (ndimage.gaussian_filter(relief, 1.5) > levels / 2.2).astype(np.uint8)
+    assert_equal(clvox.split_objects(clvox.Image(mask, context=small)), clvox.split_objects(mask))
 
 
 def test_bad_input_to_the_watershed():
