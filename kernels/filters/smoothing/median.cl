@@ -47,9 +47,9 @@ typedef Values Keys;
 
 #define TAKE(n, place) Keys v##n = kept[place];
 #define KEEP(place, n) kept[place] = v##n;
-#define PUT(k, n) put(IN_CELL(column, z + second), 0, JOIN(as_, OUT_T)(BITS_OF(Values, v##n)));
+#define PUT(k, n) put(IN_CELL(column, z + second), 0, JOIN(as_, LANES_OF(OUT_T))(BITS_OF(Values, v##n)));
 
-// A box of five layers, for GPUs. Unrolled for a whole cell its network would take seconds to compile, so this one loops
+// A box of five layers. Unrolled for a whole cell its network would take seconds to compile, so this one loops
 // over pairs of pixels. They share two pairs of layers, and the later pair also serves the next two pixels.
 kernel GROUP void median_columns(NEIGHBOURHOOD, int minus_one) {
   EACH_CELL(column) {

@@ -62,17 +62,20 @@ Element window_of(const std::string& name, const PercentileOptions& options, con
 
 constexpr int column_cell = 16;
 
-// It holds some 180 values, and bit planes are faster for bytes.
+// It holds some 180 values. For narrow pixels a GPU's bit planes are faster, and so are a CPU's longer vectors.
 bool suits_columns(const Index& radius, const ImageInfo& input, const DeviceInfo& device) {
   const std::size_t bytes = size_of(input.type);
-  return has_many_registers(device) && radius[2] == 2 && input.grid.size(2) >= column_cell &&
-         (bytes == 2 || bytes == 4);
+  const bool pays =
+      device.type == DeviceType::cpu ? bytes == 4 : has_many_registers(device) && (bytes == 2 || bytes == 4);
+  return pays && radius[2] == 2 && input.grid.size(2) >= column_cell / 2;
 }
 
-Plan median_columns_plan(const std::string& name, const Index& radius, const ImageInfo& input) {
+Plan median_columns_plan(const std::string& name, const Index& radius, const ImageInfo& input,
+                         const DeviceInfo& device) {
   Neighbourhood filter = median_neighbourhood(radius, input);
   filter.kernel = "median_columns";
   filter.cell = filter.largest_cell = column_cell;
+  filter.fills_registers = device.type != DeviceType::cpu;
   filter.tunable = {};
   filter.cell_define = nullptr;
   std::ranges::copy(median_column_steps(radius), std::back_inserter(filter.defines));
@@ -88,12 +91,13 @@ Plan ranking_plan(const std::string& name, const PercentileOptions& options, con
   if (!middle_of_box || count > largest_network) return rank_plan(name, {window, count, rank, input});
   Plan network = neighbourhood_plan(name, median_neighbourhood(window.radius(), input), input, input);
   if (count <= (size_of(input.type) > 2 ? 49 : small_network)) return network;
-  // A GPU's compiler takes seconds for a larger network.
+  // A GPU's compiler takes seconds for a larger network, and a CPU's ten for pixels of 64 bits.
   Plan plan = rank_plan(name, {window, count, rank, input});
-  plan.enqueue = [name, input, radius = window.radius(), by_planes = plan.enqueue,
+  plan.enqueue = [name, input, radius = window.radius(), by_engine = plan.enqueue,
                   by_network = network.enqueue](Step& step) {
-    if (suits_columns(radius, input, step.device())) return median_columns_plan(name, radius, input).enqueue(step);
-    (step.device().type == DeviceType::cpu ? by_network : by_planes)(step);
+    if (suits_columns(radius, input, step.device()))
+      return median_columns_plan(name, radius, input, step.device()).enqueue(step);
+    (step.device().type == DeviceType::cpu && size_of(input.type) < 8 ? by_network : by_engine)(step);
   };
   return plan;
 }
