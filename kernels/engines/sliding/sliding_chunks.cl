@@ -113,6 +113,9 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_chunks(gl
     const Values area = area_at(place, pass, rule);
     UNROLL for (int k = 0; k < CHUNK; ++k, target += pass.out.along) {
       if (first + k >= pass.begin && first + k < pass.end) {
+#if !SUMS
+        if (pass.joins) result[k] = combine(result[k], load(target, rule));
+#endif
         store(target, result[k], area * length_at(first + k, pass, rule), rule);
       }
     }

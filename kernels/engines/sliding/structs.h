@@ -24,16 +24,17 @@ typedef struct {
   int covered;      // How much of the middle the totals stand for,
   int total_count;  // and how many of them.
   int beyond;       // How many more times both edge pixels count, for a window that is longer than the image.
-  int unused;
+  int joins;        // Whether the results are combined with the extremes that the output holds.
 } SlidingPass;
 
-// The runs along z of one length, in one patch of an element.
+// A part of an element: a patch of offsets in the plane, at some distances along z.
 typedef struct {
-  int dx, dy;         // The patch's first offset.
-  int width, height;  // Of the tile that it reads.
-  int reach;          // Half the runs' length. It counts up from 0 in each patch.
-  int end;            // Of its pairs of places.
-} SlidingLevel;
+  int dx, dy, dz;   // The first of them.
+  int has_squares;  // Whether any of its places is a square's.
+  int number;       // From 1 on, the output holds the extremes of the earlier bands.
+  int first_four;   // Of its places.
+  cl_uint levels;   // A bit for each that has places.
+} SlidingBand;
 
 // A ball over a mask. All places count from the output's first pixel.
 typedef struct {

@@ -65,8 +65,8 @@ Candidates sliding_candidates(const Sliding& filter, const DeviceInfo& device) {
     all.add({static_cast<int>(SlidingMethod::rows), 1, 0, 0});
   const bool few_rows = (2 * filter.radius[1] + 1) * (2 * filter.radius[2] + 1) <= 25;
   const bool solid = !box && filter.radius[1] > 0 && filter.radius[2] > 0;
-  if (solid && !cpu && device.local_memory >= 26 << 10) {
-    all.add({static_cast<int>(SlidingMethod::levels), device.largest_group >= 256 ? 256 : 64, 0, 0});
+  if (solid && !cpu) {
+    all.add({static_cast<int>(SlidingMethod::bands), device.largest_group >= 256 ? 256 : 64, 0, 0});
   } else if (!box || (cpu && few_rows && filter.radius[0] <= largest_run_radius && filter.input.components == 1)) {
     all.add({static_cast<int>(SlidingMethod::runs), items, 0, 0});
   }
@@ -87,11 +87,13 @@ Plan sliding_plan(const std::string& name, const Sliding& filter) {
                 in_lines.items = std::min(chosen.items, 128);
                 if (suits_masks(filter, chosen.items == 1) && enqueue_masks(filter, in_lines, step)) return;
                 const SlidingTask all{step.inputs()[0], step.outputs()[0], step.outputs()[0].region()};
+                if (chosen.method != SlidingMethod::tiles && suits_arms(filter, all))
+                  return enqueue_arms(filter, in_lines, step);
                 switch (chosen.method) {
                   case SlidingMethod::tiles: return enqueue_tiles(filter, chosen, all, step);
                   case SlidingMethod::runs: return enqueue_runs(filter, chosen, all, false, step);
                   case SlidingMethod::rows: return enqueue_rows(filter, chosen, all, step);
-                  case SlidingMethod::levels: return enqueue_levels(filter, chosen, all, step);
+                  case SlidingMethod::bands: return enqueue_bands(filter, chosen, all, step);
                   case SlidingMethod::passes: return enqueue_passes(filter, chosen, step);
                 }
               },

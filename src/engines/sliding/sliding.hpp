@@ -46,7 +46,7 @@ enum class SlidingMethod {
   tiles,   ///< For GPUs and small windows: one trip through memory.
   runs,    ///< Any window of one component, at one load for each of its rows.
   passes,  ///< Boxes: one trip per axis, whatever the radius.
-  levels,  ///< For GPUs and large balls or crosses in volumes: one load from local memory for each of their runs.
+  bands,   ///< For GPUs and large balls or crosses in volumes: a load from local memory for about three of their runs.
   rows,    ///< For CPUs and small boxes: one trip through memory.
 };
 
@@ -86,6 +86,7 @@ struct SlidingTask {
   Region region;
   bool is_last{true};  ///< Whether sums leave as means.
   Share share{};
+  bool joins{};  ///< Whether a pass combines its extremes with those that `out` holds.
 };
 
 /// It mirrors Rule in kernels/engines/sliding/sliding.cl.
@@ -115,8 +116,11 @@ void enqueue_tiles(const Sliding& filter, const SlidingVariant& variant, const S
 void enqueue_runs(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, bool along_x,
                   Step& step);
 void enqueue_rows(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, Step& step);
-void enqueue_levels(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, Step& step);
+void enqueue_bands(const Sliding& filter, const SlidingVariant& variant, const SlidingTask& task, Step& step);
 void enqueue_passes(const Sliding& filter, const SlidingVariant& variant, Step& step);
+/// Whether the element is a long cross around pixels of the input. It then goes by a pass for each arm.
+bool suits_arms(const Sliding& filter, const SlidingTask& task);
+void enqueue_arms(const Sliding& filter, const SlidingVariant& variant, Step& step);
 /// A bound on the scratch memory of the passes, with chunks of 8 or more. The other methods need none.
 std::uint64_t passes_scratch(const Sliding& filter, const Region& out);
 

@@ -95,8 +95,10 @@ class SlidingPasses {
       pass.covered = static_cast<int>(count * chunk);
       pass.total_count = nested ? 1 : static_cast<int>(count);
       pass.beyond = static_cast<int>(window.beyond);
-      launch("sliding_chunks", task, own, pass,
-             arguments(reads(task.in), reads(middles.buffer()), fills(task.out, part)));
+      pass.joins = task.joins ? 1 : 0;
+      launch(
+          "sliding_chunks", task, own, pass,
+          arguments(reads(task.in), reads(middles.buffer()), task.joins ? updates(task.out) : fills(task.out, part)));
     };
     step_.for_each_part(task.region, sliding_cut(task, variant_, 16), launch_part, task.share);
   }
@@ -171,7 +173,25 @@ std::int64_t totals_held(const Region& out, int axis, std::int64_t length) {
          (count > most_totals ? chunks.count() + totals_held(chunks, axis, count) : 0);
 }
 
+// Shorter arms are faster in one trip.
+bool is_long_cross(const Sliding& filter) {
+  return filter.element == StructuringElement::cross && filter.radius[1] + filter.radius[2] > 16;
+}
+
 }  // namespace
+
+bool suits_arms(const Sliding& filter, const SlidingTask& task) {
+  return is_long_cross(filter) && grown(task.region, {}, filter.bounds) == task.region;
+}
+
+void enqueue_arms(const Sliding& filter, const SlidingVariant& variant, Step& step) {
+  const SlidingPasses passes(filter, variant, step);
+  const Piece& out = step.outputs()[0];
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis == 0 || filter.radius.at(axis) > 0)
+      passes.along(axis, {step.inputs()[0], out, out.region(), true, {axis / 3.0, (axis + 1) / 3.0}, axis > 0});
+  }
+}
 
 void enqueue_passes(const Sliding& filter, const SlidingVariant& variant, Step& step) {
   const Piece& in = step.inputs()[0];
@@ -198,16 +218,18 @@ void enqueue_passes(const Sliding& filter, const SlidingVariant& variant, Step& 
 }
 
 std::uint64_t passes_scratch(const Sliding& filter, const Region& out) {
-  if (filter.element != StructuringElement::box) return 0;
+  if (filter.element != StructuringElement::box && !is_long_cross(filter)) return 0;
   const Stages stages(filter, out);
   const auto totals = [&](const Region& region, int axis) {
     return totals_held(region, axis, 2 * filter.radius.at(axis) + 1);
   };
+  const std::uint64_t bytes = filter.input.components * size_of(filter.working_type());
+  if (is_long_cross(filter)) return std::max({totals(out, 0), totals(out, 1), totals(out, 2)}) * bytes;
   const Region rows = stages.rows.with(2, 0, stages.thickness);
   const std::int64_t in_slab = (stages.has_x && stages.has_y ? rows.count() : 0) +
                                std::max(totals(rows, 1), totals(stages.planes.with(2, 0, stages.thickness), 0));
   const std::int64_t planes = stages.has_z && (stages.has_x || stages.has_y) ? stages.planes.count() : 0;
-  return (planes + std::max(in_slab, totals(out, 2))) * filter.input.components * size_of(filter.working_type());
+  return (planes + std::max(in_slab, totals(out, 2))) * bytes;
 }
 
 }  // namespace clvox::detail

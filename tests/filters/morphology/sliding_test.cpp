@@ -128,13 +128,22 @@ TEST_CASE("rows give a small box's extremes and means") {
   check(variant, extreme_kinds, StructuringElement::box, {3, 2, 1}, {Grid({167, 9, 3}), PixelType::int8});
 }
 
-TEST_CASE("levels give the extremes of balls and crosses, in one patch and in several") {
+TEST_CASE("bands give the extremes of balls and crosses, in one band and in several") {
   for (const auto& [items, type] : {std::pair(256, PixelType::int16), {64, PixelType::float32}}) {
     if (test_context().device().largest_group < static_cast<std::size_t>(items)) continue;
-    const SlidingVariant variant = variant_of(SlidingMethod::levels, items);
+    const SlidingVariant variant = variant_of(SlidingMethod::bands, items);
     check(variant, extreme_kinds, StructuringElement::ball, {3, 2, 4}, {Grid({67, 35, 5}), type});
     check(variant, extreme_kinds, StructuringElement::ball, {25, 9, 1}, {Grid({29, 11, 3}), type});
-    check(variant, extreme_kinds, StructuringElement::cross, {3, 2, 4}, {Grid({67, 35, 5}), type});
+    check(variant, extreme_kinds, StructuringElement::ball, {4, 3, 26}, {Grid({9, 7, 29}), type});
+    if (full_run()) check(variant, extreme_kinds, StructuringElement::cross, {3, 2, 4}, {Grid({67, 35, 5}), type});
+  }
+}
+
+TEST_CASE("a long cross takes a pass for each arm") {
+  for (const int items : {1, 64}) {
+    const SlidingVariant variant = variant_of(SlidingMethod::runs, items);
+    check(variant, extreme_kinds, StructuringElement::cross, {18, 33, 2}, {Grid({43, 75, 7})});
+    check(variant, extreme_kinds, StructuringElement::cross, {0, 0, 17}, {Grid({19, 3, 40})});
   }
 }
 
