@@ -3,6 +3,7 @@
 import argparse
 import importlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from timing import median_ms
@@ -35,10 +36,27 @@ def by_itk(image: Any, mask: Any) -> Callable[[], Any]:
     return lambda: sitk.GetArrayFromImage(sitk.N4BiasFieldCorrection(image, mask))
 
 
+def real_row(path: Path) -> str:
+    """With Otsu's mask and the defaults, from arrays to arrays."""
+    sitk = importlib.import_module("SimpleITK")
+    image = sitk.ReadImage(path, sitk.sitkFloat32)
+    mask, n4 = sitk.OtsuThreshold(image, 0, 1), sitk.N4BiasFieldCorrectionImageFilter()
+    ours = median_ms(lambda: numpy.asarray(clvox.n4(image, mask=mask).image))
+    theirs = median_ms(lambda: n4.Execute(image, mask))
+    field = numpy.exp(sitk.GetArrayFromImage(n4.GetLogBiasFieldAsImage(image)))
+    apart = numpy.abs(numpy.asarray(clvox.n4(image, mask=mask).field) / field - 1).max()
+    return f"{path.name}: {ours:.4g} ms, ITK {theirs:.4g} ms, fields at most {apart:.2%} apart"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shrink", type=int, default=1, help="divides each side of 256 × 176 × 256")
-    shrink = parser.parse_args().shrink
+    parser.add_argument("files", nargs="*", type=Path, help="volumes to take instead, beside ITK")
+    arguments = parser.parse_args()
+    if arguments.files:
+        print(clvox.Context.shared().device.name, *map(real_row, arguments.files), sep="\n")
+        return
+    shrink = arguments.shrink
     pixels, inside, gain = biased_head((256 // shrink, 176 // shrink, 256 // shrink))
     image, mask = clvox.Image(pixels), clvox.Image(inside)
     device = image.context.device

@@ -6,6 +6,8 @@
 //
 // Macros: LANES, 1 or 16; ITEMS; SHARE, the items of work for a group; IN_T, MASK_T, CONFIDENCE_T; HAS_MASK,
 // HAS_CONFIDENCE; FINE_BINS, the most bins.
+//
+// Once a level has ended, its kernels do nothing. Those with barriers do not return early, which PoCL gets wrong.
 #include "filters/bias/groups.cl"
 
 #if LANES == 1
@@ -156,7 +158,7 @@ kernel IN_GROUPS void fit_lattice(global float* lines, global float* step, globa
                                   global const MatrixRow* restrict rows_y, global const float* restrict entries_y,
                                   global const MatrixRow* restrict rows_x, global const float* restrict entries_x,
                                   global const int* restrict spans_x, global const float4* restrict basis_x, int weighs) {
-  if (state->ended_level == shape.level) return;
+  if (state->ended_level == shape.level) shape.row = 0, shape.controls_x = 0;
   const long first = GROUP_NUMBER * shape.controls_x;
   global float* const line = lines + GROUP_NUMBER * shape.row * LANES;
   const MatrixRow along_y = rows_y[GROUP_NUMBER % shape.controls_y];
@@ -187,7 +189,7 @@ kernel IN_GROUPS void subtract_spline(global Lanes* restrict logs, global float4
                                       global const SliceRun* restrict runs, global const uint* restrict used,
                                       global const BiasState* restrict state, SPLINE_PARAMETERS) {
   local float4 shared[ITEMS];
-  if (state->ended_level == shape.level) return;
+  if (state->ended_level == shape.level) shape.strands = 0;
   Lanes least = INFINITY, greatest = -INFINITY, sum = 0, squares = 0;
   IN_SHARE(strand, shape.strands) {
     if (used[strand] == 0) continue;
@@ -217,7 +219,7 @@ kernel IN_GROUPS void count_logarithms(global uint* restrict tally, SplineShape 
                                        int summary_count, int bins, long first, long end) {
   local uint counts[FINE_BINS + 1];  // The last is for NaN.
   local float4 shared[ITEMS];
-  if (state->ended_level == shape.level) return;
+  if (state->ended_level == shape.level) end = first;
   IN_GROUP(i, bins + 1) counts[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   const float4 all = summary_of_all(summaries, summary_count, shared);

@@ -49,10 +49,7 @@ kernel IN_GROUPS void sharpen_histogram(global BiasState* restrict report, globa
                                         float noise, float threshold, int level, int iterations) {
   local float real[PADDED], imaginary[PADDED], blur[PADDED];
   local float4 shared[ITEMS];
-  if (state->ended_level == level) {
-    if (get_local_id(0) == 0) *report = *state;
-    return;
-  }
+  const bool has_ended = state->ended_level == level;
   const float4 all = summary_of_all(summaries, summary_count, shared);
   const float range = all.y - all.x, bin_width = range / (bins - 1), width = fwhm / bin_width;
   const int margin = (PADDED - bins) / 2;
@@ -86,6 +83,10 @@ kernel IN_GROUPS void sharpen_histogram(global BiasState* restrict report, globa
     imaginary[bin] = total > 1e-6f ? moment / total * bin_width : 0;
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (has_ended) {
+    if (get_local_id(0) == 0) *report = *state;
+    return;
+  }
   IN_GROUP(bin, bins) residuals[bin] = (float2)(imaginary[bin], imaginary[min(bin + 1, bins - 1)] - imaginary[bin]);
   IN_GROUP(i, (bins - 1) * parts) counts[i] = 0;
   if (get_local_id(0) > 0) return;
