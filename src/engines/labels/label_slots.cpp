@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "common/ordered.h"
@@ -13,12 +14,13 @@ namespace clvox::detail {
 namespace {
 
 // On a GPU a brick is one pixel wide, so that neighbouring work-items read neighbouring pixels; on a CPU one vector.
-Bricks bricks_for(const Region& region, bool for_cpu) {
+Bricks bricks_for(const Region& region, bool for_cpu, std::int64_t least_rows = 8) {
   const auto size = [&](int axis) { return static_cast<cl_int>(region.size.at(axis)); };
   // A GPU's large bricks save atomics, but a small image needs small ones to keep it busy.
-  const auto busy = static_cast<cl_int>(std::clamp<std::int64_t>(region.count() >> 17, 8, size(2) > 1 ? 256 : 64));
+  const auto busy =
+      static_cast<cl_int>(std::clamp<std::int64_t>(region.count() >> 17, least_rows, size(2) > 1 ? 256 : 64));
   const cl_int rows = for_cpu ? 64 : busy;
-  const cl_int deep = std::min({size(2), 8, rows / 4});
+  const cl_int deep = std::min({size(2), 8, std::max(rows / 4, 1)});
   const std::array side{for_cpu ? 16 : 1, rows / deep, deep};
   const auto across = [&](int axis) { return static_cast<cl_uint>(divide_up(size(axis), side.at(axis))); };
   return {{size(0), size(1), size(2)}, side, {across(0), across(1)}, 0, 0};
@@ -63,8 +65,18 @@ LabelSlots::LabelSlots(std::string_view caller, LabelLauncher& launcher, Count c
     : launcher_(launcher),
       bricks_(bricks_for(launcher.region(), launcher.for_cpu())),
       slots_(launcher.step().scratch(sizeof(Slot))) {
-  const PixelType type = launcher.input().type();
-  const std::uint64_t most = most_slots(type, launcher.region());
+  find_labels(caller, count);
+  if (count != Count::all_pixels || census_.labels == 0) return;
+  // A few large labels would queue at their atomics, and tiny ones gain nothing from a brick that holds several.
+  const double side = std::sqrt(static_cast<double>(launcher.region().count()) / census_.labels);
+  const Bricks suited =
+      bricks_for(launcher.region(), launcher.for_cpu(), std::clamp(std::llround(side / 2), 2LL, 32LL));
+  bricks_ = {suited.size, suited.side, suited.across, bricks_.last_slot, bricks_.dense};
+}
+
+void LabelSlots::find_labels(std::string_view caller, Count count) {
+  const PixelType type = launcher_.input().type();
+  const std::uint64_t most = most_slots(type, launcher_.region());
   std::uint64_t slots = std::min<std::uint64_t>(most, first_slots);
   if (!is_floating(type)) {
     const Census beyond = count_into(slots, true, count);

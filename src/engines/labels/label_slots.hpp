@@ -69,6 +69,7 @@ class LabelSlots {
   Kernel kernel(const std::string& file, std::string_view name, Defines defines) const;
 
  private:
+  void find_labels(std::string_view caller, Count count);
   Census count_into(std::uint64_t slots, bool dense, Count count);
   std::int64_t brick_count() const;
   void list_labels();

@@ -15,7 +15,8 @@ AnyImage image_for_columns(const LabelTable& table, std::int64_t rows, const Con
   Metadata metadata{.content = Content::derived, .channel_names = column_names(table)};
   if (table.has_intensity) metadata.channel_names.emplace_back("count");
   const Grid grid({rows + 1, std::ssize(metadata.channel_names)});
-  return {context, {grid, PixelType::int64, 1, std::make_shared<const Metadata>(std::move(metadata))}};
+  return {
+      context, {grid, PixelType::int64, 1, std::make_shared<const Metadata>(std::move(metadata))}, HostMemory::pinned};
 }
 
 ColumnGrid column_grid(const Grid& grid) {
