@@ -168,17 +168,26 @@ INLINE float least_around(global const float4* field, int4 size, int x, int y, i
   return two.x < two.y ? two.x : two.y;
 }
 
-// One step of diffusion at that `rate` along each axis. Where the volume shrinks to less than `squeezed`, it diffuses
-// faster, and at half of that as fast as it can. If it `reports`, it marks the nodes that are below `folded`.
+// The pull of a neighbour at that difference, by Charbonnier's penalty. Small differences, which are mostly noise, are
+// smoothed in full, while tissues that stretch or slide along each other are held back little.
+INLINE float4 pull_of(float4 difference, float yield) {
+  const float4 squares = difference * difference;
+  return difference * native_rsqrt(1 + yield * (squares.x + squares.y + squares.z));
+}
+
+// One step of diffusion at that `rate` along each axis. Where the volume shrinks to less than `squeezed`, it does not
+// `yield` and diffuses faster, at half of that as fast as it can. If it `reports`, it marks the nodes below `folded`.
 kernel void relax_field(int4 size, global float4* restrict out, global float8* restrict marks,
-                        global const float4* restrict field, float4 rate, float squeezed, float folded, int reports) {
+                        global const float4* restrict field, float4 rate, float yield, float squeezed, float folded,
+                        int reports) {
   PLACE_IN(size);
   NEIGHBOURS(size);
   const float least = least_around(field, size, x, y, z);
   rate += WITHIN(2 - 2 * least / squeezed, 0.0f, 1.0f) * (1.0f / 7 - rate);
-  const float4 twice = 2 * field[at];
-  out[at] = field[at] + rate.x * (field[west] + field[east] - twice) + rate.y * (field[south] + field[north] - twice) +
-            rate.z * (field[below] + field[above] - twice);
+  const float4 own = field[at];
+  if (least < squeezed) yield = 0;
+#define PULLS(before, after) (pull_of(field[before] - own, yield) + pull_of(field[after] - own, yield))
+  out[at] = own + rate.x * PULLS(west, east) + rate.y * PULLS(south, north) + rate.z * PULLS(below, above);
   if (reports) marks[at] = (float8)(least >= folded ? 0 : 1);
 }
 

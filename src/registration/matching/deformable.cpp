@@ -15,7 +15,9 @@ namespace clvox::detail::matching {
 namespace {
 
 constexpr double force_sigma = 1.5;      ///< In nodes of the field, which are two pixels apart.
-constexpr double diffusion_rate = 0.04;  ///< Of the field, in each iteration.
+constexpr double diffusion_rate = 0.14;  ///< Of the field, in each iteration.
+/// The difference between two nodes, in pixels, beyond which their pull on each other hardly grows.
+constexpr float slip = 0.1F;
 constexpr double greatest_rate = 1.0 / 7;
 constexpr float step_damping = 0.5F;
 constexpr float step_momentum = 0.7F;
@@ -148,9 +150,11 @@ class DeformableLevel {
     std::swap(forces_, spare_);
   }
 
-  void relax(const Vector& rates, bool reports) {
+  /// While it `unfolds`, nodes do not slip, and it reports those that fold.
+  void relax(const Vector& rates, bool unfolds) {
     launcher_.on_grid("deformable/relax_field", size_, overwrites(spare_), overwrites(reports_), reads(field_),
-                      as_floats(rates), squeezed_volume, folded_volume, reports ? 1 : 0);
+                      as_floats(rates), unfolds ? 0 : 1 / (slip * slip), squeezed_volume, folded_volume,
+                      unfolds ? 1 : 0);
     std::swap(field_, spare_);
   }
 

@@ -40,6 +40,14 @@ def test_the_lung_pair_with_default_settings():
     assert 0 < found.least_jacobian <= least + 1e-3
 
 
+def test_parts_may_slide_along_each_other():
+    moving = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(120, 120)), 1.5)
+    fixed = np.where(np.arange(120) < 60, np.roll(moving, -3, 0), moving)
+    found = clvox.register(fixed, moving, "deformable")
+    field = np.asarray(clvox.displacement_field(found.transform, clvox.Image(fixed)))[20:100]
+    assert np.abs(field[:, 20:54] - [0, 3]).mean() < 0.05 and np.abs(field[:, 66:100]).mean() < 0.05
+
+
 def test_seeded_rigid_motions_of_real_volumes():
     names = pairs.VOLUMES if FULL else pairs.VOLUMES[:4]
     volumes = [pairs.real(f"volumes/{name}") for name in names]
@@ -50,6 +58,7 @@ def test_seeded_rigid_motions_of_real_volumes():
         error = misses(clvox.register(fixed, moving, "rigid"), truth, fixed, 0.5).mean()
         if error > 0.25:
             lost[seed] = error
+    print("lost:", lost)
     assert len(lost) <= (2 if FULL else 0), lost
 
 
