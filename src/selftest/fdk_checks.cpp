@@ -64,14 +64,15 @@ Field ramp_filtered(const Orbit& orbit, const Field& views) {
   });
 }
 
-double backprojected(const Orbit& orbit, const Field& filtered, const Point& voxel) {
+/// It is NaN for a voxel that lands less than `rim` pixels beyond the outer pixels' centres.
+double backprojected(const Orbit& orbit, const Field& filtered, const Point& voxel, double rim) {
   const Point last = point_at(filtered.size + Index{-1, -1, -1});
   double sum = 0;
   for (std::int64_t view = 0; view < filtered.size[2]; ++view) {
     const auto [x, y, z] = orbit.turned(voxel, view, -1);
     const double scale = Orbit::focal_length / (Orbit::radius - z) / Orbit::pixel_pitch;
     const double beyond = std::max(std::abs(x * scale) - last[0] / 2, std::abs(y * scale) - last[1] / 2);
-    if (std::abs(beyond) < 1e-3) return NAN;
+    if (beyond > -1e-3 && beyond < rim + 1e-3) return NAN;
     if (beyond > 0) continue;
     sum += filtered.between({x * scale + last[0] / 2, y * scale + last[1] / 2, static_cast<double>(view)}) *
            std::pow(1 - z / Orbit::radius, -2);
@@ -91,20 +92,30 @@ double beyond_edges(const Orbit& orbit, const Point& voxel) {
   return most;
 }
 
-Comparison reconstructed(const Trial& trial, const Grid& stack, const Grid& size, bool masked) {
+Comparison reconstructed(const Trial& trial, const Grid& stack, const Grid& size, bool masked, bool turned = false) {
   const Orbit orbit(stack.sizes());
   const Field views = uniform_noise(orbit.stack, 0, 1);
-  const Grid volume = Grid::centered(size.sizes(), 1.0);
+  GridOptions placed = Grid::centered(size.sizes(), 1.0).options();
+  if (turned) placed.direction = {0.96, -0.28, 0, 0.28, 0.96, 0, 0, 0, 1};
+  const Grid volume(size.sizes(), placed);
   const Field filtered = ramp_filtered(orbit, views);
   const FdkOptions options{.short_scan_weights = false, .mask = masked, .plain = true};
   return {fdk(trial.upload(views), orbit.geometry(), volume, options), Field(volume, [&](const Index& p) {
             const Point voxel = volume.point(point_at(p));
-            return masked && beyond_edges(orbit, voxel) > 1e-3 ? 0 : backprojected(orbit, filtered, voxel);
+            return masked && beyond_edges(orbit, voxel) > 1e-3
+                       ? 0
+                       : backprojected(orbit, filtered, voxel, turned ? 0.5 : 0);
           })};
 }
 
 Comparison reconstructed_volume(const Trial& trial) {
   return reconstructed(trial, trial.grid({71, 41, 19}, {23, 17, 3}), trial.grid({67, 37, 19}, {17, 17, 5}), false);
+}
+
+// On a GPU it takes the kernel for tilted detectors.
+Comparison reconstructed_turned_volume(const Trial& trial) {
+  return reconstructed(trial, trial.grid({71, 41, 19}, {23, 17, 3}), trial.grid({35, 37, 19}, {17, 17, 5}), false,
+                       true);
 }
 
 // On a GPU a thin volume takes another kernel.
@@ -159,6 +170,7 @@ Checks fdk_checks() {
   return {{"phantom/draw", 0, drawn_egg},
           {"phantom/project", 1e-3, projected_egg},
           {"fdk/volume", 1e-4, reconstructed_volume},
+          {"fdk/turned-volume", 1e-4, reconstructed_turned_volume},
           {"fdk/masked-slices", 1e-4, reconstructed_slices},
           {"fdk/long-rows", 3e-3, reconstructed_from_long_rows},
           {"fdk/fourier", 0.01, reconstructed_by_fourier},

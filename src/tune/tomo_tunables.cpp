@@ -133,7 +133,7 @@ TuningTrial trial_of(const Context& context, const TrialScan& scan, const Plan& 
 Tunable backprojection_tunable(const DeviceInfo& device, Tilt tilt) {
   const CircularView like{.out_of_plane_angle = tilt == Tilt::perspective ? 1.0 : 0.0,
                           .in_plane_angle = tilt == Tilt::none ? 0.0 : 1.0};
-  return {backprojection_choice(device, tilt), backprojection_candidates(device), [like](const Context& context) {
+  return {backprojection_choice(device, tilt), backprojection_candidates(device, tilt), [like](const Context& context) {
             const TrialScan scan = trial_scan(context, like, 60);
             const Plan plan = voxel_driven_plan(scan.geometry, scan.views, scan.volume).value();
             return trial_of(context, scan, plan, scan.views, voxel_by_loop);

@@ -141,7 +141,8 @@ std::vector<std::pair<std::string, detail::BackprojectorPicker>> fdk_variants(co
   using Kind = detail::BackprojectorVariant::Kind;
   const auto forced = [](Kind kind, const DeviceInfo& limits) {
     return detail::BackprojectorPicker([=](const detail::VoxelProjection& projection) {
-      return detail::backprojector_variant(kind, projection, limits).value();
+      const bool upright = kind == Kind::tiled && projection.tilt() == detail::Tilt::none;
+      return detail::backprojector_variant(upright ? Kind::upright : kind, projection, limits).value();
     });
   };
   std::vector<std::pair<std::string, detail::BackprojectorPicker>> variants{{"tiled", forced(Kind::tiled, device)},

@@ -42,7 +42,7 @@ TEST_CASE("backprojection takes the tuned block, but not one that is no candidat
     Tuning::of(context).set(backprojection_choice(gpu, Tilt::none), choice);
     return best_backprojector_variant(context, projection, gpu).block;
   };
-  CHECK(block_with({8, 16, 8, 2, 0}) == Index{8, 16, 8});
+  CHECK(block_with({8, 16, 8, 1, 0}) == Index{8, 16, 8});
   CHECK(block_with({7}) == Index{16, 32, 16});
 }
 
@@ -52,9 +52,9 @@ TEST_CASE("backprojection leaves room for a second group where one could take al
   const auto patch_bytes = [&](std::uint64_t of_core) {
     const DeviceInfo gpu{
         .type = DeviceType::gpu, .local_memory = 64 << 10, .largest_group = 256, .core_local_memory = of_core};
-    const auto [kind, block, width, height, pitch, patches, registers] =
+    const BackprojectorVariant variant =
         backprojector_variant(BackprojectorVariant::Kind::tiled, projection, gpu).value();
-    return patches * height * pitch * 8;
+    return variant.patches * variant.patch_height * variant.patch_pitch * 8;
   };
   CHECK(patch_bytes(64 << 10) < 32 << 10);
   CHECK(patch_bytes(128 << 10) > 32 << 10);
@@ -78,7 +78,7 @@ TEST_CASE("launches for a small integrated GPU are cut along two axes, and add u
     step.variant_for(device);
     plan.enqueue(step);
     const auto records = context.take_profile().records;
-    return std::pair(values_of(out), std::ranges::count(records, "backproject_tiled", &ProfileRecord::name));
+    return std::pair(values_of(out), std::ranges::count(records, "backproject_upright", &ProfileRecord::name));
   };
   const auto [whole_volume, few] = reconstruct(100);
   const auto [in_parts, many] = reconstruct(1);

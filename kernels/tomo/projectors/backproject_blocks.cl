@@ -1,8 +1,11 @@
-// Leaves out the blocks of voxels that will be masked. Macros: BLOCK_X, BLOCK_Y, BLOCK_Z.
+// What the backprojectors share in which a group takes a block of voxels. Blocks that will be masked get no views.
+//
+// Macros: BLOCK_X, BLOCK_Y, BLOCK_Z.
 #pragma once
 
 #include "common/macros.cl"
 #include "tomo/projectors/projection.cl"
+#include "tomo/projectors/reciprocal.cl"
 
 // Whether the block from `first` on lies well beyond one of the field's limits, of which a work-item looks at its share.
 inline bool beyond_field(global const float4* field, int limits, int3 first) {
@@ -20,4 +23,48 @@ INLINE int views_for_group(local int* views, ViewBatch batch, global const float
   if (beyond_field(field, batch.limits, first)) atomic_and(views, 0);
   barrier(CLK_LOCAL_MEM_FENCE);
   return *views;
+}
+
+// The least column and row that the block lands on, then the greatest. The margin is more than the rounding of positions.
+INLINE float4 box_under_block(global const View* view, float3 first) {
+  float2 low = INFINITY, high = -INFINITY;
+  NO_UNROLL for (int corner = 0; corner < 8; ++corner) {
+    const float3 p = first + (float3)((corner & 1) * (BLOCK_X - 1), (corner >> 1 & 1) * (BLOCK_Y - 1), (corner >> 2) * (BLOCK_Z - 1));
+    const float2 landing = (float2)(apply(view->u, p), apply(view->v, p)) * RECIPROCAL(apply(view->w, p));
+    low = fmin(low, landing), high = fmax(high, landing);
+  }
+  return (float4)(low - 0.0625f, high + 0.0625f);
+}
+
+INLINE bool overlaps(float4 box, float4 bounds) { return box.z >= bounds.x && box.w >= bounds.y && box.x < bounds.z && box.y < bounds.w; }
+INLINE bool lies_within(float4 box, float4 bounds) { return box.x >= bounds.x && box.y >= bounds.y && box.z < bounds.z && box.w < bounds.w; }
+
+// A work-item's x and z in the block. Sixteen neighbours form a square, which lands on few pixels and so on few banks.
+INLINE int2 place_in_squares(int item) {
+  const int square = item / 16;
+  return (int2)(square * 4 % BLOCK_X + item % 4, square * 4 / BLOCK_X * 4 + item / 4 % 4);
+}
+
+// Both ends are from 0 to 32.
+INLINE uint bits_between(int first, int end) { return (uint)(((ulong)1 << end) - 1) & ~(uint)(((ulong)1 << first) - 1); }
+
+// Sixteen voxels of a column, of which those are held whose bits are set. The loads come before the first store, so that
+// they wait for memory together.
+INLINE void add_sixteen(global float* voxels, int stride, uint held, bool accumulate, float* sum) {
+  UNROLL for (long k = 0; k < 16; ++k) {
+    if (accumulate && held & 1u << k) sum[k] += voxels[(int)k * stride];
+  }
+  UNROLL for (long k = 0; k < 16; ++k) {
+    if (held & 1u << k) voxels[(int)k * stride] = sum[k];
+  }
+}
+
+// For a BLOCK_Y of 16 or 32.
+INLINE void add_column(global float* volume, Window to, ViewBatch batch, int x, int y, int z, float* sum) {
+  if (!contains(to, (long4)(x, to.y, z, 0))) return;
+  const int first = to.y - y, stride = to.width;
+  const uint held = bits_between(clamp(first, 0, 32), clamp(first + (int)to.height, 0, 32));
+  global float* column = volume + offset(to, (long4)(x, y, z, 0));
+  add_sixteen(column, stride, held, batch.accumulate, sum);
+  if (BLOCK_Y > 16) add_sixteen(column + 16 * stride, stride, held >> 16, batch.accumulate, sum + 16);
 }

@@ -1,10 +1,10 @@
-// Backprojection for GPUs. A group takes a block of voxels, each work-item one column of it along y. For each view it
-// copies the patch of the detector under the block to local memory, whose bandwidth is what bounds the kernel.
+// Backprojection for GPUs, at any tilt. A group takes a block of voxels, each work-item one column of it along y. For
+// each view it copies the patch of the detector under the block to local memory.
 //
 // The patch holds, for each pixel, the straight line in v down to the next row. Interpolating along v is then one
 // multiply-add on the position itself, with no fraction to extract.
 //
-// Macros: TILT; BLOCK_X (a multiple of 8), BLOCK_Y (of 16), BLOCK_Z (of 4); PATCH_WIDTH, which divides the group,
+// Macros: TILT; BLOCK_X (a multiple of 8), BLOCK_Y (16 or 32), BLOCK_Z (of 4); PATCH_WIDTH, which divides the group,
 // and PATCH_HEIGHT, which cover any block's footprint; PITCH, from row to row of the patch; PATCHES, 1 or 2;
 // MOST_VIEWS of a launch.
 #include "common/macros.cl"
@@ -16,27 +16,16 @@
 #define BANDS (ITEMS / PATCH_WIDTH)
 #define BAND_HEIGHT ((PATCH_HEIGHT + BANDS - 1) / BANDS)
 
-// More than the rounding of positions, so that no voxel lands outside its patch.
-#define SAFETY 0.0625f
-
 #define ROW_BYTES (PITCH * 8u)
 #define LINE_AT(byte) (*(local const float2*)((local const char*)patch + (byte)))
 
 // The first column and row under the block, then how many of each; no rows if the view misses the block, and negated
 // columns if it sees only part of it.
-inline int4 find_patch(View view, float3 first) {
-  float2 low = INFINITY, high = -INFINITY;
-#pragma unroll
-  for (int corner = 0; corner < 8; ++corner) {
-    const float3 p = first + (float3)((corner & 1) * (BLOCK_X - 1), (corner >> 1 & 1) * (BLOCK_Y - 1), (corner >> 2) * (BLOCK_Z - 1));
-    const float2 landing = (float2)(apply(view.u, p), apply(view.v, p)) / apply(view.w, p);
-    low = fmin(low, landing - SAFETY);
-    high = fmax(high, landing + SAFETY);
-  }
-  if (high.x < view.bounds.x || high.y < view.bounds.y || low.x >= view.bounds.z || low.y >= view.bounds.w) return 0;
-  const bool inside = low.x >= view.bounds.x && low.y >= view.bounds.y && high.x < view.bounds.z && high.y < view.bounds.w;
-  const int2 start = convert_int2(floor(low)), count = convert_int2(floor(high)) - start + (int2)(2, 1);
-  return (int4)(start, inside ? count.x : -count.x, count.y);
+INLINE int4 find_patch(global const View* view, float3 first) {
+  const float4 box = box_under_block(view, first);
+  if (!overlaps(box, view->bounds)) return 0;
+  const int2 start = convert_int2(floor(box.xy)), count = convert_int2(floor(box.zw)) - start + (int2)(2, 1);
+  return (int4)(start, lies_within(box, view->bounds) ? count.x : -count.x, count.y);
 }
 
 // Positions count from half a pixel into the patch, so that rounding them to the nearest gives the pixel before.
@@ -53,19 +42,6 @@ INLINE void add_view(float* sum, local const float2* patch, View view, float3 p,
   const float v0 = apply(view.v, p) * scale - origin.y, v_step = view.v.y * scale;
 #endif
 
-#if TILT == UPRIGHT
-  if (clipped && !(u0 >= bounds.x && u0 < bounds.z)) return;
-  const uint column = as_uint(u0 + ROUNDER) - ROUNDER_BITS, base = column * 8u - ROUNDER_BITS * ROW_BYTES;
-  const float right_weight = weight * (u0 - column + 0.5f), left_weight = weight - right_weight;
-#pragma unroll
-  for (int k = 0; k < BLOCK_Y; ++k) {
-    const float v = v0 + k * v_step;
-    const uint at = as_uint(v + ROUNDER) * ROW_BYTES + base;
-    const float2 left = LINE_AT(at), right = (&LINE_AT(at))[1];
-    const float added = sum[k] + left_weight * (left.x + v * left.y) + right_weight * (right.x + v * right.y);
-    sum[k] = !clipped || (v >= bounds.y && v < bounds.w) ? added : sum[k];
-  }
-#else
 #pragma unroll
   for (int k = 0; k < BLOCK_Y; ++k) {
 #if TILT == PERSPECTIVE
@@ -81,7 +57,6 @@ INLINE void add_view(float* sum, local const float2* patch, View view, float3 p,
     const float added = sum[k] + weight * (on_left + fraction * (on_right - on_left));
     sum[k] = !clipped || (u >= bounds.x && v >= bounds.y && u < bounds.z && v < bounds.w) ? added : sum[k];
   }
-#endif
 }
 
 // A work-item's share of a patch: the band of one column from `place` down. `corner` is the patch's first pixel.
@@ -102,24 +77,6 @@ INLINE void copy_band(local float2* patch, int2 place, global const float* pixel
   }
 }
 
-// Sixteen loads come before the first store, so that they wait for memory together.
-INLINE void add_column(global float* volume, Window to, ViewBatch batch, int x, int y, int z, float* sum) {
-  if (!contains(to, (long4)(x, to.y, z, 0))) return;
-  const int first = to.y - y, end = first + to.height, stride = to.width;
-  global float* column = volume + offset(to, (long4)(x, y, z, 0));
-#pragma unroll
-  for (int from = 0; from < BLOCK_Y; from += 16) {
-    if (batch.accumulate) {
-#pragma unroll
-      for (int k = from; k < from + 16; ++k) sum[k] += column[clamp(k, first, end - 1) * stride];
-    }
-#pragma unroll
-    for (int k = from; k < from + 16; ++k) {
-      if (k >= first && k < end) column[k * stride] = sum[k];
-    }
-  }
-}
-
 kernel GROUP_OF(ITEMS, 1, 1) void backproject_tiled(
     global const float* restrict views, ViewLayout layout, global const View* restrict geometry, ViewBatch batch,
     global const float4* restrict field, global float* restrict volume, Window to) {
@@ -130,20 +87,19 @@ kernel GROUP_OF(ITEMS, 1, 1) void backproject_tiled(
   const int item = get_local_id(0);
   const int x0 = batch.x + get_group_id(0) * BLOCK_X, z0 = batch.z + get_group_id(1) * BLOCK_Z;
   const int y = batch.y + get_group_id(2) * BLOCK_Y;
-  const int count = views_for_group(&wanted, batch, field, (int3)(x0, y, z0));
+  const bool in_field = views_for_group(&wanted, batch, field, (int3)(x0, y, z0)) > 0;
   geometry += batch.first_view;
-  for (int i = item; i < count; i += ITEMS) patches[i] = find_patch(geometry[i], from_middle(to, x0, y, z0));
+  for (int i = item; i < batch.views; i += ITEMS) patches[i] = in_field ? find_patch(geometry + i, from_middle(to, x0, y, z0)) : (int4)0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  // Sixteen neighbouring work-items form a square, which lands on few pixels and so on few banks.
-  const int square = item / 16;
-  const int x = x0 + square % (BLOCK_X / 4) * 4 + item % 4, z = z0 + square / (BLOCK_X / 4) * 4 + item / 4 % 4;
+  const int x = x0 + place_in_squares(item).x, z = z0 + place_in_squares(item).y;
   const float3 p = from_middle(to, x, y, z);
   const int2 place = (int2)(item % PATCH_WIDTH, item / PATCH_WIDTH * BAND_HEIGHT);
 
   float sum[BLOCK_Y];
   UNROLL for (int k = 0; k < BLOCK_Y; ++k) sum[k] = 0;
-  for (int i = 0; i < count; ++i) {
+  // With a count that it cannot know to be the same for all work-items, NVIDIA's compiler makes this a tenth slower.
+  for (int i = 0; i < batch.views; ++i) {
     const int4 under = patches[i];
     // If views take turns with two patches, one barrier a view is enough.
     local float2* patch = lines[i & (PATCHES - 1)];

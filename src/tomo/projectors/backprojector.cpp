@@ -20,16 +20,17 @@ constexpr std::int64_t updates_per_unit_and_launch = 1 << 28;
 
 std::int64_t items_of(const BackprojectorVariant& variant) {
   if (variant.kind == Kind::vectors) return 1;
-  return variant.kind == Kind::level ? level_group_items : variant.block[0] * variant.block[2];
+  return variant.kind == Kind::level ? level_group_items : variant.block[0] * variant.block[2] / variant.columns;
 }
 
 Kernel kernel_for(const Context& context, const BackprojectorVariant& variant, Tilt tilt) {
-  constexpr std::array kinds{"tiled", "vectors", "direct", "level"};  // In the order of Kind.
+  constexpr std::array kinds{"tiled", "vectors", "direct", "level", "upright"};  // In the order of Kind.
   const std::string name = std::string("backproject_") + kinds.at(static_cast<std::size_t>(variant.kind));
   const Defines defines{
       {"BLOCK_X", variant.block[0]},    {"BLOCK_Y", variant.block[1]},        {"BLOCK_Z", variant.block[2]},
       {"TILT", static_cast<int>(tilt)}, {"PATCH_WIDTH", variant.patch_width}, {"PATCH_HEIGHT", variant.patch_height},
-      {"PITCH", variant.patch_pitch},   {"PATCHES", variant.patches},         {"MOST_VIEWS", most_tiled_views}};
+      {"PITCH", variant.patch_pitch},   {"PATCHES", variant.patches},         {"MOST_VIEWS", most_tiled_views},
+      {"COLUMNS", variant.columns},     {"PER_ROW", variant.per_row}};
   return kernel_in_registers(context, "tomo/projectors/" + name + ".cl", name, defines, variant.registers,
                              items_of(variant));
 }

@@ -20,6 +20,7 @@ struct BackprojectorVariant {
     vectors,  ///< For CPUs.
     direct,   ///< For anything.
     level,    ///< For GPUs, if the projection is level().
+    upright,  ///< As `tiled`, but only without any tilt.
   };
   Kind kind{};
   Index block{};  ///< The voxels of one work-group.
@@ -29,6 +30,8 @@ struct BackprojectorVariant {
   int patch_pitch{};
   int patches{};    ///< With two a view takes one barrier, and with one it takes two.
   int registers{};  ///< See kernels/tomo/projectors/group.cl.
+  int columns{1};   ///< Of voxels, for each work-item.
+  int per_row{};    ///< See kernels/tomo/projectors/backproject_upright.cl.
 };
 
 /// The backprojector's variant of that kind for the device, if it can run there.
@@ -38,9 +41,9 @@ std::optional<BackprojectorVariant> backprojector_variant(BackprojectorVariant::
 std::optional<BackprojectorVariant> backprojector_variant(const KernelChoice& choice, const VoxelProjection& projection,
                                                           const DeviceInfo& device);
 
-/// The name under which `clvox tune` chooses a block, and on a GPU then the patches and the registers.
+/// The name under which `clvox tune` chooses a block, and on a GPU then the patches or the columns, and the registers.
 std::string backprojection_choice(const DeviceInfo& device, Tilt tilt);
-std::vector<KernelChoice> backprojection_candidates(const DeviceInfo& device);
+std::vector<KernelChoice> backprojection_candidates(const DeviceInfo& device, Tilt tilt);
 
 /// The tuned variant if it serves this scan, else the device's default.
 BackprojectorVariant best_backprojector_variant(const Context& context, const VoxelProjection& projection,

@@ -58,6 +58,28 @@ TEST_CASE("every variant is right on an upright circle") {
   check_all_variants(noisy_scan(Geometry::circle(24, upright), centred), volume);
 }
 
+TEST_CASE("the upright kernel is right for voxels of any height, in a wide cone and on rows that go either way") {
+  // The magnification varies by a third, so the blocks of a volume take long runs, short ones and none.
+  const Geometry geometry = Geometry::circle(35, {.source_to_isocenter = 55, .source_to_detector = 88});
+  const GridOptions flipped{
+      .spacing = {1.5, 1.6, 1}, .origin = {-45.1, 36.3, 0}, .direction = {1, 0, 0, 0, -1, 0, 0, 0, 1}};
+  const DeviceInfo& device = test_context().device();
+  for (const auto& [height, per_row] : {std::pair(0.09, 4), {0.31, 4}, {0.55, 2}, {0.8, 1}, {1.15, 1}, {2.1, 0}}) {
+    CAPTURE(height);
+    const Scan scan = noisy_scan(geometry, per_row % 2 == 0 ? centred : flipped);
+    const Grid grid = Grid::centered({37, 49, 35}, {0.7, height, 0.7});
+    const detail::BackprojectorPicker pick = [&, wanted = per_row](const detail::VoxelProjection& projection) {
+      const detail::KernelChoice choice{16, wanted <= 1 ? 16 : 32, 16, wanted == 1 ? 2 : 1, 0};
+      const auto variant = backprojector_variant(choice, projection, with_type(device, DeviceType::gpu)).value();
+      CHECK(variant.per_row == wanted);
+      return variant;
+    };
+    const ForcedVariant forced(test_context(), pick);
+    CHECK(difference_where_defined(values_of(fdk(scan.projections, geometry, grid, plain_fdk)),
+                                   fdk_by_loops(scan, grid)) < 3e-5);
+  }
+}
+
 TEST_CASE("every variant is right with an in-plane angle, turning backwards") {
   CircularView tilted = upright;
   tilted.in_plane_angle = 359.15;
