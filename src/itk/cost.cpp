@@ -101,7 +101,9 @@ void estimate(const Run& run, const Rates& rates, Advice& advice) {
 /// expected to gain by it, from this run or from as many as the last process had, or if it will not notice.
 void weigh_setup(const Run& run, const Rates& rates, Advice& advice) {
   History& history = *advice.history;
-  if (!history.earlier) history.earlier = load_earlier_runs(history.key);
+  // Another process may be compiling the kernels.
+  if (!history.earlier || (history.own.gain > advice.loading && !history.earlier->compiled))
+    history.earlier = load_earlier_runs(history.key);
   const EarlierRuns& earlier = *history.earlier;
   if (!advice.timings->itk && earlier.size == advice.size && earlier.itk > 0) {
     advice.timings->itk = earlier.itk;
@@ -116,6 +118,7 @@ void weigh_setup(const Run& run, const Rates& rates, Advice& advice) {
   const double delay = std::max(setup / cores_of(nullptr), each / 2);
   const double age = std::max(since_start.seconds(), history.own.gain);
   advice.rehearse = history.own.gain + advice.saving >= setup && delay <= unnoticed_share * age;
+  if (!earlier.compiled && history.own.gain + advice.saving > advice.loading) advice.unbuilt = &history.key;
 }
 
 /// Adds what the device has saved, or would have. `by_itk` is the time of ITK's code for the run.
@@ -127,7 +130,7 @@ void add_gain(const Advice& advice, double gain, double by_itk) {
   // A process that has used the device always corrects the record, since it may have followed a wrong one.
   const bool is_news = own.gain > std::max(advice.loading, 1.1 * history.told.value_or(0));
   if (!history.earlier || !(is_news || (history.compiled && !history.told))) return;
-  own.compiled = history.compiled || history.earlier->compiled;
+  own.compiled = history.compiled || load_earlier_runs(history.key).compiled;
   history.told = own.gain;
   store_earlier_runs(history.key, own);
 }

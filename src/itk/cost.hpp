@@ -3,6 +3,7 @@
 // The cost model, which says whether an override is to go to the device.
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 #include <typeinfo>
 
@@ -30,7 +31,9 @@ struct Timings;
 struct Advice {
   const char* against{};  ///< Why ITK's code is to run. Null: the device is to.
   bool rehearse{};        ///< Whether to prepare the device meanwhile.
-  History* history{};     ///< Null if the model was not asked.
+  const std::string*
+      unbuilt{};       ///< The history's key, if later processes would gain from kernels that the cache lacks.
+  History* history{};  ///< Null if the model was not asked.
   Timings* timings{};
   int size{};               ///< The binary logarithm of the pixels.
   double work{};            ///< Pixels times repeats.

@@ -325,7 +325,10 @@ void Driver::run_on_host(const Advice& advice, const std::string& reason) {
   for (const itk::DataObject::Pointer& output : process_.GetOutputs()) {
     if (Residence* residence = output ? residence_of(*output) : nullptr) residence->drop();
   }
-  if (advice.rehearse && advice.against != nullptr) rehearse(advice);
+  if (advice.against != nullptr) {
+    if (advice.unbuilt != nullptr) rehearse_detached(*advice.unbuilt, [&] { rehearse(advice); });
+    if (advice.rehearse) rehearse(advice);
+  }
   const Stopwatch generating;
   {
     const StockOnly stock_only;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <functional>
@@ -41,6 +42,19 @@ void store_earlier_runs(const std::string& key, const EarlierRuns& runs) {
   std::error_code ignored;
   std::filesystem::create_directories(path.parent_path(), ignored);
   std::ofstream(path) << fmt::format("{:d} {} {} {}\n", runs.compiled, runs.gain, runs.size, runs.itk);
+}
+
+bool claim_compiling(const std::string& key) {
+  namespace fs = std::filesystem;
+  fs::path claim = file_of(key);
+  if (claim.empty()) return false;
+  claim += ".claim";
+  std::error_code absent;
+  const fs::file_time_type made = fs::last_write_time(claim, absent);
+  std::error_code ignored;
+  if (!absent && fs::file_time_type::clock::now() - made > std::chrono::minutes(10)) fs::remove(claim, ignored);
+  fs::create_directories(claim.parent_path(), ignored);
+  return fs::create_directory(claim, ignored);
 }
 
 }  // namespace clvox_itk::detail

@@ -19,4 +19,7 @@ struct EarlierRuns {
 EarlierRuns load_earlier_runs(const std::string& key);
 void store_earlier_runs(const std::string& key, const EarlierRuns& runs);
 
+/// Whether this process is to compile for the later ones. It is true for only one in ten minutes, however that ends.
+bool claim_compiling(const std::string& key);
+
 }  // namespace clvox_itk::detail

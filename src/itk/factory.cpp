@@ -52,7 +52,7 @@ class Factory : public itk::ObjectFactoryBase {
     std::optional<StockOnly> stock_only(std::in_place);
     itk::LightObject::Pointer object = CreateInstance(name);
     // The filters that a metric makes for its gradients get overrides too.
-    if (std::string_view(name).find("Metricv4") != std::string_view::npos) stock_only.reset();
+    if (has("Metricv4")) stock_only.reset();
     if (object.IsNull()) object = create();
     object->UnRegister();  // Either way it has come with a reference of its own.
     return object;

@@ -9,6 +9,7 @@
 
 #include "base/platform.hpp"
 #include "clvox/itk/settings.hpp"
+#include "itk/earlier_runs.hpp"
 #include "itk/execution.hpp"
 #include "itk/fallback.hpp"
 #include "runtime/exit.hpp"
@@ -22,6 +23,7 @@ struct Stage {
   std::atomic<bool> busy;
   std::atomic<bool> exiting;
   std::atomic<std::int64_t> process;  ///< The one that first started the thread, or 0.
+  std::atomic<Detaching> detaching;
 };
 
 Stage& stage() {
@@ -116,6 +118,19 @@ void rehearse_in_background(const Job& job, const Region& out, const std::string
       remember_failure(context, name, failure);
       note_due(history);
     }
+  });
+}
+
+void set_detaching(Detaching detaching) { stage().detaching = detaching; }
+
+void rehearse_detached(const std::string& key, const std::function<void()>& rehearse) {
+  const Detaching detaching = stage().detaching;
+  // A driver does not work in a copy of the process that has opened it.
+  if (detaching == nullptr || stage().process != 0 || open_device() != nullptr || !claim_compiling(key)) return;
+  detaching([&] {
+    default_context();
+    rehearse();
+    wait_for_rehearsal();
   });
 }
 

@@ -18,6 +18,14 @@ void open_in_background();
 /// what is computed of the first output, and `name` is the filter's.
 void rehearse_in_background(const Job& job, const Region& out, const std::string& name, History& history);
 
+/// A way to run work in a copy of the process. The plug-in sets one, since its programs are often too short to wait for
+/// the compiler.
+using Detaching = void (*)(const std::function<void()>& work);
+void set_detaching(Detaching detaching);
+/// Lets such a copy open the device and call `rehearse`, which fills the cache for later processes. `key` is a
+/// History's.
+void rehearse_detached(const std::string& key, const std::function<void()>& rehearse);
+
 bool is_rehearsing();
 void wait_for_rehearsal();
 

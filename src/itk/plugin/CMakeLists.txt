@@ -5,7 +5,7 @@ set(CLVOX_ITK_PLUGIN_PIXEL_TYPES "unsigned char;short;unsigned short;int;float;d
     "The pixels that the plug-in for ITK covers")
 set(CLVOX_ITK_PLUGIN_DIMENSIONS "2;3" CACHE STRING "The dimensions that the plug-in for ITK covers")
 
-add_library(clvox_itk_overrides MODULE overrides.cpp)
+add_library(clvox_itk_overrides MODULE detach.cpp overrides.cpp)
 foreach(dimension IN LISTS CLVOX_ITK_PLUGIN_DIMENSIONS)
   set(sources)
   foreach(pixel IN LISTS CLVOX_ITK_PLUGIN_PIXEL_TYPES)

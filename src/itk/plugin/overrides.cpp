@@ -1,5 +1,9 @@
 #include "itk/plugin/overrides.hpp"
 
+#include "itk/fallback.hpp"
+#include "itk/plugin/detach.hpp"
+#include "itk/rehearsal.hpp"
+
 clvox_itk::detail::Overrides& clvox_itk::detail::plugin_overrides() {
   static auto* const all = new Overrides;
   return *all;
@@ -7,5 +11,7 @@ clvox_itk::detail::Overrides& clvox_itk::detail::plugin_overrides() {
 
 /// What entry.cpp gives ITK as itkLoad().
 extern "C" [[gnu::visibility("default")]] itk::ObjectFactoryBase* clvox_itk_new_factory() {
-  return clvox_itk::detail::new_factory(clvox_itk::detail::plugin_overrides());
+  using namespace clvox_itk::detail;
+  if (!environment_says("alone")) set_detaching(run_detached);
+  return new_factory(plugin_overrides());
 }
