@@ -151,6 +151,7 @@ const std::vector<Guard>& guards() {
         {"/slope_length.cl", "", {"itk/slopes-in-doubles"}},
         {"/recurse_lines.cl", "", {"itk/recursion-in-doubles"}},
         {"/sample_rows.cl", "", {"itk/sampling-in-doubles"}},
+        {"/nearest_along.cl", "", {"itk/distances-in-order"}},
         {"/bits.cl", "", {"itk/bits"}},
         {"/paste.cl", "", {"itk/paste"}},
         {"/similarity.cl", "correlate_windows", {"exact/windows"}},

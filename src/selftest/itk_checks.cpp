@@ -89,6 +89,41 @@ Comparison sampled_rows(const Trial& trial) {
           })};
 }
 
+// The contour is a few pixels, and the places are whole, so the squares are exact.
+Comparison nearest_squares(const Trial& trial) {
+  const Field noise = whole_noise(trial.grid({37, 21, 9}, {19, 5, 3}), 0, 60);
+  const Field kinds = noise.map([&](const Index& p) {
+    return noise(p) == 0 || p == Index{} ? 2 : noise(p) < 30 ? 1 : 0;
+  });
+  const AnyImage in = trial.upload(kinds, PixelType::uint8);
+  const AnyImage out(trial.context, {kinds.grid, PixelType::float32});
+  const Kernel kernel = detail::library_kernel(
+      trial.context, "itk/nearest_along.cl", "nearest_along",
+      {{"IN_T", in.type()}, {"VIA_T", PixelType::float64}, {"WHOLE_T", out.type()}, {"OUT_T", out.type()}});
+  detail::Step step{trial.context.queue(), {}, {}};
+  std::vector<float> places;
+  for (int i = 0; i < 2 * kinds.size[0]; ++i) places.push_back(static_cast<float>(i >> 1));
+  const std::int64_t lines = trial.context.device().type == DeviceType::cpu ? 16 : 1;
+  const std::int64_t items = 3;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int across = axis == 0 ? 1 : 0;
+    step.launch(kernel, {.size = {items}}, reads(in), axis == 0 ? overwrites(out) : updates(out),
+                detail::Window{{}, kinds.size, kinds.size}, axis, axis == 2 ? -1 : 0, reads(step.table(places)),
+                overwrites(step.scratch(items * lines * places.size() * sizeof(float))), items, std::int64_t{0},
+                detail::divide_up(kinds.size.at(across), lines) * kinds.size.at(3 - axis - across));
+  }
+  std::vector<Index> contour;
+  for_each_pixel(kinds.grid, [&](const Index& p) {
+    if (kinds(p) == 2) contour.push_back(p);
+  });
+  return {out, kinds.map([&](const Index& p) {
+            double least = HUGE_VAL;
+            for (const Index& q : contour)
+              least = std::min(least, sum_of_axes([&](int axis) { return std::pow(p.at(axis) - q.at(axis), 2); }));
+            return kinds(p) != 0 ? -least : least;
+          })};
+}
+
 Comparison combined_bits(const Trial& trial) {
   Shorts images(trial);
   const PixelType type = images.in.type();
@@ -121,6 +156,7 @@ Checks itk_checks() {
           {"itk/slopes-in-doubles", 0, slope_lengths, Needs::doubles},
           {"itk/recursion-in-doubles", 0, recursed_lines, Needs::doubles},
           {"itk/sampling-in-doubles", 0, sampled_rows, Needs::doubles},
+          {"itk/distances-in-order", 0, nearest_squares, Needs::doubles},
           {"itk/bits", 0, combined_bits},
           {"itk/paste", 0, pasted}};
 }

@@ -23,6 +23,8 @@
 #include "clvox/itk/classes/threshold.hpp"
 #include "clvox/itk/classes/watershed.hpp"
 #include "clvox/itk/detail/offer.hpp"
+#include "clvox/itk/registration/bias_classes.hpp"
+#include "clvox/itk/registration/field_classes.hpp"
 #include "clvox/itk/registration/metric_classes.hpp"
 
 /// @cond
@@ -59,6 +61,7 @@ CLVOX_OFFER(BoxMeanImageFilter, has_scalars);
 CLVOX_OFFER(CastImageFilter, has_numbers);
 CLVOX_OFFER(ChangeInformationImageFilter, has_numbers);
 CLVOX_OFFER(ClampImageFilter, has_scalars);
+CLVOX_OFFER(ComposeDisplacementFieldsImageFilter, has_numbers);
 CLVOX_OFFER(ComposeImageFilter, has_numbers);
 CLVOX_OFFER(ConnectedComponentImageFilter, has_scalars);
 CLVOX_OFFER(ConstantPadImageFilter, has_scalars);
@@ -72,6 +75,7 @@ CLVOX_OFFER(DemonsRegistrationFilter, has_numbers);
 CLVOX_OFFER(DirectedHausdorffDistanceImageFilter, has_scalars);
 CLVOX_OFFER(DiscreteGaussianDerivativeImageFilter, has_scalars);
 CLVOX_OFFER(DiscreteGaussianImageFilter, has_scalars);
+CLVOX_OFFER(DisplacementFieldJacobianDeterminantFilter, has_numbers);
 CLVOX_OFFER(DivideImageFilter, has_scalars);
 CLVOX_OFFER(DoubleThresholdImageFilter, has_scalars);
 CLVOX_OFFER(ExpImageFilter, has_scalars);
@@ -94,6 +98,7 @@ CLVOX_OFFER(HessianRecursiveGaussianImageFilter, has_numbers);
 CLVOX_OFFER(HessianToObjectnessMeasureImageFilter, has_numbers);
 CLVOX_OFFER(HistogramMatchingImageFilter, has_scalars);
 CLVOX_OFFER(IntensityWindowingImageFilter, has_scalars);
+CLVOX_OFFER(InvertDisplacementFieldImageFilter, has_numbers);
 CLVOX_OFFER(InvertIntensityImageFilter, has_scalars);
 CLVOX_OFFER(LabelContourImageFilter, has_scalars);
 CLVOX_OFFER(LabelShapeOpeningImageFilter, has_scalars);
@@ -116,6 +121,7 @@ CLVOX_OFFER(MirrorPadImageFilter, has_numbers);
 CLVOX_OFFER(MorphologicalWatershedFromMarkersImageFilter, has_scalars);
 CLVOX_OFFER(MultiResolutionPyramidImageFilter, has_real_output);
 CLVOX_OFFER(MultiplyImageFilter, has_scalars);
+CLVOX_OFFER(N4BiasFieldCorrectionImageFilter, has_scalars);
 CLVOX_OFFER(NotImageFilter, has_scalars);
 CLVOX_OFFER(OrImageFilter, has_scalars);
 CLVOX_OFFER(OrientImageFilter, has_scalars);
@@ -146,9 +152,11 @@ CLVOX_OFFER(SubtractImageFilter, has_scalars);
 CLVOX_OFFER(SymmetricEigenAnalysisImageFilter, has_numbers);
 CLVOX_OFFER(TanImageFilter, has_scalars);
 CLVOX_OFFER(ThresholdImageFilter, has_scalars);
+CLVOX_OFFER(TransformToDisplacementFieldFilter, has_numbers);
 CLVOX_OFFER(TriangleThresholdImageFilter, has_scalars);
 CLVOX_OFFER(UnsharpMaskImageFilter, has_scalars);
 CLVOX_OFFER(VectorIndexSelectionCastImageFilter, has_numbers);
+CLVOX_OFFER(WarpImageFilter, warps_scalars);
 CLVOX_OFFER(WhiteTopHatImageFilter, has_scalars);
 CLVOX_OFFER(WrapPadImageFilter, has_numbers);
 CLVOX_OFFER(XorImageFilter, has_scalars);

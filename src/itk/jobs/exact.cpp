@@ -7,7 +7,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "clvox/filters/labels.hpp"
 #include "engines/common/pixel_range.hpp"
+#include "engines/common/reals.hpp"
+#include "itk/jobs/formulas.hpp"
 #include "plan/launches.hpp"
 #include "runtime/programs/library_kernels.hpp"
 
@@ -92,6 +95,20 @@ bool can_recurse(const clvox::Grid& grid, const Recursion& pass) {
   return static_cast<int>(pass.axis) < grid.axes() && grid.size(static_cast<int>(pass.axis)) >= 4 && pass.sigma > 0;
 }
 
+/// For a kernel whose work-items take bundles of lines, each with scratch of its own. Its last arguments are the number
+/// of work-items and the range of bundles. `others` gives the rest, and is told whether the launch is the first.
+template <class Others>
+void launch_over_bundles(Step& step, const clvox::Kernel& kernel, std::int64_t bundles, std::int64_t most_items,
+                         const Others& others) {
+  const bool on_cpu = step.device().type == clvox::DeviceType::cpu;
+  const std::int64_t items = std::min(most_items, bundles);
+  const std::int64_t each = on_cpu ? bundles : items;
+  for (std::int64_t first = 0; first < bundles; first += each) {
+    step.launch(kernel, {.size = {items}, .group = on_cpu ? std::vector<std::int64_t>{1} : std::vector<std::int64_t>{}},
+                others(first == 0), items, first, std::min(first + each, bundles));
+  }
+}
+
 Plan recursion_plan(const ImageInfo& input, PixelType via, PixelType type, const Recursion& pass,
                     const clvox::DeviceInfo& device) {
   const auto axis = static_cast<int>(pass.axis);
@@ -114,21 +131,54 @@ Plan recursion_plan(const ImageInfo& input, PixelType via, PixelType type, const
     const clvox::Kernel kernel = exact_kernel(step, "recurse_lines", via);
     const clvox::Buffer halves = step.scratch(scratch(out.region()));
     const clvox::Buffer table = step.table(numbers);
-    const std::int64_t bundles = bundles_in(out.region());
-    const std::int64_t items = std::min(most_items, bundles);
-    const std::int64_t each = on_cpu ? bundles : items;
-    for (std::int64_t first = 0; first < bundles; first += each) {
-      step.launch(kernel,
-                  {.size = {items}, .group = on_cpu ? std::vector<std::int64_t>{1} : std::vector<std::int64_t>{}},
-                  reads(step.inputs()[0].buffer()), first == 0 ? overwrites(out.buffer()) : updates(out.buffer()),
-                  out.window(), axis, reads(table), overwrites(halves), items, first, std::min(first + each, bundles));
-    }
+    launch_over_bundles(step, kernel, bundles_in(out.region()), most_items, [&](bool is_first) {
+      return clvox::arguments(reads(step.inputs()[0].buffer()),
+                              is_first ? overwrites(out.buffer()) : updates(out.buffer()), out.window(), axis,
+                              reads(table), overwrites(halves));
+    });
   };
   return {.name = "recursive_gaussian",
           .outputs = {{input.grid, type}},
           .needs = [](int, const Region& out) { return out; },
           .widen = [=](const Region& out) { return out.with(axis, 0, length); },
           .scratch = scratch,
+          .enqueue = enqueue};
+}
+
+/// From an image that is 0 outside, 1 inside and 2 on the contour. `ending` is as in kernels/itk/nearest_along.cl.
+Plan envelopes_plan(const ImageInfo& output, bool use_spacing, int ending, const clvox::DeviceInfo& device) {
+  const Region all = clvox::detail::whole(output.grid);
+  const bool on_cpu = device.type == clvox::DeviceType::cpu;
+  const std::int64_t lines = on_cpu ? 16 : 1;
+  const std::int64_t longest = std::ranges::max(all.size);
+  const std::int64_t most_items = on_cpu ? 8 * device.cores : std::max<std::int64_t>(64, (1 << 23) / longest);
+  const std::uint64_t bytes = std::min(most_items, all.count()) * lines * longest * 2 * size_of(output.type);
+  const auto enqueue = [=](Step& step) {
+    const Piece& out = step.outputs()[0];
+    const clvox::Kernel kernel = exact_kernel(step, "nearest_along");
+    const clvox::Buffer stacks = step.scratch(bytes);
+    for (int axis = 0; axis < output.grid.axes(); ++axis) {
+      // ITK rounds the spacing to the output's type for the places of the parabolas, but not for those of the samples.
+      const double spacing = use_spacing ? output.grid.spacing(axis) : 1;
+      const double rounded = output.type == PixelType::float32 ? static_cast<float>(spacing) : spacing;
+      Numbers places;
+      for (std::int64_t i = 0; i < all.size.at(axis); ++i)
+        places.insert(places.end(), {static_cast<double>(i) * rounded, static_cast<double>(i) * spacing});
+      const clvox::Buffer table = real_table(step, output.type, places);
+      const int across = axis == 0 ? 1 : 0;
+      const std::int64_t bundles = divide_up(all.size.at(across), lines) * all.size.at(3 - axis - across);
+      launch_over_bundles(step, kernel, bundles, most_items, [&](bool is_first) {
+        return clvox::arguments(reads(step.inputs()[0].buffer()),
+                                is_first && axis == 0 ? overwrites(out.buffer()) : updates(out.buffer()), out.window(),
+                                axis, axis + 1 == output.grid.axes() ? ending : 0, reads(table), overwrites(stacks));
+      });
+    }
+  };
+  return {.name = "distance_map",
+          .outputs = {output},
+          .needs = [all](int, const Region&) { return all; },
+          .widen = [all](const Region&) { return all; },
+          .scratch = [bytes](const Region&) { return bytes; },
           .enqueue = enqueue};
 }
 
@@ -230,6 +280,29 @@ void describe_recursive_smoothing(Job& job, const Numbers& sigma) {
     image = passes.back().outputs[0];
   }
   state.plan = clvox::detail::chain("smoothing_recursive_gaussian", passes);
+}
+
+void describe_distance_map(Job& job, const DistanceMap& settings) {
+  Job::State& state = job.reals().state();
+  if (!state.follows_itk(false)) {
+    job.run("distance")
+        .set("finite", true)
+        .set("background_value", settings.background_value)
+        .set("inside_is_positive", settings.inside_is_positive)
+        .set("use_spacing", settings.use_spacing)
+        .set("squared", settings.squared);
+    return;
+  }
+  const int ending = (settings.squared ? 1 : 2) * (settings.inside_is_positive ? 1 : -1);
+  const Plan plan =
+      envelopes_plan(state.outputs.at(0).info, settings.use_spacing, ending, state.queue().context().device());
+  state.function = [=](const Images& inputs, const Images& outputs, const clvox::Call& call) {
+    const clvox::AnyImage inside =
+        evaluate(inputs[0] != constant(settings.background_value, inputs[0].type()), beside(call));
+    const clvox::AnyImage kinds =
+        evaluate(clvox::cast<std::uint8_t>(inside + label_outlines(inside, {true}, beside(call))), beside(call));
+    execute_pieces(plan, {Piece(kinds)}, {Piece(outputs[0])}, {.queue = call.queue, .progress = call.progress});
+  };
 }
 
 void sample_as_itk(Job::State& state, bool linear, double default_value, Mapping mapping) {

@@ -28,6 +28,8 @@
 #include "clvox/itk/classes/recursive.hpp"
 #include "clvox/itk/classes/resample.hpp"
 #include "clvox/itk/classes/segmentation.hpp"
+#include "clvox/itk/registration/bias.hpp"
+#include "clvox/itk/registration/metrics.hpp"
 #include "itk/plugin/overrides.hpp"
 
 namespace clvox_itk::detail {
@@ -49,6 +51,13 @@ bool add_usual_filters() {
     add_to_plugin<BilateralImageFilter<Image, Image>, GradientMagnitudeImageFilter<Image, Image>,
                   CurvatureFlowImageFilter<Image, Image>, GradientAnisotropicDiffusionImageFilter<Image, Image>,
                   CurvatureAnisotropicDiffusionImageFilter<Image, Image>>();
+  }
+  // These take as long to compile as all the others of a type, so only the usual one has them.
+  if constexpr (std::is_same_v<Pixel, float> && Axes == 3) {
+    add_to_plugin<MeanSquaresImageToImageMetricv4<Image, Image>, CorrelationImageToImageMetricv4<Image, Image>,
+                  MattesMutualInformationImageToImageMetricv4<Image, Image>,
+                  ANTSNeighborhoodCorrelationImageToImageMetricv4<Image, Image>,
+                  N4BiasFieldCorrectionImageFilter<Image, itk::Image<unsigned char, Axes>, Image>>();
   }
   if constexpr (std::is_same_v<Pixel, unsigned char>) {
     using Ball = itk::BinaryBallStructuringElement<Pixel, Axes>;

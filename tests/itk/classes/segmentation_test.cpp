@@ -48,6 +48,11 @@ TEST_CASE("the segmentation filters equal ITK's classes, also in what they repor
       .with(fully)
       .SETTINGS(f.SetForegroundValue(3), f.SetBackgroundValue(8), f.SetFlatIsMaxima(false))
       .on_device();
+  if (test_context().device().has_doubles) {
+    Twins<SignedMaurerDistanceMapImageFilter<Bytes, Plane>> exact(mask);
+    exact.as_override().on_device().SETTINGS(f.SetInsideIsPositive(true), f.SetSquaredDistance(true)).on_device();
+    exact.SETTINGS(f.SetBackgroundValue(1)).on_device().SETTINGS(f.SetSquaredDistance(false)).on_device();
+  }
   mask->SetSpacing(std::array{0.5, 1.25}.data());  // ITK rounds positions to float, and these are exact.
   Twins<SignedMaurerDistanceMapImageFilter<Bytes, Plane>>(mask)
       .on_device(1e-6)

@@ -90,13 +90,8 @@ class SignedMaurerDistanceMapImageFilter
     : public detail::Filter<SignedMaurerDistanceMapImageFilter<T...>, itk::SignedMaurerDistanceMapImageFilter<T...>> {
  protected:
   void Describe(detail::Job& job) override {
-    job.run("distance")
-        .reals()
-        .set("finite", true)
-        .set("background_value", this->GetBackgroundValue())
-        .set("inside_is_positive", this->GetInsideIsPositive())
-        .set("use_spacing", this->GetUseImageSpacing())
-        .set("squared", this->GetSquaredDistance());
+    detail::describe_distance_map(job, {detail::number(this->GetBackgroundValue()), this->GetInsideIsPositive(),
+                                        this->GetUseImageSpacing(), this->GetSquaredDistance()});
   }
 };
 

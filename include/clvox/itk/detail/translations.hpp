@@ -25,6 +25,14 @@ CLVOX_ITK_API void set_gaussian(Job& job, const Gaussian& gaussian);
 CLVOX_ITK_API void describe_gaussian(Job& job, const Gaussian& gaussian);
 CLVOX_ITK_API void describe_gradient_magnitude(Job& job, bool use_spacing);
 
+struct DistanceMap {
+  double background_value;
+  bool inside_is_positive;
+  bool use_spacing;
+  bool squared;
+};
+CLVOX_ITK_API void describe_distance_map(Job& job, const DistanceMap& settings);
+
 /// One pass of a recursive Gaussian.
 struct Recursion {
   unsigned axis;
