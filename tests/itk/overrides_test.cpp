@@ -138,7 +138,7 @@ TEST_CASE("a process compiles only if the last one would have gained by that, an
         .type = &typeid(Repeated), .name = "MedianImageFilter", .effort = {taps}, .pixels = 1e6};
     const std::string key = fmt::format("{} {}", run.type->name(), taps);
     clvox_itk::detail::store_earlier_runs(
-        key, {.compiled = taps == 75, .gain = taps == 45 ? 3 : 0.9, .size = 19, .itk = 0.5e-6});
+        key, {.compiled = taps == 75, .gain = taps == 45 ? 5 : 0.9, .size = 19, .itk = 0.5e-6});
     const auto advice = advise(run);
     CHECK((advice.against == nullptr) == (taps > 27));
     CHECK_FALSE(advice.rehearse);

@@ -1,12 +1,13 @@
-// An ITK program that knows nothing of clvox, for the plug-in. It prints every pixel of a Gaussian.
+// An ITK program that knows nothing of clvox, for the plug-in. It prints the pixels of a Gaussian. With an argument
+// the image is large, and only some are printed.
 
 #include <itkDiscreteGaussianImageFilter.h>
 
 #include <iostream>
 
-int main() try {
+int main(int argc, char** /*argv*/) try {
   using Image = itk::Image<short, 3>;
-  constexpr int side = 20;
+  const int side = argc > 1 ? 200 : 20;
   const auto image = Image::New();
   image->SetRegions(Image::SizeType::Filled(side));
   image->Allocate();
@@ -17,7 +18,8 @@ int main() try {
   smooth->SetInput(image);
   smooth->SetVariance(2.0);
   smooth->Update();
-  for (int i = 0; i < side * side * side; ++i) std::cout << smooth->GetOutput()->GetBufferPointer()[i] << '\n';
+  for (int i = 0; i<side * side * side; i += argc> 1 ? 997 : 1)
+    std::cout << smooth->GetOutput()->GetBufferPointer()[i] << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
