@@ -125,7 +125,6 @@ int main(int argc, char** argv) try {
 #if __has_include(<itkVnlFFTImageFilterInitFactory.h>)
   itk::VnlFFTImageFilterInitFactory::RegisterFactories();
 #endif
-  itk::Object::GlobalWarningDisplayOff();  // Li's calculator warns of every image from 0 to 1.
   const int slower = bench::count_slower(argc > 1 ? argv[1] : "16,64,256", std::regex(argc > 2 ? argv[2] : ""));
   fmt::print("{} slower than ITK\n", slower);
   return slower > 0 ? 1 : 0;
