@@ -19,6 +19,10 @@ if(CLVOX_HAVE_ITK)
   target_link_libraries(clvox_bench_itk_registration PRIVATE clvox::itk fmt::fmt)
 
   file(GLOB cases CONFIGURE_DEPENDS itk/*_cases.cpp)
+  add_executable(clvox_bench_itk_corners EXCLUDE_FROM_ALL itk/corners.cpp)
+  clvox_configure(clvox_bench_itk_corners)
+  target_link_libraries(clvox_bench_itk_corners PRIVATE clvox::itk_classes)
+
   add_executable(clvox_bench_itk_overrides EXCLUDE_FROM_ALL itk/overrides.cpp ${cases})
   clvox_configure(clvox_bench_itk_overrides)
   set_target_properties(clvox_bench_itk_overrides PROPERTIES UNITY_BUILD OFF)
