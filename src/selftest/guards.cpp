@@ -68,7 +68,7 @@ const std::vector<Guard>& guards() {
         {"/sliding_tiles.cl", "SUMS 0", {"morphology/small-ball"}},
         {"/sliding_tiles.cl", "", {"mean/small-box"}},
         {"/sliding_runs.cl", "", {"morphology/long-disc"}},
-        {"/sliding_levels.cl", "", {"morphology/long-ball"}},
+        {"/sliding_bands.cl", "", {"morphology/long-ball"}},
         {"/sliding_masks.cl", "", {"morphology/mask-ball"}},
         {"/sliding_rows.cl", "", {"mean/small-box"}},
         {"/sliding_chunks.cl", "", {"mean/long-box"}},
