@@ -215,6 +215,12 @@ bool is_terminal(std::FILE* stream) {
   return GetConsoleMode(reinterpret_cast<HANDLE>(_get_osfhandle(fileno(stream))), &mode) != 0;
 }
 
+void print_text_unchanged() {
+  for (std::FILE* stream : {stdout, stderr}) _setmode(fileno(stream), _O_BINARY);
+  static const UINT code_page = GetConsoleOutputCP();  // The console outlives the process.
+  if (SetConsoleOutputCP(CP_UTF8) != 0) std::atexit([] { SetConsoleOutputCP(code_page); });
+}
+
 void in_c_locale(const std::function<void()>& work) {
   const int scope = _configthreadlocale(_ENABLE_PER_THREAD_LOCALE);
   const std::string previous = std::setlocale(LC_ALL, nullptr);
@@ -453,6 +459,8 @@ void* find_library_function(const char* name, const std::vector<std::string>& fi
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
+
+void print_text_unchanged() {}
 
 void in_c_locale(const std::function<void()>& work) {
   const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);  // NOLINT(misc-misplaced-const)

@@ -41,6 +41,9 @@ std::optional<std::uint64_t> address_space_left();
 
 bool is_terminal(std::FILE* stream);
 
+/// Makes the standard output and error pass UTF-8 text on as it is. Windows would change its letters and line ends.
+void print_text_unchanged();
+
 /// Runs `work` with this thread in the "C" locale, for libraries that print numbers into source code.
 void in_c_locale(const std::function<void()>& work);
 

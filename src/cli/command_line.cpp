@@ -115,6 +115,7 @@ std::vector<std::string> flag_names(const std::vector<Parameter>& parameters) {
 
 const Command* parse_command_line(int argc, char** argv, const std::vector<Command>& commands, RunOptions& options) {
   CLI::App app("Image filters and CT reconstruction on any OpenCL device.", "clvox");
+  app.allow_windows_style_options(false);  // A word that begins with a slash is a path.
   app.set_version_flag("--version", "clvox " CLVOX_VERSION, "Print the version");
   app.set_help_flag("-h,--help", "Print this help");
   app.require_subcommand(0, 1);

@@ -51,6 +51,7 @@ Ending ending_of(const std::function<void()>& work) {
 
 int main(int argc, char** argv) {
   using namespace clvox::cli;
+  clvox::detail::print_text_unchanged();
   std::optional<Ranks> ranks;
   std::optional<Run> run;
   // A script gets JSON even if the parser stops before that flag.

@@ -9,6 +9,7 @@
 #include "base/platform.hpp"
 #include "base/text.hpp"
 #include "cli/json.hpp"
+#include "io/output/volume_writer.hpp"
 
 namespace clvox::cli {
 namespace {
@@ -57,6 +58,10 @@ void Run::perform(const std::function<void(Run&)>& work) {
   const auto erase_bar = [](std::optional<ProgressBar>* bar) { bar->reset(); };
   const std::unique_ptr<std::optional<ProgressBar>, decltype(erase_bar)> shown(&bar_, erase_bar);
   for (bool more = true; more; more = series_.advance()) work(*this);
+  // Windows cannot replace a file that is open, so an output that takes its input's place has waited for this.
+  main_inputs_.clear();
+  further_inputs_.clear();
+  for (const auto& [path, writer] : std::exchange(writers_, {})) writer->commit();
 }
 
 void Run::look_ahead(const std::function<void()>& work) {

@@ -151,7 +151,8 @@ VolumeWriter& Run::writer_for(const fs::path& path, const ImageInfo& info, const
 }
 
 void Run::finish_volume(const fs::path& path) {
-  if (series_.is_last() && writers_.contains(path)) writers_.extract(path).mapped()->commit();
+  if (series_.is_last() && writers_.contains(path) && !ledger_.is_in_place(path))
+    writers_.extract(path).mapped()->commit();
   wrote(path);
 }
 

@@ -158,6 +158,11 @@ std::pair<fs::path, std::string> split_dataset(const fs::path& path) {
   return {path, {}};
 }
 
+fs::path absolute_name(const fs::path& path) {
+  const auto [file, dataset] = split_dataset(path);
+  return fs::absolute(file) += dataset.empty() ? "" : ":" + dataset;
+}
+
 StoredImage open_file(const fs::path& path, const Pick& pick) {
   const fs::path file = split_dataset(path).first;
   const bool zarr = is_zarr(file);
@@ -168,7 +173,7 @@ StoredImage open_file(const fs::path& path, const Pick& pick) {
     const Format format = format_of(kind);
     if (!zarr && fs::file_size(file) == 0) throw FileFault("it is empty");
     // Pixels may be read after the process has moved to another folder.
-    const fs::path full = fs::absolute(path);
+    const fs::path full = absolute_name(path);
     StoredImage stored = format.open_one != nullptr ? format.open_one(full, pick) : format.open(full);
     if (const fs::path own = fs::absolute(file); std::count(stored.files.begin(), stored.files.end(), own) == 0)
       stored.files.push_back(own);

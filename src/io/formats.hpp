@@ -189,6 +189,9 @@ bool is_zarr(const std::filesystem::path& path);
 /// "scan.h5:/exchange/data" is a file and a dataset in it. Any other name is a file and "".
 std::pair<std::filesystem::path, std::string> split_dataset(const std::filesystem::path& path);
 
+/// The absolute path of a file, followed by its dataset as that was given. Windows would turn the dataset's slashes.
+std::filesystem::path absolute_name(const std::filesystem::path& path);
+
 /// @throws FileFault if the extension is unknown, or this build lacks the format.
 Format format_of(const std::filesystem::path& path);
 

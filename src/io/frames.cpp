@@ -87,7 +87,7 @@ std::string describe_frame(const StoredImage& frame) {
 }
 
 Paths absolute_paths(Paths files) {
-  for (fs::path& file : files) file = fs::absolute(file);
+  for (fs::path& file : files) file = absolute_name(file);
   return files;
 }
 

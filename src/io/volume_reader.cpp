@@ -43,7 +43,7 @@ VolumeReader::VolumeReader(const fs::path& path, const StoredImage& first, const
   rest_.notify = [](const Notice& /*told_with_the_first*/) {};
   contents_.set.clear();
   if (!open_in_file_) {
-    open_in_file_ = [pick = first_, full = fs::absolute(path)](std::int64_t channel, std::int64_t time) {
+    open_in_file_ = [pick = first_, full = absolute_name(path)](std::int64_t channel, std::int64_t time) {
       return open_volume(full, {channel, time, pick.series, false, pick.axes});
     };
   }

@@ -1,5 +1,6 @@
-"""Tries the command that CLVOX names on what differs most on Windows: names in other scripts, and killed runs."""
+"""Tries the command that CLVOX names on what differs most on Windows: names, open files, line ends and killed runs."""
 
+import itertools
 import os
 import random
 import subprocess
@@ -9,6 +10,7 @@ import unittest
 from pathlib import Path
 
 COMMAND = os.environ["CLVOX"]
+ENDINGS = ".mhd", ".nrrd", ".nii.gz", ".tif", ".h5", ".zarr", ".dcm", ".png"
 
 
 def clvox(folder, *words):
@@ -30,13 +32,26 @@ class Windows(unittest.TestCase):
         self.folder.mkdir()
 
     def test_every_format_takes_names_in_other_scripts(self):
-        for ending in ".mhd", ".nrrd", ".nii.gz", ".tif", ".h5", ".zarr", ".dcm", ".png":
+        for ending in ENDINGS:
             with self.subTest(ending):
-                pixels = write_noise(self.folder / "срез.mha", (20, 12, 1 if ending == ".png" else 5))
+                pixels = write_noise(self.folder / "срез.mha", (20, 12, 1 if ending in (".png", ".dcm") else 5))
                 clvox(self.folder, "cast", "срез.mha", f"δείγμα 图{ending}", "--type", "uint8")
                 self.assertTrue((self.folder / f"δείγμα 图{ending}").exists())
                 clvox(self.folder, "cast", f"δείγμα 图{ending}", "назад.mha", "--type", "uint8", "--force")
                 self.assertTrue((self.folder / "назад.mha").read_bytes().endswith(pixels))
+
+    def test_every_format_is_filtered_in_place_whether_it_is_read_whole_or_in_parts(self):
+        for ending, limit in itertools.product(ENDINGS, [(), ("--host-memory", "1M", "--memory", "1M")]):
+            with self.subTest(ending=ending, limit=limit):
+                pixels = write_noise(self.folder / "in.mha", (256, 256, 1 if ending in (".png", ".dcm") else 24))
+                clvox(self.folder, "cast", "in.mha", f"图{ending}", "--type", "uint8", "--force")
+                clvox(self.folder, "shift-scale", f"图{ending}", f"图{ending}", "--shift=-255", "--scale=-1", *limit)
+                clvox(self.folder, "cast", f"图{ending}", "out.mha", "--type", "uint8", "--force")
+                self.assertTrue((self.folder / "out.mha").read_bytes().endswith(bytes(255 - value for value in pixels)))
+
+    def test_printed_text_is_utf_8_with_plain_line_ends(self):
+        missing = subprocess.run([COMMAND, "info", "/нет 𠮷.mha"], capture_output=True, check=False)
+        self.assertRegex(missing.stderr.decode(), "^clvox: cannot read /нет 𠮷.mha: [^\r]*\n$")
 
     def test_a_killed_run_leaves_the_old_output_and_is_resumed(self):
         write_noise(self.folder / "in.mha", (256, 256, 400))
