@@ -83,7 +83,7 @@ kernel void blend_tiles(global OUT_T* restrict out, Window to, Window part, glob
   const int right = tiles.x > 1 ? BINS : 0, down = tiles.y > 1 ? tiles.x * BINS : 0, back = tiles.x * tiles.y * BINS;
   global const IN_T* line = in + offset(from, p);
   global OUT_T* results = out + offset(to, p);
-  const int length = min((long)PIECE, part.x + part.width - p.x);
+  const int length = PIECE == 1 ? 1 : min((long)PIECE, part.x + part.width - p.x);
   // The look-ups have a loop of their own, so that a CPU does the rest in vectors.
   int entries[PIECE];
   float values[PIECE];

@@ -16,7 +16,7 @@ kernel void expand_along(Batch batch, global T* restrict out, global float* rest
   const long stride = axis == 0 ? 1 : axis == 1 ? size.x : (long)size.x * size.y;
   FOR_EACH_ITEM(item) {
     const uint row = item / pieces;
-    const int x = (item - row * pieces) * PIECE, count = min(PIECE, size.x - x);
+    const int x = (item - row * pieces) * PIECE, count = PIECE == 1 ? 1 : min(PIECE, size.x - x);
     const int place = axis == 0 ? x : axis == 1 ? row % size.y : row / size.y;
     const long start = (long)row * size.x + x;
     float best[PIECE];
@@ -29,7 +29,8 @@ kernel void expand_along(Batch batch, global T* restrict out, global float* rest
         const int to = place + step;
         const int first = axis == 0 ? max(-to, 0) : 0, end = axis == 0 ? min(count, length - to) : to >= 0 && to < length ? count : 0;
         const long from = start + step * stride;
-        for (int i = first; i < end; ++i) {
+        for (int k = first; k < end; ++k) {
+          const int i = PIECE == 1 ? 0 : k;  // Mesa keeps an array in registers only if its index is a constant.
           const T other = in[from + i];
           const float square = FIRST ? cost : cost + squares[from + i];
           const bool better = (other != 0) & (other == other) &
