@@ -126,9 +126,9 @@ Node::~Node() {
   if (depth < 64) return;
   thread_local std::vector<NodePtr>* pending = nullptr;
   std::vector<NodePtr> own;
-  if (pending == nullptr) pending = &own;
-  for (NodePtr& operand : operands) pending->push_back(std::move(operand));
-  if (pending != &own) return;
+  for (NodePtr& operand : operands) (pending != nullptr ? *pending : own).push_back(std::move(operand));
+  if (pending != nullptr) return;
+  pending = &own;
   while (!own.empty()) {
     const NodePtr released = std::move(own.back());
     own.pop_back();

@@ -85,8 +85,9 @@ MemoryNeed memory_need(const AnyImage& fixed, const AnyImage& moving, const Regi
 
 /// By how much to shrink the images along each axis for them to fit.
 int shrinking_for(const AnyImage& fixed, const AnyImage& moving, const RegisterOptions& options) {
-  const DeviceInfo& device = fixed.context().device();
-  const MemoryStats memory = fixed.context().buffers().stats();
+  const Context context = fixed.context();
+  const DeviceInfo& device = context.device();
+  const MemoryStats memory = context.buffers().stats();
   // Kernels count pixels in 32 bits.
   const std::uint64_t largest = std::min<std::uint64_t>(device.largest_buffer, std::uint64_t{7} << 30);
   const int axes = working_space(fixed.grid()).axes;
