@@ -119,6 +119,7 @@ const std::vector<Guard>& guards() {
         {"/label_neighbours.cl", "", {"shapes/outlines"}},
         {"/expand_labels.cl", "", {"shapes/expand"}},
         {"/follow_marks.cl", "", {"shapes/canny"}},
+        {"/split_peaks.cl", "", {"shapes/split"}},
         {"/canny.cl", "", {"shapes/canny"}},
         {"/skeleton.cl", "", {"shapes/skeleton"}},
         {"/distance_rows.cl", "", {"distance/signed"}},

@@ -136,6 +136,17 @@ Comparison thinned_bar(const Trial& trial) {
           })};
 }
 
+// Two discs that overlap are cut at their neck, and a bar with a notch that is too shallow for a ridge is not.
+Comparison cut_discs(const Trial& trial) {
+  const Field parts(Grid({44, 28}), [](const Index& p) -> double {
+    const auto [x, y, z] = point_at(p);
+    if (y >= 16 && y < 27) return (y == 16 || y == 26) && x == 22 ? 0 : 3;
+    return std::hypot(std::abs(x - 20.5) - 5.5, y - 7) > 6.5 ? 0 : x < 21 ? 1 : 2;
+  });
+  return {split_objects(trial.upload(parts, PixelType::uint8)),
+          parts.map([&](const Index& p) { return p[1] < 16 && (p[0] == 20 || p[0] == 21) ? NAN : parts(p); })};
+}
+
 // Each time must solve the upwind scheme, given its neighbours'. That has one solution.
 Comparison arrival_times(const Trial& trial) {
   const Field speed = whole_noise(trial.grid(), 1, 9);
@@ -169,7 +180,8 @@ Checks shape_checks() {
           {"shapes/parts", 0, parts_of_labels},     {"shapes/outlines", 0, outlined_labels},
           {"shapes/majority", 0, commonest_labels}, {"shapes/expand", 0, expanded_labels},
           {"shapes/skeleton", 0, thinned_bar},      {"shapes/canny", 0, edge_of_a_step},
-          {"fronts/marching", 1e-3, arrival_times}, {"fronts/contour", 1e-3, moved_plane}};
+          {"shapes/split", 0, cut_discs},           {"fronts/marching", 1e-3, arrival_times},
+          {"fronts/contour", 1e-3, moved_plane}};
 }
 
 }  // namespace clvox::selftest

@@ -49,14 +49,14 @@ CLVOX_API AnyImage watershed(const AnyImage& image, const AnyImage& markers, con
 
 struct SplitObjectsOptions {
   /// One length. A part is an object of its own if the largest ball in it has a radius that exceeds by more than this
-  /// that of the largest ball that fits through its neck. Unset: 0.75 times the geometric mean of the finest and
-  /// the coarsest spacing, which is just above the ripple that pixels cause.
+  /// that of the largest ball that fits through its neck. Unset: a twentieth of the radius, or more for large and
+  /// for elongated parts, and at least the ripple that pixels cause.
   std::optional<PerAxis<double>> prominence{};
   bool fully_connected{false};
 };
 
 /// Labels the objects of a mask, and cuts those that touch apart at their necks. This is the watershed of the distance
-/// to the background, from the peaks that h_maxima() leaves. The result is uint32 by default.
+/// to the background, from its peaks that stand out enough. The result is uint32 by default.
 /// @throws InvalidArgument also if the result's type cannot hold the greatest label.
 CLVOX_API AnyImage split_objects(const AnyImage& mask, const SplitObjectsOptions& options = {}, const Call& call = {});
 

@@ -1,8 +1,9 @@
 // The connected parts of each label, by union-find. A node is a pixel, and its parent comes before it.
 //
-// Macros: RUN; T; PIECE, the pixels in an item; FULL, 1 if edges and corners connect too.
+// Macros: RUN; T and OUT_T; PIECE, the pixels in an item; FULL, 1 if edges and corners connect too.
 #define KEY int
 #define SEEDED 0
+#include "engines/labels/running_sum.cl"
 #include "filters/segmentation/flood_common.cl"
 
 #define FOR_EACH_IN_PIECE(item, p) for (uint p = (item) * PIECE; p < min(((item) + 1) * PIECE, count); ++p)
@@ -64,15 +65,38 @@ kernel void join_parts(Batch batch, volatile global uint* parents, global const 
   }
 }
 
-// In these two an item is 256 pixels.
-kernel void count_roots(Batch batch, global uint* restrict counts, global const uint* restrict parents, uint count) {
+// In these two an item is 32 pixels.
+kernel void count_roots(Batch batch, global uint* restrict counts, global uint* restrict sums, global const uint* restrict parents, uint count) {
   FOR_EACH_ITEM(item) {
     uint roots = 0;
-    for (uint p = item * 256; p < min(item * 256 + 256, count); ++p) roots += parents[p] == UNNUMBERED;
-    counts[item] = roots;
+    if (item * 32 + 32 <= count) {
+      int4 found = 0;
+      UNROLL for (int i = 0; i < 8; ++i) found += select((int4)0, (int4)1, ((global const uint4*)parents)[item * 8 + i] == UNNUMBERED);
+      roots = found.x + found.y + found.z + found.w;
+    } else {
+      for (uint p = item * 32; p < count; ++p) roots += parents[p] == UNNUMBERED;
+    }
+    counts[item] = sums[item] = roots;
   }
 }
 
-kernel void number_parts(Batch batch, global uint* restrict parents, global const uint* restrict before) {
-  FOR_EACH_ITEM(item) number_roots(parents, item * 256, before[item + 1] - before[item], before[item]);
+kernel void number_parts(Batch batch, global uint* restrict parents, global const uint* restrict counts, global const uint* restrict sums,
+                         uint items) {
+  FOR_EACH_ITEM(item) {
+    if (counts[item] > 0) number_roots(parents, item * 32, counts[item], sum_before(sums, items, item));
+  }
+}
+
+// Most roots are near. The second counter grows if one is not, and then the paths must be shortened first.
+kernel void draw_parts(Batch batch, global OUT_T* restrict out, global const uint* restrict parents, uint count, global uint* counters) {
+  FOR_EACH_ITEM(item) {
+    bool unfinished = false;
+    FOR_EACH_IN_PIECE(item, p) {
+      uint node = parents[p];
+      for (int hop = 0; hop < 128 && node < DONE; ++hop) node = parents[node];
+      out[p] = (OUT_T)(node - DONE);
+      unfinished |= node < DONE;
+    }
+    if (unfinished) atomic_inc(counters + 1);
+  }
 }

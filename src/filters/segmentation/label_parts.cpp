@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
-#include <numeric>
 
+#include "engines/labels/running_sum.hpp"
 #include "engines/pointwise/pointwise.hpp"
 #include "filters/segmentation/box_neighbours.hpp"
 #include "filters/segmentation/segmentation.hpp"
@@ -16,7 +16,7 @@ namespace {
 
 using PartCheck = std::function<void(std::uint64_t parts)>;
 
-constexpr std::int64_t pixels_in_count = 256;
+constexpr std::int64_t pixels_in_count = 32;
 
 void find_parts(bool fully_connected, const PartCheck& check, LabelLauncher& launcher) {
   Step& step = launcher.step();
@@ -28,26 +28,32 @@ void find_parts(bool fully_connected, const PartCheck& check, LabelLauncher& lau
   const int piece = launcher.for_cpu() ? 256 : 4;
   const auto kernel = [&](std::string_view name) {
     return launcher.kernel("filters/segmentation/label_parts.cl", name,
-                           {{"T", launcher.input().type()}, {"PIECE", piece}, {"FULL", fully_connected}});
+                           {{"T", launcher.input().type()},
+                            {"OUT_T", launcher.output().type()},
+                            {"PIECE", piece},
+                            {"FULL", fully_connected}});
   };
   Buffer parents = step.scratch(std::uint64_t{count} * sizeof(cl_uint));
   launcher.launch(kernel("plant_parts"), divide_up(count, piece), {parents}, reads(launcher.input()), count, size);
   launcher.launch(kernel("join_parts"), divide_up(count, piece), {}, updates(parents), reads(launcher.input()), count,
                   size);
-  const std::int64_t items = divide_up(count, pixels_in_count);
-  const Buffer before = step.scratch((items + 1) * sizeof(cl_uint));
-  launcher.launch(kernel("count_roots"), items + 1, {before}, reads(parents), count);
-  {
-    const auto sums = before.write<cl_uint>();
-    std::exclusive_scan(sums.begin(), sums.end(), sums.begin(), cl_uint{0});
-    check(sums[items]);
+  const auto items = static_cast<cl_uint>(divide_up(count, pixels_in_count));
+  const Buffer counts = step.scratch(items * sizeof(cl_uint));
+  const Buffer sums = step.scratch(running_sum_bytes(items));
+  launcher.launch(kernel("count_roots"), items, {counts, sums}, reads(parents), count);
+  const Buffer total = run_sums(launcher, kernel("sum_level"), sums, items);
+  launcher.launch(kernel("number_parts"), items, {}, updates(parents), reads(counts), reads(sums), items);
+  Trees trees(launcher);
+  const auto draw = [&] {
+    launcher.launch(kernel("draw_parts"), divide_up(count, piece), {launcher.output().buffer()}, reads(parents), count,
+                    updates(trees.counters()));
+    return trees.read_counters()[1] == 0;
+  };
+  if (launcher.for_cpu() || !draw()) {
+    trees.number(parents, count);
+    draw();
   }
-  launcher.launch(kernel("number_parts"), items, {}, updates(parents), reads(before));
-  Trees(launcher).number(parents, count);
-  const Piece& out = launcher.output();
-  const Piece numbers(parents, {out.info().grid, PixelType::uint32}, region);
-  const auto without_bit = [](const auto& in) { return in[0] - cast<cl_uint>(done_bit); };
-  step.run(pointwise_plan("connected_components", {numbers.info()}, out.type(), without_bit), {numbers}, {out}, 1, 1);
+  check(total.read<cl_uint>()[0]);
 }
 
 // The host fills each part from its first pixel.
@@ -87,13 +93,13 @@ Graph parts_on_host(bool fully_connected, const PartCheck& check, PixelType type
 Plan label_parts_plan(bool fully_connected, const ImageInfo& input, PixelType type, const PartCheck& check) {
   const auto scratch = [](const Region& region) {
     const auto count = static_cast<std::uint64_t>(region.count());
-    return count < done_bit ? (2 * count + count / pixels_in_count + 4) * sizeof(cl_uint) : std::uint64_t{1} << 50;
+    return count < done_bit ? (2 * count + 3 * count / pixels_in_count + 16) * sizeof(cl_uint) : std::uint64_t{1} << 50;
   };
   const auto passes = [=](const std::vector<AnyImage>& inputs, const Call& call) {
     return parts_on_host(fully_connected, check, type, inputs[0], call);
   };
   return whole_image_plan(
-      {"connected_components", input, type, scratch, 8, std::bind_front(find_parts, fully_connected, check)}, passes,
+      {"connected_components", input, type, scratch, 10, std::bind_front(find_parts, fully_connected, check)}, passes,
       type);
 }
 

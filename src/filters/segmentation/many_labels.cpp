@@ -191,14 +191,12 @@ constexpr std::string_view voting_summary = "Give each pixel the label that most
 
 }  // namespace
 
-Plan detail::outlines_plan(const std::string& name, const ImageInfo& labels, bool fully_connected,
-                           std::optional<Index> bordered) {
+Plan detail::outlines_plan(const std::string& name, const ImageInfo& labels, bool fully_connected) {
   require_scalar(name, labels);
-  Index radius = bordered.value_or(whole(labels.grid).size);
+  Index radius = whole(labels.grid).size;
   for (std::int64_t& each : radius) each = each > 1 ? 1 : 0;
   Neighbourhood filter = label_neighbourhood("label_outlines", labels, radius);
   filter.unrolled = true;
-  filter.boundary = bordered ? Boundary::constant : Boundary::zero_flux;
   filter.arguments = [fully_connected](Step&, PixelType) { return arguments(cl_int{fully_connected}); };
   return yielding(Outcome::picked, neighbourhood_plan(name, filter, labels, labels));
 }

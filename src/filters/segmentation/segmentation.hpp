@@ -37,15 +37,13 @@ Plan with_labels_in(std::optional<PixelType> requested, Plan plan, std::size_t l
 /// A length that is the same along every axis, in millimetres. A px is one of the finest spacing.
 double one_length(const std::string& what, const PerAxis<double>& given, const ImageInfo& image);
 
-/// Keeps the pixels of each label that have a neighbour of another value. With `bordered`, the size of an image that
-/// this one is cut from, what lies beyond the border is 0.
-Plan outlines_plan(const std::string& name, const ImageInfo& labels, bool fully_connected,
-                   std::optional<Index> bordered = {});
+/// Keeps the pixels of each label that have a neighbour of another value.
+Plan outlines_plan(const std::string& name, const ImageInfo& labels, bool fully_connected);
 
 /// Marks the objects of a uint8 image that have a pixel of value 2.
 Plan marked_objects_plan(const std::string& name, const Grid& grid, bool fully_connected, PixelType type);
 
-/// Numbers the connected parts of all labels by their first pixels. `check` is first told how many there are.
+/// Numbers the connected parts of all labels by their first pixels. `check` is told how many there are.
 Plan label_parts_plan(bool fully_connected, const ImageInfo& input, PixelType type,
                       const std::function<void(std::uint64_t parts)>& check);
 

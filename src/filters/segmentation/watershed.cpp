@@ -8,7 +8,9 @@
 #include "clvox/filters/labels.hpp"
 #include "clvox/filters/objects.hpp"
 #include "engines/common/data_scales.hpp"
+#include "engines/common/margins.hpp"
 #include "engines/pointwise/narrowing.hpp"
+#include "engines/reduction/reduction.hpp"
 #include "filters/segmentation/family.hpp"
 #include "filters/segmentation/flood.hpp"
 #include "filters/segmentation/segmentation.hpp"
@@ -73,7 +75,7 @@ BoundOptions bind_watershed() {
 std::vector<Option> split_options(SplitObjectsOptions& options) {
   return {{.name = "prominence",
            .value = &options.prominence,
-           .help = "By how much a part's radius must exceed its neck's [three quarters of a pixel]",
+           .help = "By how much a part's radius must exceed its neck's [it follows the part's size and shape]",
            .range = millimetres_from_0},
           connectivity_option(options)};
 }
@@ -88,10 +90,60 @@ double ripple_of_distances(const Grid& grid) {
   return 0.75 * std::sqrt(least_spacing(grid) * coarsest);
 }
 
+constexpr int steps_in_pixel = 16;
+constexpr int widest_ridge = 32 * steps_in_pixel;
+
+// Rays in all physical directions, through a lattice on the surface of a cube: see is_on_ridge() in split_peaks.cl.
+std::vector<cl_int4> ridge_rays(const Grid& grid) {
+  const Index size = whole(grid).size;
+  const int side = std::ranges::min(size) > 1 ? 7 : 12;
+  const auto reach = [&](int axis) { return size.at(axis) > 1 || grid.count() == 1 ? side : 0; };
+  const auto along = [&](int axis, double share) {
+    return static_cast<cl_int>(std::lround(share * least_spacing(grid) / grid.spacing(axis) / steps_in_pixel * 0x1p16));
+  };
+  std::vector<cl_int4> rays;
+  for (int z = -reach(2); z <= reach(2); ++z) {
+    for (int y = -reach(1); y <= reach(1); ++y) {
+      for (int x = -reach(0); x <= reach(0); ++x) {
+        if (std::max({std::abs(x), std::abs(y), std::abs(z)}) < side) continue;
+        const double length = std::sqrt(x * x + y * y + z * z);
+        rays.push_back({{along(0, x / length), along(1, y / length), along(2, z / length), 0}});
+      }
+    }
+  }
+  return rays;
+}
+
+// No depth exceeds `deepest`.
+Plan lowered_peaks_plan(const ImageInfo& relief, int base, int ripple, double deepest) {
+  const Grid& grid = relief.grid;
+  const double reach = 4 * std::clamp<double>(deepest, 0, widest_ridge) / steps_in_pixel * least_spacing(grid);
+  Index margin{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.size(axis) > 1) margin.at(axis) = std::llround(reach / grid.spacing(axis)) + 1;
+  }
+  const auto enqueue = [=, rays = ridge_rays(grid)](LabelLauncher& launcher) {
+    const auto [width, height, depth] = launcher.region().size;
+    const int piece = launcher.for_cpu() ? 256 : 1;
+    const Kernel kernel =
+        launcher.kernel("filters/segmentation/split_peaks.cl", "lower_peaks",
+                        {{"T", relief.type}, {"PIECE", piece}, {"PIXEL", steps_in_pixel}, {"WIDEST", widest_ridge}});
+    const cl_int4 size{{static_cast<cl_int>(width), static_cast<cl_int>(height), static_cast<cl_int>(depth), 0}};
+    launcher.launch(kernel, divide_up(width, piece) * height * depth, {launcher.output().buffer()},
+                    reads(launcher.input()), size, base, ripple, reads(launcher.step().table(rays)),
+                    static_cast<cl_int>(rays.size()));
+  };
+  return tiled_with_margin(relief, margin, [=](const ImageInfo& block) {
+    return piecewise_plan(
+        {"split_objects", block, block.type, [](const Region&) { return std::uint64_t{0}; }, 1, enqueue});
+  });
+}
+
 /// The distance to the background in whole steps, which every device rounds alike. Objects stand on a base that is
 /// higher than the prominence, so that even the thinnest keeps a peak.
 struct SplitRelief {
-  SplitRelief(const SplitObjectsOptions& options, const ImageInfo& mask) : step(least_spacing(mask.grid) / 16) {
+  SplitRelief(const SplitObjectsOptions& options, const ImageInfo& mask)
+      : step(least_spacing(mask.grid) / steps_in_pixel) {
     const auto extent = [&](int axis) {
       return static_cast<double>(mask.grid.size(axis) - 1) * mask.grid.spacing(axis);
     };
@@ -99,7 +151,8 @@ struct SplitRelief {
     const double length = options.prominence ? one_length("split_objects: prominence", *options.prominence, mask)
                                              : ripple_of_distances(mask.grid);
     prominence = std::min(std::round(length / step), farthest);
-    type = farthest + prominence < UINT16_MAX ? PixelType::uint16 : PixelType::uint32;
+    base = std::floor(options.prominence ? prominence : prominence * 4 / 3) + 1;
+    type = farthest + base < UINT16_MAX ? PixelType::uint16 : PixelType::uint32;
   }
 
   Graph of(const AnyImage& mask) const {
@@ -109,14 +162,22 @@ struct SplitRelief {
     const auto height = [*this](const auto& in) {
       const Expr square = minimum(in[0] * (1 / (step * step)), farthest * farthest);
       const Expr below = cast<float>(cast<int>(sqrt(square) - 0.25));
-      return where(in[0] > 0, below + (square > below * (below + 1)) + (prominence + 1), 0.0);
+      return where(in[0] > 0, below + (square > below * (below + 1)) + base, 0.0);
     };
     return {pointwise_plan("split_objects", {squares.info()}, type, height), {squares}};
+  }
+
+  /// The relief without the peaks that stand out too little for their size and shape.
+  AnyImage levelled(const AnyImage& relief, bool fully_connected, const Call& call) const {
+    const double deepest = extremes(relief, {.queue = call.queue, .after = call.after}).second - base;
+    const Plan peaks = lowered_peaks_plan(relief.info(), static_cast<int>(base), static_cast<int>(prominence), deepest);
+    return reconstruct_by_dilation(execute(peaks, relief.context(), {relief}, call), relief, {fully_connected}, call);
   }
 
   double step;
   double farthest{};
   double prominence{};
+  double base{};
   PixelType type{};
 };
 
@@ -130,7 +191,9 @@ Plan split_objects_plan(const SplitObjectsOptions& options, const ImageInfo& inp
   const Plan basins = basins_plan(flood, input, labels);
   const auto passes = [=](const std::vector<AnyImage>& inputs, const Call& call) {
     const AnyImage relief = execute(heights.of(inputs[0]), inputs[0].context(), call);
-    const AnyImage peaks = regional_maxima(h_maxima(relief, {heights.prominence, full}, call), {full}, call);
+    const AnyImage peaks = regional_maxima(
+        options.prominence ? h_maxima(relief, {heights.prominence, full}, call) : heights.levelled(relief, full, call),
+        {full}, call);
     Call numbering = call;
     numbering.type = labels.type;
     return Graph(basins, {relief, connected_components(peaks, {full}, numbering), relief});

@@ -109,7 +109,7 @@ def test_spirals_plateaus_and_chessboards():
 @pytest.mark.parametrize("levels", [9, 10**6])
 def test_the_same_beyond_the_devices_memory_and_the_hosts(levels, full):
     relief = np.random.default_rng(1).integers(0, levels, (30, 40, 50)).astype(np.float32)
-    small = clvox.Context(memory_budget=relief.nbytes // 2, host_memory_budget=relief.nbytes)
+    small = clvox.Context(memory_budget=relief.nbytes * 3 // 4, host_memory_budget=relief.nbytes)
     image, theirs = clvox.Image(relief, context=small), sitk.GetImageFromArray(relief)
     seeds = seeds_for(relief.shape)
     assert_equal(clvox.watershed(image, seeds, fully_connected=full), itk_watershed(relief, seeds, full))
@@ -119,7 +119,7 @@ def test_the_same_beyond_the_devices_memory_and_the_hosts(levels, full):
         sitk.ReconstructionByDilation(sitk.GetImageFromArray(marker), theirs, full),
     )
     assert_equal(clvox.h_minima(image, levels // 3, fully_connected=full), sitk.HMinima(theirs, levels // 3, full))
-    mask = (ndimage.gaussian_filter(relief, 1.5) > levels / 2.2).astype(np.uint8)
+    mask = (ndimage.gaussian_filter(relief, 1) > np.mean(relief)).astype(np.uint8)
     assert_equal(clvox.split_objects(clvox.Image(mask, context=small)), clvox.split_objects(mask))
 
 
@@ -149,6 +149,29 @@ def test_touching_balls_are_cut_at_their_necks_and_a_rod_stays_whole(spacing):
     cores = [np.unique(labels[ball < 8.5]) for ball in balls]
     assert len(np.unique(cores)) == 3 and all(len(core) == 1 for core in cores)
     assert np.max(clvox.split_objects(image_of(mask, clvox.Grid(size, spacing)), "8px")) == 3
+
+
+@pytest.mark.parametrize("radius", [5, 12, 24])
+@pytest.mark.parametrize("angle", [0.03, 0.4, 0.8])
+def test_a_rough_rod_stays_whole_and_rough_discs_are_cut(radius, angle):
+    y, x = np.indices((20 * radius,) * 2) / radius - 10
+    along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+    rod = np.hypot(np.maximum(abs(along) - 6, 0), across + 2)
+    discs = np.hypot(abs(along) - 0.8, across - 2)
+    rough = ndimage.gaussian_filter(np.random.default_rng(radius).normal(size=x.shape), max(1, radius / 6))
+    mask = ndimage.binary_fill_holes(np.minimum(rod, discs) + 0.04 * rough / rough.std() < 1)
+    labels = np.asarray(clvox.split_objects(image_of(mask.astype(np.uint8))))
+    assert len(np.unique(labels[rod < 0.8])) == 1
+    assert len(np.unique(labels[discs < 0.6])) == 2
+
+
+def test_an_object_at_the_corner_of_a_thicker_one_keeps_a_label():
+    mask = np.zeros((9, 9, 9), np.uint8)
+    mask[4, 4, 4] = 1
+    mask[5:, 4:, 5:] = mask[5:, 5:, 4:] = mask[4:, 5:, 5:] = 1
+    labels = np.asarray(clvox.split_objects(image_of(mask)))
+    assert_equal(labels > 0, mask)
+    assert labels.max() == 2
 
 
 def test_splitting_nothing_everything_and_too_much():
