@@ -69,7 +69,8 @@ TEST_CASE("the upright kernel is right for voxels of any height, in a wide cone 
     const Scan scan = noisy_scan(geometry, per_row % 2 == 0 ? centred : flipped);
     const Grid grid = Grid::centered({37, 49, 35}, {0.7, height, 0.7});
     const detail::BackprojectorPicker pick = [&, wanted = per_row](const detail::VoxelProjection& projection) {
-      const detail::KernelChoice choice{16, wanted <= 1 ? 16 : 32, 16, wanted == 1 ? 2 : 1, 0};
+      const int side = wanted == 0 ? 8 : 16;
+      const detail::KernelChoice choice{side, wanted <= 1 ? 16 : 32, side, wanted == 1 ? 2 : 1, 0};
       const auto variant = backprojector_variant(choice, projection, with_type(device, DeviceType::gpu)).value();
       CHECK(variant.per_row == wanted);
       return variant;
