@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
-#include <optional>
 #include <utility>
 
 #include "clvox/itk/detail/offer.hpp"
@@ -49,10 +48,8 @@ class Factory : public itk::ObjectFactoryBase {
       return nullptr;
     }
     // The application's own factories come first, even those that were registered after this one.
-    std::optional<StockOnly> stock_only(std::in_place);
+    const StockOnly stock_only;
     itk::LightObject::Pointer object = CreateInstance(name);
-    // The filters that a metric makes for its gradients get overrides too.
-    if (has("Metricv4")) stock_only.reset();
     if (object.IsNull()) object = create();
     object->UnRegister();  // Either way it has come with a reference of its own.
     return object;
