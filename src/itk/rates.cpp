@@ -60,7 +60,7 @@ Rates rates_of(std::string_view name) {
       {"LabelShapeOpening", {{3}, {2}, 4}},
       {"BinaryFillhole", {{25}, {4}, 5}},
       {"RegionalMaxima", {{60}, {7}, 5, true}},
-      {"SignedMaurerDistanceMap", {{45}, {14}, 3}},
+      {"SignedMaurerDistanceMap", {{55}, {28}, 3}},
       {"OtsuThreshold", {{35}, {3}, 3}},
       {"LiThreshold", {{35}, {3}, 3}},
       {"TriangleThreshold", {{35}, {3}, 3}},

@@ -103,14 +103,15 @@ Comparison nearest_squares(const Trial& trial) {
   detail::Step step{trial.context.queue(), {}, {}};
   std::vector<float> places;
   for (int i = 0; i < 2 * kinds.size[0]; ++i) places.push_back(static_cast<float>(i >> 1));
-  const std::int64_t lines = trial.context.device().type == DeviceType::cpu ? 16 : 1;
+  const std::int64_t pitch = kinds.size[0];
   const std::int64_t items = 3;
   for (int axis = 0; axis < 3; ++axis) {
     const int across = axis == 0 ? 1 : 0;
+    const int lines = axis == 0 ? 1 : 8;
     step.launch(kernel, {.size = {items}}, reads(in), axis == 0 ? overwrites(out) : updates(out),
                 detail::Window{{}, kinds.size, kinds.size}, axis, axis == 2 ? -1 : 0, reads(step.table(places)),
-                overwrites(step.scratch(items * lines * places.size() * sizeof(float))), items, std::int64_t{0},
-                detail::divide_up(kinds.size.at(across), lines) * kinds.size.at(3 - axis - across));
+                overwrites(step.scratch(items * (2 + lines) * pitch * sizeof(float))), lines, pitch, items,
+                std::int64_t{0}, detail::divide_up(kinds.size.at(across), lines) * kinds.size.at(3 - axis - across));
   }
   std::vector<Index> contour;
   for_each_pixel(kinds.grid, [&](const Index& p) {

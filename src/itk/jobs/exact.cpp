@@ -149,14 +149,14 @@ Plan recursion_plan(const ImageInfo& input, PixelType via, PixelType type, const
 Plan envelopes_plan(const ImageInfo& output, bool use_spacing, int ending, const clvox::DeviceInfo& device) {
   const Region all = clvox::detail::whole(output.grid);
   const bool on_cpu = device.type == clvox::DeviceType::cpu;
-  const std::int64_t lines = on_cpu ? 16 : 1;
-  const std::int64_t longest = std::ranges::max(all.size);
-  const std::int64_t most_items = on_cpu ? 8 * device.cores : std::max<std::int64_t>(64, (1 << 23) / longest);
-  const std::uint64_t bytes = std::min(most_items, all.count()) * lines * longest * 2 * size_of(output.type);
+  const std::int64_t most_lines = on_cpu ? 64 : 1;
+  const std::int64_t pitch = std::ranges::max(all.size) | 1;  // An odd one spreads the lines over a cache's sets.
+  const std::int64_t most_items = on_cpu ? 8 * device.cores : std::max<std::int64_t>(64, (1 << 23) / pitch);
+  const std::uint64_t bytes = std::min(most_items, all.count()) * (2 + most_lines) * pitch * size_of(output.type);
   const auto enqueue = [=](Step& step) {
     const Piece& out = step.outputs()[0];
     const clvox::Kernel kernel = exact_kernel(step, "nearest_along");
-    const clvox::Buffer stacks = step.scratch(bytes);
+    const clvox::Buffer copies = step.scratch(bytes);
     for (int axis = 0; axis < output.grid.axes(); ++axis) {
       // ITK rounds the spacing to the output's type for the places of the parabolas, but not for those of the samples.
       const double spacing = use_spacing ? output.grid.spacing(axis) : 1;
@@ -166,11 +166,13 @@ Plan envelopes_plan(const ImageInfo& output, bool use_spacing, int ending, const
         places.insert(places.end(), {static_cast<double>(i) * rounded, static_cast<double>(i) * spacing});
       const clvox::Buffer table = real_table(step, output.type, places);
       const int across = axis == 0 ? 1 : 0;
+      const std::int64_t lines = axis == 0 ? 1 : most_lines;
       const std::int64_t bundles = divide_up(all.size.at(across), lines) * all.size.at(3 - axis - across);
       launch_over_bundles(step, kernel, bundles, most_items, [&](bool is_first) {
         return clvox::arguments(reads(step.inputs()[0].buffer()),
                                 is_first && axis == 0 ? overwrites(out.buffer()) : updates(out.buffer()), out.window(),
-                                axis, axis + 1 == output.grid.axes() ? ending : 0, reads(table), overwrites(stacks));
+                                axis, axis + 1 == output.grid.axes() ? ending : 0, reads(table), overwrites(copies),
+                                static_cast<int>(lines), pitch);
       });
     }
   };
@@ -284,7 +286,7 @@ void describe_recursive_smoothing(Job& job, const Numbers& sigma) {
 
 void describe_distance_map(Job& job, const DistanceMap& settings) {
   Job::State& state = job.reals().state();
-  if (!state.follows_itk(false)) {
+  if (state.outputs.at(0).info.grid.axes() < 2 || !state.follows_itk(false)) {
     job.run("distance")
         .set("finite", true)
         .set("background_value", settings.background_value)
