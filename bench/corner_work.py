@@ -235,7 +235,7 @@ def objects() -> dict[str, Work]:
             },
         ),
         "Distance map": Work(
-            "distance-map",
+            "distance",
             lambda clvox, a, n: clvox.distance_map(a),
             "mask",
             peers={
