@@ -3,7 +3,7 @@
 // unfinished results in its registers. Everything unrolls, and cross-sections that are alike are computed once.
 //
 // Macros: those of sliding.cl with LANES 1; the radii RX, RY, RZ; REACHES, the runs' half lengths for dy, dz >= 0 (dy
-// fastest, -1 for none); TX; PER, the rows of one work-item.
+// fastest, -1 for none); TX; PER, the rows of one work-item; MANY_LOADS, 0 or 1.
 #include "common/window.cl"
 #include "engines/sliding/sliding.cl"
 
@@ -15,6 +15,13 @@
 constant int reaches[] = {REACHES};
 #define DISTANCE(d) ((d) < 0 ? -(d) : (d))
 #define REACH(dy, dz) (DISTANCE(dy) > RY ? -1 : reaches[(dz) * (RY + 1) + DISTANCE(dy)])
+
+// NVIDIA's compiler compares each load that is not volatile with all others, which takes long.
+#if MANY_LOADS
+typedef volatile ACC Loaded;
+#else
+typedef ACC Loaded;
+#endif
 
 // Computes `part` of `to`, `slices` slices in each group.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_tiles(global const IN_T* restrict in,
@@ -63,7 +70,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_tiles(glo
 
     ACC section[PER][RZ + 1];
     UNROLL for (int y = -RY; y < PER + RY; ++y) {
-      local const ACC* centre = tile + (row + RY + y) * PITCH + column + RX;
+      local const Loaded* centre = tile + (row + RY + y) * PITCH + column + RX;
       ACC run[RX + 1];
       run[0] = *centre;
       UNROLL for (int k = 1; k <= RX; ++k) run[k] = combine(run[k - 1], combine(centre[-k], centre[k]));

@@ -40,7 +40,9 @@ int even_part(std::int64_t count, int longest) { return static_cast<int>(divide_
 BandTile band_tile(const Sliding& filter, int items, const DeviceInfo& device) {
   const std::size_t bytes = size_of(filter.input.type);
   const int registers = (has_many_registers(device) ? 25 : 12) / (bytes == 8 ? 2 : 1);
-  BandTile tile{items, 49, std::max(even_part(filter.radius[2] + 1, registers), 2)};
+  // Places that are listed need a second group on the core, to hide the time that reading them takes.
+  const int most_levels = std::min(registers, filter.radius[2] < 19 ? 19 : 14);
+  BandTile tile{items, 49, std::max(even_part(filter.radius[2] + 1, most_levels), 2)};
   const auto fits = [&] {
     return tile.strips() > 0 && tile.strip() <= std::max(registers, 12) &&
            2 * bytes * tile.values() < local_memory_for(device, items);

@@ -45,10 +45,10 @@ std::vector<cl_int4> runs_of(const Sliding& filter, int ry, int rz) {
 }  // namespace
 
 void add_tiles(Candidates& all, const Sliding& filter, const DeviceInfo& device) {
-  // Beyond these a box is faster in passes, a ball in a volume takes over a second to compile, and the unfinished
-  // results of the others no longer fit in registers.
+  // Beyond these a box is faster in passes, a ball in a volume as fast in bands, and the unfinished results of the
+  // others no longer fit in registers.
   const bool solid_ball = filter.element == StructuringElement::ball && filter.radius[1] > 0 && filter.radius[2] > 0;
-  const int most = filter.element == StructuringElement::box ? 5 : solid_ball ? 7 : 16;
+  const int most = filter.element == StructuringElement::box ? 5 : solid_ball ? 8 : 16;
   const std::int64_t largest = std::ranges::max(filter.radius);
   const Index& size = filter.bounds.size;
   if (largest > most || filter.input.components > 1 ||
@@ -79,12 +79,14 @@ void enqueue_tiles(const Sliding& filter, const SlidingVariant& variant, const S
     for (std::int64_t dy = 0; dy <= ry; ++dy) reaches += std::to_string(filter.window().reach(0, {0, dy, dz})) + ",";
   }
   Defines defines = sliding_defines(filter, tile_type(filter), variant, task, 1);
-  defines.insert(defines.end(), {{"RX", rx},
-                                 {"RY", ry},
-                                 {"RZ", rz},
-                                 {"REACHES", reaches},
-                                 {"TX", variant.tile_width},
-                                 {"PER", variant.rows_each}});
+  defines.insert(defines.end(),
+                 {{"RX", rx},
+                  {"RY", ry},
+                  {"RZ", rz},
+                  {"REACHES", reaches},
+                  {"MANY_LOADS", filter.element == StructuringElement::ball && std::min({rx, ry, rz}) > 7},
+                  {"TX", variant.tile_width},
+                  {"PER", variant.rows_each}});
   const Kernel kernel = library_kernel(step.context(), "engines/sliding/sliding_tiles.cl", "sliding_tiles", defines);
   const auto launch_part = [&](const Region& part) {
     const std::int64_t across = divide_up(part.size[0], variant.tile_width);
