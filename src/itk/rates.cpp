@@ -38,7 +38,7 @@ Rates rates_of(std::string_view name) {
       {"Resample", {{2, 9}, {6, 2}}},
       {"MultiResolutionPyramid", {{70}, {10}, 4}},
       {"DemonsRegistrationFilter", {{200}, {25}, 8}},
-      {"ImageToImageMetricv4", {{0, 45}, {20, 2}, 2}},
+      {"ImageToImageMetricv4", {{0, 100}, {30, 3}, 3}},
       {"N4BiasFieldCorrection", {{150}, {8}, 8}},
       {"Warp", {{10, 9}, {8, 2}}},
       {"TransformToDisplacementFieldFilter", {{3, 60}, {8, 10}}},
