@@ -59,7 +59,22 @@ inline int3 corner_of(Bricks bricks, uint item) {
     for (uint y = corner.y, start = (z * bricks.size[1] + y) * bricks.size[0] + corner.x; y < end.y; \
          ++y, start += bricks.size[0])
 
-// Within that: with x, and the pixel's `index` in the image.
+// Whether `count` pixels of a column, at most eight, are all background. Their loads are under way together, and leave
+// them in the cache.
+inline bool is_empty_column(global const LABEL_T* first, uint stride, uint count) {
+  Key all = 0;
+  UNROLL_INNER for (uint i = 0; i < 8; ++i) all |= key_of(first[min(i, count - 1) * stride]);
+  return all == 0;
+}
+
+// The same, but a GPU, whose bricks are columns, passes over stretches of background.
+#define FOR_EACH_LABELLED_ROW(item)                                                                           \
+  FOR_EACH_ROW(item)                                                                                          \
+  if (RUN == 1 && (y - corner.y) % 8 == 0 && is_empty_column(labels + start, bricks.size[0], end.y - y)) \
+    y += 7, start += 7 * bricks.size[0];                                                                      \
+  else
+
+// Within either: with x, and the pixel's `index` in the image.
 #define FOR_EACH_PIXEL for (uint x = corner.x, index = start; x < end.x; ++x, ++index)
 
 // A CPU's bricks have rows of 16. Most hold only the background and the label met last, and are done as one vector.

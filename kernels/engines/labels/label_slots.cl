@@ -46,7 +46,7 @@ kernel void count_labels(Batch batch, Bricks bricks, global const LABEL_T* restr
     LABEL_T current = 0;
     uint pixels = 0, met_at = 0;
     uint3 noted = 0;
-    FOR_EACH_ROW(item) {
+    FOR_EACH_LABELLED_ROW(item) {
       int16 found;
       if (ROW_IS_VECTOR && faces < 0 && holds_only(labels + start, current, &found)) {
         pixels += count_of(found);

@@ -38,7 +38,7 @@ kernel void count_candidates(Batch batch, Bricks bricks, global const LABEL_T* l
     Key current = 0;
     uint first = 0;
     int bits = 0;
-    FOR_EACH_ROW(item) FOR_EACH_PIXEL {
+    FOR_EACH_LABELLED_ROW(item) FOR_EACH_PIXEL {
       const Key key = key_of(labels[index]);
       if (key == 0) continue;
       if (key != current) {

@@ -81,7 +81,7 @@ kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* la
                             int has_values) {
   FOR_EACH_ITEM(item) {
     Extent extent = empty_extent(0);
-    FOR_EACH_ROW(item) FOR_EACH_PIXEL {
+    FOR_EACH_LABELLED_ROW(item) FOR_EACH_PIXEL {
       const Key key = key_of(labels[index]);
       if (key == 0) continue;
       if (key != extent.key) {
@@ -152,7 +152,7 @@ kernel void sum_values(Batch batch, Bricks bricks, global const LABEL_T* labels,
     long base = 0;
     int exponent = 0, is_finite = 0;
     Sums sums = none;
-    FOR_EACH_ROW(item) FOR_EACH_PIXEL {
+    FOR_EACH_LABELLED_ROW(item) FOR_EACH_PIXEL {
       const Key key = key_of(labels[index]);
       if (key == 0) continue;
       if (key != current) {
