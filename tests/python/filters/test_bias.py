@@ -48,12 +48,25 @@ def test_the_field_is_that_of_itk(shape, ours, theirs):
 
 
 @needs_data
-@pytest.mark.parametrize("name", ["mr-coronal.nrrd", *["mr-oblique.nii.gz"] * FULL])
-def test_the_defaults_on_real_volumes(name):
-    image = sitk.ReadImage(VOLUMES / name)
+def test_the_defaults_on_a_real_volume():
+    image = sitk.ReadImage(VOLUMES / "mr-coronal.nrrd")
     mask = sitk.OtsuThreshold(image, 0, 1)
     expected = itk_field(sitk.Cast(image, sitk.sitkFloat32), mask)
     np.testing.assert_allclose(clvox.n4(image, mask=mask).field, expected, rtol=0.01)
+
+
+@needs_data
+@pytest.mark.skipif(not FULL, reason="ITK takes 20 s")
+def test_a_real_volume_on_which_rounding_keeps_itk_going():
+    image = sitk.ReadImage(VOLUMES / "mr-oblique.nii.gz", sitk.sitkFloat32)
+    mask, n4, levels = sitk.OtsuThreshold(image, 0, 1), sitk.N4BiasFieldCorrectionImageFilter(), []
+    n4.AddCommand(sitk.sitkIterationEvent, lambda: levels.append(n4.GetCurrentLevel()))
+    n4.Execute(image, mask)
+    expected = np.exp(sitk.GetArrayFromImage(n4.GetLogBiasFieldAsImage(image)))
+    alike = clvox.n4(image, mask=mask, iterations=np.bincount(levels).tolist(), convergence_threshold=0)
+    np.testing.assert_allclose(alike.field, expected, rtol=0.001)
+    ratios = (np.asarray(clvox.n4(image, mask=mask).field) / expected)[sitk.GetArrayFromImage(mask) > 0]
+    np.testing.assert_allclose(ratios, ratios.mean(), rtol=0.003)
 
 
 def test_pixels_with_no_logarithm_or_no_confidence_count_as_outside_the_mask():
