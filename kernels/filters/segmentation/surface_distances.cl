@@ -49,17 +49,17 @@ inline void append(global uint* tags, global float* distances, volatile global u
   }
 }
 
-// An item is 32 pixels. There is a list of `room` entries for each direction, the second with the next tag. `counts`
-// has their lengths, and at `shared` the pixels that both images have.
+// An item is 32 pixels. There is a list of `room` entries for each direction, the second with the next tag. Their
+// lengths are in `counts` at 0 and at `second`, and the pixels that both images have at `shared`.
 kernel void list_distances(Batch batch, global uint* restrict tags, global float* restrict distances,
-                           volatile global uint* counts, uint room, uint tag, uint shared, global const uchar* of_a,
-                           global const uchar* of_b, global const uchar* both, global const float* to_a,
+                           volatile global uint* counts, uint room, uint tag, uint second, uint shared,
+                           global const uchar* of_a, global const uchar* of_b, global const uchar* both, global const float* to_a,
                            global const float* to_b, uint count) {
   uint in_both = 0;
   FOR_EACH_ITEM(item) {
     const uint first = item * 32;
     append(tags, distances, counts, room, tag, marks_from(of_a, first, count), to_b + first);
-    append(tags + room, distances + room, counts + 1, room, tag + 1, marks_from(of_b, first, count), to_a + first);
+    append(tags + room, distances + room, counts + second, room, tag + 1, marks_from(of_b, first, count), to_a + first);
     in_both += popcount(marks_from(both, first, count));
   }
   if (in_both > 0) atomic_add(counts + shared, in_both);

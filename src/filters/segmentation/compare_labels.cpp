@@ -101,17 +101,22 @@ std::vector<Graph> surfaces_and_maps(const ImagePair& images, const LabelPair& p
 /// and 2n + 2, one for each direction.
 struct DistanceList {
   static constexpr std::int64_t width = 256;
+  /// Places in `counts`: of the second direction's length, and of the first pair's shared pixels. Atomics on one line
+  /// of the cache would take turns.
+  static constexpr cl_uint second = 64;
+  static constexpr cl_uint shared = 128;
 
   /// `entries` is for each direction.
   DistanceList(const Context& context, std::int64_t entries, std::size_t pairs)
       : room(round_up(entries, width)),
         tags(context, {Grid({width, 2 * room / width}), PixelType::uint32}),
         distances(context, {tags.grid(), PixelType::float32}),
-        counts(context.buffers().allocate((2 + pairs) * sizeof(cl_uint))) {
+        counts(context.buffers().allocate((shared + pairs) * sizeof(cl_uint))) {
     if (room >= 1 << 30) throw OutOfMemory("compare_labels: a label's surface may have at most 2^30 pixels");
   }
 
-  /// The step's inputs are those of surfaces_and_maps(). The pixels that the images share go to `counts[2 + place]`.
+  /// The step's inputs are those of surfaces_and_maps(). The pixels that the images share go to `counts[shared +
+  /// place]`.
   void append(Step& step, const Defines& defines, std::size_t number, std::size_t place) {
     LabelLauncher launcher(step, 3);
     if (is_new) {
@@ -124,7 +129,7 @@ struct DistanceList {
     const std::int64_t pixels = launcher.region().count();
     launcher.launch(launcher.kernel(surfaces_file, "list_distances", defines), divide_up(pixels, 32), {}, updates(tags),
                     updates(distances), updates(counts), static_cast<cl_uint>(room),
-                    static_cast<cl_uint>(2 * number + 1), static_cast<cl_uint>(2 + place), inputs,
+                    static_cast<cl_uint>(2 * number + 1), second, static_cast<cl_uint>(shared + place), inputs,
                     static_cast<cl_uint>(pixels));
     is_new = false;  // Only now, since a launch may have found too little memory.
   }
@@ -155,7 +160,7 @@ class TiledDistances {
     const auto tags = part.tags.buffer().read<cl_uint>();
     const auto distances = part.distances.buffer().read<float>();
     const std::scoped_lock lock(mutex_);
-    pair.shared += counts[2];
+    pair.shared += counts[DistanceList::shared];
     for (std::size_t i = 0; i < tags.size(); ++i) {
       if (tags[i] != 0) entries_.emplace_back(tags[i], distances[i]);
     }
@@ -199,9 +204,10 @@ void measure_pairs(const ImagePair& images, std::span<LabelPair* const> pairs, s
   }
   if (!list.is_new) {
     const auto counts = list.counts.read<cl_uint>();
-    if (const std::int64_t longer = std::max(counts[0], counts[1]); longer > list.room)
+    if (const std::int64_t longer = std::max(counts[0], counts[DistanceList::second]); longer > list.room)
       return measure_pairs(images, pairs, longer, call, report);
-    for (std::size_t number = 0; number < pairs.size(); ++number) pairs[number]->shared += counts[2 + number];
+    for (std::size_t number = 0; number < pairs.size(); ++number)
+      pairs[number]->shared += counts[DistanceList::shared + number];
     list.summarise(pairs, call);
   }
   tiled.summarise(context, pairs, call);
