@@ -127,9 +127,11 @@ Comparison edge_of_a_step(const Trial& trial) {
 }
 
 // A bar of three by three pixels through the whole image leaves its middle line. Its ends are not judged.
+template <bool Plane>
 Comparison thinned_bar(const Trial& trial) {
-  const auto from_middle = [](const Index& p) { return std::max(std::abs(p[1] - 3), std::abs(p[2] - 3)); };
-  const Field u(Grid(trial.grid().sizes()), [&](const Index& p) { return from_middle(p) < 2 ? 1 : 0; });
+  const auto from_middle = [](const Index& p) { return std::max(std::abs(p[1] - 3), Plane ? 0 : std::abs(p[2] - 3)); };
+  const Field u(Plane ? Grid({75, 9}) : Grid(trial.grid().sizes()),
+                [&](const Index& p) { return from_middle(p) < 2 ? 1 : 0; });
   return {skeleton(trial.upload(u, PixelType::uint8)), u.map([&](const Index& p) -> double {
             if (p[0] < 2 || p[0] + 2 >= u.size[0]) return NAN;
             return from_middle(p) == 0 ? 1 : 0;
@@ -148,9 +150,10 @@ Comparison cut_discs(const Trial& trial) {
 }
 
 // Each time must solve the upwind scheme, given its neighbours'. That has one solution.
+template <bool Plane>
 Comparison arrival_times(const Trial& trial) {
-  const Field speed = whole_noise(trial.grid(), 1, 9);
-  const Field seeds(speed.grid, [](const Index& p) { return p == Index{3, 2, 1} ? 1 : 0; });
+  const Field speed = whole_noise(Plane ? trial.grid({75, 69, 1}, {35, 37, 1}) : trial.grid(), 1, 9);
+  const Field seeds(speed.grid, [](const Index& p) { return p == Index{3, 2, 0} ? 1 : 0; });
   const Field times(fast_marching(trial.upload(speed), trial.upload(seeds, PixelType::uint8)));
   const Field products = times.map([&](const Index& p) {
     const double squares = sum_of_axes([&](int axis) {
@@ -176,11 +179,18 @@ Comparison moved_plane(const Trial& trial) {
 }  // namespace
 
 Checks shape_checks() {
-  return {{"flood/watershed", 0, flooded_basins},   {"flood/h-maxima", 0, levelled_peaks},
-          {"shapes/parts", 0, parts_of_labels},     {"shapes/outlines", 0, outlined_labels},
-          {"shapes/majority", 0, commonest_labels}, {"shapes/expand", 0, expanded_labels},
-          {"shapes/skeleton", 0, thinned_bar},      {"shapes/canny", 0, edge_of_a_step},
-          {"shapes/split", 0, cut_discs},           {"fronts/marching", 1e-3, arrival_times},
+  return {{"flood/watershed", 0, flooded_basins},
+          {"flood/h-maxima", 0, levelled_peaks},
+          {"shapes/parts", 0, parts_of_labels},
+          {"shapes/outlines", 0, outlined_labels},
+          {"shapes/majority", 0, commonest_labels},
+          {"shapes/expand", 0, expanded_labels},
+          {"shapes/skeleton", 0, thinned_bar<false>},
+          {"shapes/skeleton-plane", 0, thinned_bar<true>},
+          {"shapes/canny", 0, edge_of_a_step},
+          {"shapes/split", 0, cut_discs},
+          {"fronts/marching", 1e-3, arrival_times<false>},
+          {"fronts/marching-plane", 1e-3, arrival_times<true>},
           {"fronts/contour", 1e-3, moved_plane}};
 }
 

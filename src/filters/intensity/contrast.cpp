@@ -91,6 +91,8 @@ std::vector<double> matching_table(const Levels& source, const Levels& reference
   };
   std::vector<double> shares{0};
   std::vector<double> values{reference.exact ? reference.centre(0) : reference.lower};
+  shares.reserve(2 * reference.counts.size() + 1);
+  values.reserve(shares.capacity());
   double below = 0;
   for (std::size_t bin = 0; bin < reference.counts.size(); ++bin) {
     if (reference.counts[bin] == 0) continue;
@@ -102,6 +104,7 @@ std::vector<double> matching_table(const Levels& source, const Levels& reference
     values.push_back(reference.top(bin));
   }
   std::vector<double> table{values[0]};
+  table.reserve(source.counts.size() + 1);
   const double scale = below / total(source);
   std::int64_t counted = 0;
   std::size_t next = 1;
@@ -109,7 +112,7 @@ std::vector<double> matching_table(const Levels& source, const Levels& reference
     const double share = std::min(static_cast<double>(counted += count) * scale, below);
     while (shares[next] < share || shares[next] == 0) ++next;
     const double part = (share - shares[next - 1]) / (shares[next] - shares[next - 1]);
-    table.push_back(std::lerp(values[next - 1], values[next], part));
+    table.push_back(values[next - 1] * (1 - part) + values[next] * part);
   }
   return table;
 }
