@@ -22,8 +22,8 @@ INLINE void put_columns(LINE_SOURCE, RowPair rows, int start, int end, global co
   const int view = part.first_view + rows.view;
   NO_UNROLL for (int first = start + get_local_id(0); first < end; first += 4 * ITEMS) {
     const int4 four = min(first + ITEMS * (int4)(0, 1, 2, 3), (int4)(end - 1));
-    float4 upper = unmended_rays_at(in, from, means, four, rows.row, view);
-    float4 lower = unmended_rays_at(in, from, means, four, rows.row + rows.both, view);
+    const float8 rays = unmended_rays_at(in, from, means, four, rows.row, rows.row + rows.both, view);
+    float4 upper = rays.lo, lower = rays.hi;
     const float4 sums = upper + lower;
     if (FINITE && !(fabs(sums.x + sums.y + sums.z + sums.w) <= FLT_MAX)) {
       // The rays go once round in their registers, so that the code that mends them stands only once.

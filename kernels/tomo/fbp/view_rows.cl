@@ -26,29 +26,42 @@ inline float2 extent_of_row(RowMeans means, int row, float height) {
   return (float2)(top > 0 ? top : 0, bottom < height ? bottom : height);
 }
 
-// With AVERAGED, a row is the mean of those of the detector that lie under a voxel. The function's `pixels` is each of
-// these in turn.
-#if AVERAGED
-#define RETURN_ROW(Type, value)                                                                     \
-  const float2 extent = extent_of_row(means, row, from.whole_y);                                    \
-  global const IN_T* pixels = in + offset(from, (long4)(0, (int)extent.x, view, 0));                \
-  Type sum = 0;                                                                                     \
-  for (float at = extent.x, next = (int)extent.x + 1; at < extent.y; at = next++, pixels += from.width) \
-    sum += ((next < extent.y ? next : extent.y) - at) * (value);                                    \
-  return sum * (1 / (extent.y - extent.x))
-#else
-#define RETURN_ROW(Type, value)                                               \
-  global const IN_T* pixels = in + offset(from, (long4)(0, row, view, 0));    \
-  return value
-#endif
-
-inline float ray_at(global const IN_T* in, Window from, RowMeans means, int column, int row, int view) {
-  RETURN_ROW(float, pixel_of(pixels, column, from.width));
+// How much of the detector's row r lies in that extent.
+inline float share_of_row(float2 extent, float r) {
+  const float share = (r + 1 < extent.y ? r + 1 : extent.y) - (r > extent.x ? r : extent.x);
+  return share > 0 ? share : 0;
 }
 
-// Four columns of a row. One that has a pixel that is not finite is not finite either.
-inline float4 unmended_rays_at(global const IN_T* in, Window from, RowMeans means, int4 columns, int row, int view) {
-  RETURN_ROW(float4, (float4)((float)pixels[columns.x], (float)pixels[columns.y], (float)pixels[columns.z], (float)pixels[columns.w]));
+// With AVERAGED, a row is the mean of those of the detector that lie under a voxel.
+inline float ray_at(global const IN_T* in, Window from, RowMeans means, int column, int row, int view) {
+  if (!AVERAGED) return pixel_of(in + offset(from, (long4)(0, row, view, 0)), column, from.width);
+  const float2 extent = extent_of_row(means, row, from.whole_y);
+  global const IN_T* pixels = in + offset(from, (long4)(0, (int)extent.x, view, 0));
+  float sum = 0;
+  for (float r = (int)extent.x; r < extent.y; ++r, pixels += from.width) sum += share_of_row(extent, r) * pixel_of(pixels, column, from.width);
+  return sum * (1 / (extent.y - extent.x));
+}
+
+inline float4 four_pixels(global const IN_T* row, int4 columns) {
+  return (float4)((float)row[columns.x], (float)row[columns.y], (float)row[columns.z], (float)row[columns.w]);
+}
+
+// Four columns of a row, and then of the same or the next, which shares most of its pixels if they are AVERAGED. A
+// pixel that is not finite may spoil its column of both.
+inline float8 unmended_rays_at(global const IN_T* in, Window from, RowMeans means, int4 columns, int row, int next, int view) {
+  if (!AVERAGED) {
+    return (float8)(four_pixels(in + offset(from, (long4)(0, row, view, 0)), columns),
+                    four_pixels(in + offset(from, (long4)(0, next, view, 0)), columns));
+  }
+  const float2 upper = extent_of_row(means, row, from.whole_y), lower = extent_of_row(means, next, from.whole_y);
+  const int first = upper.x, count = (int)lower.y + ((int)lower.y < lower.y) - first;
+  global const IN_T* pixels = in + offset(from, (long4)(0, first, view, 0));
+  float4 upper_sum = 0, lower_sum = 0;
+  for (int i = 0; i < count; ++i, pixels += from.width) {
+    const float4 four = four_pixels(pixels, columns);
+    upper_sum += share_of_row(upper, first + i) * four, lower_sum += share_of_row(lower, first + i) * four;
+  }
+  return (float8)(upper_sum * (1 / (upper.y - upper.x)), lower_sum * (1 / (lower.y - lower.x)));
 }
 
 #define END_SAMPLES 16

@@ -45,26 +45,19 @@ INLINE int2 place_in_squares(int item) {
   return (int2)(square * 4 % BLOCK_X + item % 4, square * 4 / BLOCK_X * 4 + item / 4 % 4);
 }
 
-// Both ends are from 0 to 32.
-INLINE uint bits_between(int first, int end) { return (uint)(((ulong)1 << end) - 1) & ~(uint)(((ulong)1 << first) - 1); }
-
-// Sixteen voxels of a column, of which those are held whose bits are set. The loads come before the first store, so that
-// they wait for memory together.
-INLINE void add_sixteen(global float* voxels, int stride, uint held, bool accumulate, float* sum) {
-  UNROLL for (long k = 0; k < 16; ++k) {
-    if (accumulate && held & 1u << k) sum[k] += voxels[(int)k * stride];
-  }
-  UNROLL for (long k = 0; k < 16; ++k) {
-    if (held & 1u << k) voxels[(int)k * stride] = sum[k];
-  }
-}
-
-// For a BLOCK_Y of 16 or 32.
+// It goes eight voxels at a time, and moves the sums up after each turn, so that there is little code to compile. Their
+// loads come before the first store, so that they wait for memory together.
 INLINE void add_column(global float* volume, Window to, ViewBatch batch, int x, int y, int z, float* sum) {
   if (!contains(to, (long4)(x, to.y, z, 0))) return;
-  const int first = to.y - y, stride = to.width;
-  const uint held = bits_between(clamp(first, 0, 32), clamp(first + (int)to.height, 0, 32));
+  const int first = to.y - y, last = first + to.height - 1, stride = to.width;
   global float* column = volume + offset(to, (long4)(x, y, z, 0));
-  add_sixteen(column, stride, held, batch.accumulate, sum);
-  if (BLOCK_Y > 16) add_sixteen(column + 16 * stride, stride, held >> 16, batch.accumulate, sum + 16);
+  NO_UNROLL for (int from = 0; from < BLOCK_Y; from += 8) {
+    if (batch.accumulate) {
+      UNROLL for (int k = 0; k < 8; ++k) sum[k] += column[clamp(from + k, max(first, 0), last) * stride];
+    }
+    UNROLL for (int k = 0; k < 8; ++k) {
+      if (from + k >= first && from + k <= last) column[(from + k) * stride] = sum[k];
+    }
+    UNROLL for (int k = 8; k < BLOCK_Y; ++k) sum[k - 8] = sum[k];
+  }
 }

@@ -144,6 +144,9 @@ INLINE void add_voxels(float* sum, int first, uint seen, LANDING) {
   }
 }
 
+// Both ends are from 0 to 32.
+INLINE uint bits_between(int first, int end) { return (uint)(((ulong)1 << end) - 1) & ~(uint)(((ulong)1 << first) - 1); }
+
 // A bit for each voxel of a column that lands within the view's bounds.
 INLINE uint seen_voxels(local const Patch* patch, global const View* view, float u, float v, float step) {
   const float4 bounds = view->bounds - convert_float2(patch->box.xy).xyxy;

@@ -59,6 +59,7 @@ class AngleCoverage {
 
   /// The widest range of angles over which neither the ray at this fan angle nor its opposite was measured.
   double widest_wedge(double fan) const {
+    if (!lacks_views()) return 0;
     const double to_opposite = (pi - 2 * fan) / bin_width();
     std::size_t widest = 0;
     for (std::size_t bin = 0, run = 0; bin < 2 * missing_.size(); ++bin) {

@@ -10,6 +10,7 @@ namespace {
 
 // Right-handed, about one axis.
 Rotation turn(std::size_t axis, double angle) {
+  if (angle == 0) return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   const std::size_t a = (axis + 1) % 3;
   const std::size_t b = (axis + 2) % 3;
   const double reduced = radians(std::remainder(angle, 360));  // So that 360 is as exact as 0.

@@ -67,7 +67,7 @@ std::optional<BackprojectorVariant> default_upright_variant(const VoxelProjectio
   // Two columns share the work of copying a patch.
   const bool two = has_many_registers(device);
   for (const KernelChoice& choice : {KernelChoice{16, 32, 16, two ? 2 : 1, two ? 128 : 0},
-                                     {16, 16, 16, two ? 2 : 1, two ? 80 : 0},
+                                     {16, 16, 16, two ? 2 : 1, two ? 96 : 0},
                                      {8, 32, 8, 1, 0},
                                      {8, 16, 8, 1, 0}}) {
     if (auto variant = upright_variant(choice, projection, device)) return variant;
@@ -169,7 +169,7 @@ std::vector<KernelChoice> backprojection_candidates(const DeviceInfo& device, Ti
                                      {16, 16, 16, 1, 0},  {32, 32, 16, 1, 0},  {32, 16, 16, 2, 0},  {16, 32, 8, 1, 0},
                                      {16, 16, 8, 2, 0},   {8, 32, 8, 1, 0},    {8, 16, 8, 2, 0}};
   if (tilt == Tilt::none) {
-    variants = {{16, 32, 16, 2, 128}, {16, 32, 16, 1, 80}, {16, 16, 16, 2, 80}, {16, 32, 16, 1, 0}, {16, 32, 16, 2, 0},
+    variants = {{16, 32, 16, 2, 128}, {16, 32, 16, 1, 80}, {16, 16, 16, 2, 96}, {16, 32, 16, 1, 0}, {16, 32, 16, 2, 0},
                 {16, 16, 16, 1, 0},   {16, 16, 16, 2, 0},  {16, 32, 8, 1, 0},   {8, 32, 8, 1, 0},   {8, 16, 8, 1, 0}};
   }
   std::erase_if(variants, [&](const KernelChoice& variant) {

@@ -38,20 +38,21 @@ VoxelProjection::VoxelProjection(const Geometry& geometry, const Grid& projectio
   Vector middle{};
   for (int axis = 0; axis < 3; ++axis)
     middle.at(axis) = static_cast<double>(volume.start(axis) + middle_of(volume.size(axis)));
-  middle = volume.point(middle);
+  std::array<Vector, 4> parts{Vector{}, {}, {}, volume.point(middle)};  // A step along each axis, and the middle.
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int i = 0; i < 3; ++i) parts.at(axis).at(i) = volume.direction(i, axis) * volume.spacing(axis);
+  }
   const DetectorAxes axes(projections, geometry);
   const double area = axes.across[0] * axes.down[1] - axes.across[1] * axes.down[0];
 
+  matrices_.reserve(geometry.size());
   for (std::size_t view = 0; view < geometry.size(); ++view) {
     const ProjectionMatrix physical = geometry.matrix(view);
     ProjectionMatrix& matrix = matrices_.emplace_back();
     for (int column = 0; column < 4; ++column) {
-      Vector image{};  // Of one step along an axis of the volume, or of its middle.
+      Vector image{};
       for (std::size_t row = 0; row < 3; ++row) {
-        for (int i = 0; i < 3; ++i) {
-          image[row] +=
-              physical[row].at(i) * (column == 3 ? middle.at(i) : volume.direction(i, column) * volume.spacing(column));
-        }
+        for (std::size_t i = 0; i < 3; ++i) image[row] += physical[row][i] * parts.at(column)[i];
         image[row] = (image[row] + (column == 3 ? physical[row][3] : 0)) / physical[2][3];
       }
       const double u = image[0] - axes.start[0] * image[2];
