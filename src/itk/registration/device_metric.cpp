@@ -46,7 +46,9 @@ class CLVOX_HIDDEN DeviceMetric::State {
       ++evaluations_;
       if (advice.against == nullptr) return on_device(settings, transform, with_derivative, advice);
       reason = advice.against;
-      if (advice.rehearse) rehearse(settings, transform, with_derivative, *advice.history);
+      const auto prepare = [&] { rehearse(settings, transform, with_derivative, *advice.history); };
+      if (advice.unbuilt != nullptr) rehearse_detached(*advice.unbuilt, prepare);
+      if (advice.rehearse) prepare();
     } catch (const clvox::Error& failure) {
       reason = failure.what();
     } catch (const itk::ExceptionObject& failure) {
@@ -200,10 +202,11 @@ class CLVOX_HIDDEN DeviceMetric::State {
   }
 
   /// Compiles the kernels in the background, by an evaluation of copies.
-  void rehearse(const Settings& settings, const MovingTransform& transform, bool with_derivative,
+  void rehearse(Settings settings, const MovingTransform& transform, bool with_derivative,
                 History& history) const {
     if (is_rehearsing()) return;
     if (open_device() == nullptr) return open_in_background();
+    settings.threads = 1;  // A copy of the process does not have ITK's threads.
     try {
       const clvox::Queue on = find_queue();
       in_background([=, &history, comparer = new_comparer(on, settings, transform), motion = transform.motion,

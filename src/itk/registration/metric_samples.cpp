@@ -38,6 +38,16 @@ std::vector<float> window_weights(const SampleSource& source) {
   return weights;
 }
 
+void run_tasks(itk::SizeValueType count, int threads, const std::function<void(itk::SizeValueType)>& task) {
+  if (threads <= 1) {
+    for (itk::SizeValueType i = 0; i < count; ++i) task(i);
+    return;
+  }
+  const auto threader = itk::MultiThreaderBase::New();
+  threader->SetNumberOfWorkUnits(threads);
+  threader->ParallelizeArray(0, count, task, nullptr);
+}
+
 }  // namespace
 
 exact::Samples samples_of(const SampleSource& source, const MovingTransform& transform) {
@@ -62,10 +72,7 @@ exact::Samples samples_of(const SampleSource& source, const MovingTransform& tra
       if (transform.spline) samples.cells[i] = spline_cell(*transform.spline, transform.real, point);
     }
   };
-  const auto threader = itk::MultiThreaderBase::New();
-  threader->SetMaximumNumberOfThreads(source.threads);
-  threader->SetNumberOfWorkUnits(source.threads);
-  threader->ParallelizeArray(0, clvox::detail::divide_up(count, each), fill, nullptr);
+  run_tasks(clvox::detail::divide_up(count, each), source.threads, fill);
   require(std::ranges::none_of(samples.values, [](double value) { return std::isinf(value); }),
           "a pixel of the fixed image is not finite");
   return samples;
