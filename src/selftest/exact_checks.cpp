@@ -33,8 +33,11 @@ struct ShiftedPair {
   }
   /// The value and the sum of the forces, for a gradient that is 1 everywhere.
   Values value_and_force(const exact::Measure& measure) {
-    const Values ones(3 * pixels.size(), 1);
-    image.gradients = ones.data();
+    image.find_gradients = [&](const Buffer&) {
+      const Buffer ones = queue.context().buffers().allocate(3 * pixels.size() * sizeof(float));
+      std::ranges::fill(ones.overwrite<float>(), 1.0F);
+      return ones;
+    };
     const exact::Evaluation found = exact::Comparer(queue, measure, samples, image).evaluate(motion, true);
     return {found.value, found.force[2]};
   }

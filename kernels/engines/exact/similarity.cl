@@ -30,6 +30,15 @@ INLINE int grid_offset(ROWS rows, int4 grid, Pixel4 sample) {
   return offset_in(grid, convert_int4(convert_double4(sample) - rows[ROW_GRID]));
 }
 
+// Puts each of the `pixels` beside its gradient, and zeros after them.
+kernel IN_GROUPS void make_texels(global const PIXEL_T* restrict image, int count, int per_part, int pixels,
+                                  global const PIXEL_T* restrict gradients, int axes, global Pixel4* restrict texels) {
+  IN_PART(i, count) {
+    global const PIXEL_T* gradient = gradients + (long)i * axes;
+    texels[i] = i < pixels ? (Pixel4)(gradient[0], gradient[1], axes > 2 ? gradient[2] : 0, image[i]) : (Pixel4)0;
+  }
+}
+
 // As MovingValues in similarity.cpp.
 enum { TEXELS, DIFFERENCES, VALUES_ONLY };
 

@@ -59,7 +59,9 @@ class Comparer::State {
         rows_(rows_for(measure, samples, moving)),
         to_point_(positions_to_points(samples)),
         size_(size_of_region(moving.space.region)),
-        has_texels_(moving.gradients != nullptr),
+        axes_(moving.space.axes),
+        has_texels_(moving.gradients != nullptr || moving.find_gradients),
+        find_gradients_(moving.find_gradients),
         samples_(upload_samples(context(), samples, measure.pixel)),
         bundles_(launcher_.cut(divide_up(samples_.count, launcher_.group() == 1 ? cpu_lanes : 1))),
         image_(upload_moving(context(), moving, measure.pixel)),
@@ -88,6 +90,7 @@ class Comparer::State {
   }
 
   Evaluation evaluate(const Motion& motion, bool with_forces) {
+    if (find_gradients_) make_texels();
     rows_.resize(ROW_MAPS + 4 * motion.maps.size());
     for (std::size_t i = 0; i < motion.maps.size(); ++i) put_map(rows_, ROW_MAPS + 4 * i, motion.maps[i]);
     const Buffer rows = launcher_.upload(rows_);
@@ -109,6 +112,16 @@ class Comparer::State {
   double epsilon() const {
     return measure_.real == PixelType::float32 ? std::numeric_limits<float>::epsilon()
                                                : std::numeric_limits<double>::epsilon();
+  }
+
+  void make_texels() {
+    const Region image{.size = {size_.s[0], size_.s[1], size_.s[2]}};
+    const Buffer gradients = find_gradients_(image_);
+    const Buffer texels = launcher_.bytes(padded_count(image) * 4 * size_of(measure_.pixel));
+    launcher_.launch("make_texels", launcher_.cut(padded_count(image)), 1, reads(image_),
+                     static_cast<int>(image.count()), reads(gradients), axes_, overwrites(texels));
+    image_ = texels;
+    find_gradients_ = nullptr;
   }
 
   Buffer sample(const Buffer& rows, const Motion& motion, bool with_forces) {
@@ -227,7 +240,9 @@ class Comparer::State {
   Rows rows_;
   AffineMap to_point_;
   cl_int4 size_;
+  int axes_;
   bool has_texels_;
+  std::function<Buffer(const Buffer&)> find_gradients_;  ///< Unset once it has run.
   DeviceSamples samples_;
   Parts bundles_;
   Buffer image_;

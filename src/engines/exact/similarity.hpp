@@ -2,10 +2,12 @@
 
 // The measures of ITK's v4 metrics, and their derivatives.
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "clvox/runtime/buffer.hpp"
 #include "clvox/runtime/pixel_type.hpp"
 #include "clvox/runtime/queue.hpp"
 #include "engines/exact/spaces.hpp"
@@ -35,8 +37,10 @@ struct Mask {
 struct MovingImage {
   Space space{};
   const void* pixels{};
-  /// A component for each axis, which are interpolated. Null: central differences of interpolated values.
+  /// A component for each axis, which are interpolated. Or `find_gradients` makes them at the first evaluation, of the
+  /// pixels' type. With neither, they are central differences of interpolated values.
   const double* gradients{};
+  std::function<Buffer(const Buffer& pixels)> find_gradients{};
   std::optional<Mask> mask{};
 };
 

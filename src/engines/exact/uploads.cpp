@@ -103,7 +103,7 @@ Buffer upload_pairs(const Context& context, const Samples& samples, PixelType pi
 
 Buffer upload_moving(const Context& context, const MovingImage& image, PixelType pixel) {
   const Region& region = image.space.region;
-  const std::int64_t padded = region.count() + (region.size[2] > 1 ? region.stride(2) : 0) + region.size[0] + 1;
+  const std::int64_t padded = image.find_gradients ? region.count() : padded_count(region);
   refuse_unless(padded <= most_things, "the moving image has over two billion pixels");
   const Buffer buffer = context.buffers().allocate(padded * (image.gradients != nullptr ? 4 : 1) * size_of(pixel));
   (pixel == PixelType::float32 ? put_moving<float> : put_moving<double>)(image, buffer);

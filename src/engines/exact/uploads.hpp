@@ -23,7 +23,12 @@ DeviceSamples upload_samples(const Context& context, const Samples& samples, Pix
 /// For each pixel of the grid the fixed value, and NaN for the moving one.
 Buffer upload_pairs(const Context& context, const Samples& samples, PixelType pixel);
 
-/// With its gradients if it has any, and with the padding that moving.cl asks for.
+/// With the padding that moving.cl asks for.
+inline std::int64_t padded_count(const Region& image) {
+  return image.count() + (image.size[2] > 1 ? image.stride(2) : 0) + image.size[0] + 1;
+}
+
+/// With its gradients if it has any, and padded unless they are still to be found.
 Buffer upload_moving(const Context& context, const MovingImage& image, PixelType pixel);
 
 }  // namespace clvox::detail::exact

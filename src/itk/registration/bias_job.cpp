@@ -53,7 +53,8 @@ void describe_bias_correction(Job& job, const BiasCorrection& settings) {
           "its axes do not all have a level for each number of iterations");
   require(std::ranges::count(settings.iterations, 0) == 0, "a level has no iterations");
   require(std::ranges::min(state.inputs.at(0).info.grid.sizes()) > 1, "an axis has one pixel");
-  if (state.makes_integers()) state.differs();
+  // ITK measures the change by a running mean in float, which stalls on a large image, so its levels may end later.
+  if (state.makes_integers() || settings.convergence_threshold > 0) state.differs();
   const clvox::N4Options options{.iterations = ints_of(settings.iterations),
                                  .convergence_threshold = settings.convergence_threshold,
                                  .control_points = ints_of(settings.control_points),

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <new>
 
+#include "clvox/filters/recursive_gaussian.hpp"
 #include "clvox/itk/settings.hpp"
 #include "itk/cost.hpp"
 #include "itk/fallback.hpp"
@@ -17,12 +18,16 @@ using namespace detail;
 
 namespace {
 
-// A metric that is evaluated a third time is in an optimiser's loop, and is taken to have so many evaluations to go.
+// A metric in an optimiser's loop is taken to have so many evaluations to go. It is in one from its third on, or if it
+// is asked for the derivative by a composite transform, which is what the registration methods give it.
 constexpr int evaluations_of_a_loop = 2;
 constexpr double expected_evaluations = 20;
-// In seconds: for ITK's code to find a fixed value, and to copy a moving pixel with its gradient.
+// In seconds: for ITK's code to find a fixed value, to copy a moving pixel, and for an evaluation's launches.
 constexpr double fixed_value_time = 60e-9;
 constexpr double moving_pixel_time = 5e-9;
+constexpr double launches_time = 300e-6;
+// The work of the default gradient filter for a pixel, and of the default calculator for a sample.
+constexpr double gradient_taps = 2;
 
 }  // namespace
 
@@ -56,6 +61,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
     } catch (const std::bad_alloc&) {
       reason = "the host has too little memory";
     }
+    owner_.CatchUp();
     const Stopwatch watch;
     by_itk();
     note_itk_run(advice, watch.seconds());
@@ -84,35 +90,48 @@ class CLVOX_HIDDEN DeviceMetric::State {
     const double mapping = transform.spline ? 3 : 1;
     const auto across = [&](std::size_t axis) { return 2 * static_cast<double>(settings.radius.at(axis)) + 1; };
     const double window = across(1) * across(2) * (settings.points != nullptr ? across(0) : 1);
-    return mapping * window + (with_derivative ? 1 + static_cast<double>(settings.parameters) / 20 : 0);
+    if (!with_derivative) return mapping * window;
+    const bool has_filter = settings.lacks_gradients || settings.gradients.image != nullptr;
+    return mapping * window + 1 + (has_filter ? 0 : gradient_taps) + static_cast<double>(settings.parameters) / 20;
   }
 
   /// It is that for one evaluation, but the verdict is on all that are expected, with the copies that they need.
   Advice advice_for(const Settings& settings, const MovingTransform& transform, bool with_derivative) const {
     const exact::Space domain = buffered_space(*settings.virtual_image);
     const auto samples = static_cast<double>(settings.samples);
-    Run run{.type = &typeid(metric_), .name = "ImageToImageMetricv4", .axes = domain.axes, .threads = settings.threads};
-    run.pixels = settings.kind == Kind::local_correlation ? static_cast<double>(domain.region.count()) : samples;
-    // Each number of taps has a history of its own, so there are few.
-    run.effort.taps =
-        std::exp2(std::floor(std::log2(taps_of(settings, transform, with_derivative) * samples / run.pixels)));
-    Advice one = advise(run);
+    const double visited =
+        settings.kind == Kind::local_correlation ? static_cast<double>(domain.region.count()) : samples;
+    // The model has a history for each number of taps and pixels, and the levels of a pyramid are to share one.
+    const double taps =
+        std::exp2(std::floor(std::log2(taps_of(settings, transform, with_derivative) * samples / visited)));
+    const double pixels = pixel_counts(*settings.moving.image).all;
+    const auto advice_on = [&](double work) {
+      return advise({.type = &typeid(metric_),
+                     .name = "ImageToImageMetricv4",
+                     .effort = {taps, work / pixels},
+                     .pixels = pixels,
+                     .axes = domain.axes,
+                     .threads = settings.threads});
+    };
+    Advice one = advice_on(visited);
     if (one.history == nullptr) return one;
     if (comparer_) note_due(*one.history);
-    if (was_in_loop_ || evaluations_ >= evaluations_of_a_loop) run.effort.repeats = expected_evaluations;
-    const Advice all = advise(run);
-    const double copying =
-        run.pixels * fixed_value_time / settings.threads + moving_pixel_time * pixel_counts(*settings.moving.image).all;
+    const bool in_loop =
+        was_in_loop_ || evaluations_ >= evaluations_of_a_loop || (with_derivative && transform.is_composite);
+    const double evaluations = in_loop ? expected_evaluations : 1;
+    const Advice all =
+        advice_on(visited * evaluations + (settings.lacks_gradients ? pixels * gradient_taps / taps : 0));
+    const double copying = comparer_ ? 0 : visited * fixed_value_time / settings.threads + pixels * moving_pixel_time;
     one.against = all.against;
-    if (all.against == nullptr && !comparer_ && all.saving < copying)
-      one.against = "copying its images would take longer than the device saves";
+    if (all.against == nullptr && all.saving < copying + evaluations * launches_time)
+      one.against = "the device would save less than its copies and launches take";
     return one;
   }
 
   /// It changes with whatever the images on the device were made from.
   static Numbers fingerprint_of(const Settings& settings, const MovingTransform& transform) {
     Numbers all(settings.radius.begin(), settings.radius.end());
-    all.push_back(settings.bins);
+    all.insert(all.end(), {settings.bins, settings.lacks_gradients ? 1.0 : 0.0});
     // No two objects have the same time.
     const auto add = [&](const itk::Object* object) {
       all.push_back(object != nullptr ? static_cast<double>(object->GetMTime()) : 0);
@@ -129,7 +148,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
     return all;
   }
 
-  static exact::MovingImage moving_image_of(const Settings& settings) {
+  static exact::MovingImage moving_image_of(const Settings& settings, const clvox::Queue& on) {
     const itk::DataObject& image = *settings.moving.image;
     exact::MovingImage moving{.space = buffered_space(image), .pixels = settings.moving.data(image)};
     require(moving.pixels != nullptr && moving.space.region.count() > 0, "its moving image has no pixels");
@@ -138,6 +157,15 @@ class CLVOX_HIDDEN DeviceMetric::State {
       require(moving.gradients != nullptr && settings.gradients.type == clvox::PixelType::float64 &&
                   buffered_space(*gradients).is_like(moving.space),
               "its gradient image is not on the moving image's grid");
+    }
+    if (settings.lacks_gradients) {
+      const double sigma =
+          *std::max_element(moving.space.spacing.begin(), moving.space.spacing.begin() + moving.space.axes);
+      moving.find_gradients = [=, info = info_of(settings.moving)](const clvox::Buffer& pixels) {
+        return gaussian_gradient(clvox::AnyImage(pixels, info), {.sigma = sigma, .normalize_across_scale = true},
+                                 {.queue = on})
+            .buffer();
+      };
     }
     if (settings.moving_mask != nullptr) moving.mask = mask_of(*settings.moving_mask);
     return moving;
@@ -156,7 +184,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
                                  .bin_shift = bin_shift,
                                  .least = least,
                                  .most = most};
-    const exact::MovingImage moving = moving_image_of(settings);
+    const exact::MovingImage moving = moving_image_of(settings, on);
     const SampleSource source{.domain = buffered_space(*settings.virtual_image),
                               .points = settings.points,
                               .count = settings.samples,
@@ -202,8 +230,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
   }
 
   /// Compiles the kernels in the background, by an evaluation of copies.
-  void rehearse(Settings settings, const MovingTransform& transform, bool with_derivative,
-                History& history) const {
+  void rehearse(Settings settings, const MovingTransform& transform, bool with_derivative, History& history) const {
     if (is_rehearsing()) return;
     if (open_device() == nullptr) return open_in_background();
     settings.threads = 1;  // A copy of the process does not have ITK's threads.

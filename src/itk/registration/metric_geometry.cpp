@@ -122,7 +122,7 @@ MovingTransform described(const AnyTransform<Real, Axes>& transform) {
   using Spline = itk::BSplineTransform<Real, Axes, 3>;
   std::vector<const AnyTransform<Real, Axes>*> leaves;
   add_leaves(transform, leaves);
-  MovingTransform made{clvox::pixel_type_of<Real>()};
+  MovingTransform made{clvox::pixel_type_of<Real>(), is_exactly<itk::CompositeTransform<Real, Axes>>(&transform)};
   AffineMap all;
   for (const auto* const& leaf : leaves) {
     if (&leaf == leaves.data() && is_exactly<Spline>(leaf)) {

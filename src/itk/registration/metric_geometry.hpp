@@ -19,6 +19,7 @@ exact::Mask mask_of(const itk::Object& spatial_object);
 /// A moving transform as it is now: linear ones, of which the first may be a cubic B-spline in their place.
 struct MovingTransform {
   clvox::PixelType real{};
+  bool is_composite{};
   std::optional<exact::Space> spline{};
   exact::Motion motion{};
   /// By the parameters, as ITK's metrics give it.

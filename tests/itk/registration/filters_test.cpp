@@ -157,8 +157,7 @@ TEST_CASE("N4 gives ITK's image, lattice and counts") {
   }
   const auto check = [&](const std::function<void(N4::Superclass&)>& setup) {
     Twins<N4> n4(image);
-    n4.as_override().SETTINGS(f.SetNumberOfFittingLevels(2);
-                              f.SetMaximumNumberOfIterations(itk::Array<unsigned>(2, 4)));
+    n4.SETTINGS(f.SetNumberOfFittingLevels(2); f.SetMaximumNumberOfIterations(itk::Array<unsigned>(2, 4)));
     n4.with(setup).on_device(1e-3);
     const auto* ours = n4.ours->GetLogBiasFieldControlPointLattice();
     const auto* stock = n4.stock->GetLogBiasFieldControlPointLattice();
@@ -180,6 +179,12 @@ TEST_CASE("N4 gives ITK's image, lattice and counts") {
     filter.SetMaskImage(mask);
     filter.SetConvergenceThreshold(0.5F);
   });
+  for (const float threshold : {0.0F, 0.001F}) {
+    Twins<N4> n4(image);
+    n4.as_override().SETTINGS(f.SetMaximumNumberOfIterations(itk::Array<unsigned>(1, 2));
+                              f.SetConvergenceThreshold(threshold));
+    n4.on_device_if(threshold == 0, 1e-3);
+  }
 }
 
 }  // namespace clvox::test

@@ -123,7 +123,8 @@ struct Metrics {
     const auto doubles = [&](int i) { return std::vector<double>(derivatives.at(i).begin(), derivatives.at(i).end()); };
     const double tolerance = std::is_same_v<Real, float> ? 1e-4 : 1e-6;
     CHECK(std::abs(values[1] / values[0] - 1) <= tolerance);
-    CHECK(relative_difference(doubles(1), doubles(0)) <= tolerance);
+    const bool has_own_gradients = stock->GetUseMovingImageGradientFilter();
+    CHECK(relative_difference(doubles(1), doubles(0)) <= (has_own_gradients ? 1e-4 : tolerance));
     CHECK(ours->GetNumberOfValidPoints() == stock->GetNumberOfValidPoints());
     CHECK(ours->GetCurrentValue() == values[1]);
     if (!on_device) return *this;
@@ -221,7 +222,11 @@ TEST_CASE("the metrics take any linear transform, and several at once") {
 TEST_CASE("a metric uploads its images once, and sees them change") {
   const Session session(false, copying_context());
   Metrics<Mattes> pair;
-  pair.check("at first");
+  pair.check("with the default gradient filter");
+  CHECK(values_of_itk(*pair.ours->GetMovingImageGradientImage()) ==
+        values_of_itk(*pair.stock->GetMovingImageGradientImage()));
+  pair.check("once that has run in ITK");
+  pair.with([](auto& metric) { metric.SetUseMovingImageGradientFilter(false); }).check("without it");
   CHECK(relative_difference(values_of_itk(*pair.ours->GetJointPDF()), values_of_itk(*pair.stock->GetJointPDF())) <
         1e-6);
   nudged(pair.chain, 0.06);

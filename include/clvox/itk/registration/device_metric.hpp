@@ -34,7 +34,8 @@ class CLVOX_ITK_API DeviceMetric {
     Kind kind{};
     const char* refusal{};  ///< Why the device cannot do the work. Null: as far as the types tell, it can.
     detail::Pixels moving{};
-    detail::Pixels gradients{};  ///< Without an image: central differences.
+    detail::Pixels gradients{};
+    bool lacks_gradients{};  ///< Whether the default filter has yet to run. With neither: central differences.
     const itk::Object* moving_mask{};
     const itk::Object* moving_transform{};
     const itk::Object* fixed_transform{};
@@ -62,6 +63,9 @@ class CLVOX_ITK_API DeviceMetric {
   virtual Settings GetSettings() const = 0;
   /// NaN if the fixed image has none at this virtual point, and infinite if it is not finite. Many threads call it.
   virtual double GetFixedValue(const double* point) const = 0;
+
+  /// Runs the default gradient filter, if that was put off in case the device would do its work.
+  virtual void CatchUp() const = 0;
 
   void MakeOverride();
   bool IsOverride() const;

@@ -70,6 +70,7 @@ class Metric : public Stock, public DeviceMetric {
 
   void Initialize() override {
     Reset(false);
+    lacks_gradients_ = false;
     Stock::Initialize();
     Reset(true);
   }
@@ -87,8 +88,32 @@ class Metric : public Stock, public DeviceMetric {
     std::copy(result->derivative.begin(), result->derivative.end(), derivative.begin());
   }
 
+  const typename Stock::MovingImageGradientImageType* GetMovingImageGradientImage() const override {
+    return Gradients();
+  }
+  typename Stock::MovingImageGradientImageType* GetModifiableMovingImageGradientImage() override { return Gradients(); }
+#ifndef ITK_FUTURE_LEGACY_REMOVE
+  typename Stock::MovingImageGradientImageType* GetMovingImageGradientImage() override { return Gradients(); }
+#endif
+
  protected:
   explicit Metric(Kind kind) : DeviceMetric(static_cast<const Stock&>(*this)), kind_(kind) {}
+
+  // The default filter takes as long as many evaluations on the device. But the neighbourhood correlation needs ITK's
+  // own, since in flat areas it magnifies the gradient's rounding errors.
+  void ComputeMovingImageGradientFilterImage() const override {
+    const auto& region = this->m_MovingImage->GetLargestPossibleRegion();
+    const auto is_thick = [](itk::SizeValueType size) { return size >= 4; };  // Or the filter throws.
+    lacks_gradients_ =
+        kind_ != Kind::local_correlation && region == this->m_MovingImage->GetBufferedRegion() &&
+        std::all_of(region.GetSize().begin(), region.GetSize().end(), is_thick) &&
+        this->m_MovingImageGradientFilter.GetPointer() == this->m_DefaultMovingImageGradientFilter.GetPointer();
+    if (!lacks_gradients_) Stock::ComputeMovingImageGradientFilterImage();
+  }
+  void CatchUp() const override {
+    if (lacks_gradients_) Stock::ComputeMovingImageGradientFilterImage();
+    lacks_gradients_ = false;
+  }
 
   virtual void Publish(const Result& result) const {
     this->m_Value = static_cast<typename Stock::MeasureType>(result.value);
@@ -121,6 +146,11 @@ class Metric : public Stock, public DeviceMetric {
   }
 
  private:
+  typename Stock::MovingImageGradientImageType* Gradients() const {
+    CatchUp();
+    return this->m_MovingImageGradientImage;
+  }
+
   const char* Refusal() const {
     using Linear = itk::LinearInterpolateImageFunction<typename Stock::MovingImageType,
                                                        typename Stock::CoordinateRepresentationType>;
@@ -136,7 +166,7 @@ class Metric : public Stock, public DeviceMetric {
     if (this->m_UseSampledPointSet && (points == nullptr || points->GetNumberOfPoints() == 0))
       return "it has no points";
     if (this->m_UseMovingImageGradientFilter)
-      return this->m_MovingImageGradientImage.IsNull() ? "it has no gradient image" : nullptr;
+      return this->m_MovingImageGradientImage.IsNull() && !lacks_gradients_ ? "it has no gradient image" : nullptr;
     const auto* const calculator = this->m_MovingImageGradientCalculator.GetPointer();
     const auto* const differences = dynamic_cast<const Differences*>(calculator);
     const bool is_default = is_exactly<Differences>(calculator) && differences->GetUseImageDirection() &&
@@ -146,7 +176,8 @@ class Metric : public Stock, public DeviceMetric {
 
   void Describe(Settings& settings) const {
     settings.moving = pixels_of(this->m_MovingImage.GetPointer());
-    if (this->m_UseMovingImageGradientFilter)
+    settings.lacks_gradients = this->m_UseMovingImageGradientFilter && lacks_gradients_;
+    if (this->m_UseMovingImageGradientFilter && !lacks_gradients_)
       settings.gradients = pixels_of(this->m_MovingImageGradientImage.GetPointer());
     settings.moving_mask = this->m_MovingImageMask;
     settings.moving_transform = this->m_MovingTransform;
@@ -165,6 +196,7 @@ class Metric : public Stock, public DeviceMetric {
   }
 
   Kind kind_;
+  mutable bool lacks_gradients_{};
 };
 
 }  // namespace detail
