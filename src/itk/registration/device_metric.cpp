@@ -22,6 +22,7 @@ namespace {
 // is asked for the derivative by a composite transform, which is what the registration methods give it.
 constexpr int evaluations_of_a_loop = 2;
 constexpr double expected_evaluations = 20;
+constexpr int evaluations_to_time = 4;
 // In seconds: for ITK's code to find a fixed value, to copy a moving pixel, and for an evaluation's launches.
 constexpr double fixed_value_time = 60e-9;
 constexpr double moving_pixel_time = 5e-9;
@@ -198,6 +199,17 @@ class CLVOX_HIDDEN DeviceMetric::State {
     return usable_queue([this] { return queue ? *queue : default_context().queue(); }, metric_.GetNameOfClass());
   }
 
+  /// One slow time would keep every later level off the device. So the model hears only the best of several, and none
+  /// that is mostly that of the launches.
+  void note_time(const Advice& advice, double seconds) {
+    least_seconds_ = std::min(least_seconds_, seconds);
+    if (++timed_ >= evaluations_to_time && least_seconds_ > 10 * launches_time) {
+      note_device_run(advice, least_seconds_);
+    } else if (advice.history != nullptr) {
+      note_compiled(*advice.history);
+    }
+  }
+
   Result on_device(const Settings& settings, const MovingTransform& transform, bool with_derivative,
                    const Advice& advice) {
     const Stopwatch watch;
@@ -209,6 +221,8 @@ class CLVOX_HIDDEN DeviceMetric::State {
         fingerprint_ = std::move(now);
         refusal_ = "its images could not be copied";
         comparer_ = new_comparer(on, settings, transform);
+        least_seconds_ = HUGE_VAL;
+        timed_ = 0;
         row.uploads = 2;
         row.transfer_seconds = watch.seconds();
       }
@@ -216,7 +230,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
       exact::Evaluation found = comparer_->evaluate(transform.motion, with_derivative);
       Numbers derivative = with_derivative ? transform.derivative(found) : Numbers();
       row.seconds = watch.seconds();
-      note_device_run(advice, row.seconds - row.transfer_seconds);
+      note_time(advice, row.seconds - row.transfer_seconds);
       record(row);
       ran_on_device = true;
       return {found.value, found.samples, std::move(derivative), std::move(found.joint)};
@@ -258,7 +272,9 @@ class CLVOX_HIDDEN DeviceMetric::State {
   bool was_in_loop_{};          ///< Before that.
   Numbers fingerprint_;
   std::shared_ptr<exact::Comparer> comparer_;
-  std::string refusal_;  ///< Why there is no comparer for this fingerprint.
+  std::int64_t timed_{};    ///< Its evaluations,
+  double least_seconds_{};  ///< and the time of the fastest.
+  std::string refusal_;     ///< Why there is no comparer for this fingerprint.
 };
 
 DeviceMetric::DeviceMetric(const itk::Object& metric) : state_(std::make_unique<State>(*this, metric)) {}
