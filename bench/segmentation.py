@@ -2,8 +2,8 @@
 
 usage: segmentation.py [--rows REGEX] [--large] [--peers REGEX]
 
-The peers are scikit-image, SimpleITK, DIPlib, OpenCV and, on NVIDIA's GPUs, cuCIM. The last line is the geometric mean
-of the ratios to the best of them.
+The peers are scikit-image, SimpleITK, DIPlib, OpenCV and, on NVIDIA's GPUs, cuCIM. The last line has the geometric mean
+and the median of the ratios to the best of them.
 """
 
 import argparse
@@ -295,6 +295,11 @@ def threshold_rows(of: Inputs) -> Iterator[Row]:
         )
 
 
+def erode_with_diplib(dip: Any, labels: Any) -> object:
+    box = dip.SE(3, "rectangular")
+    return (dip.Erosion(labels, box) == dip.Dilation(labels, box)) * labels
+
+
 def label_rows(of: Inputs) -> Iterator[Row]:
     yield (
         "components of labels",
@@ -307,11 +312,10 @@ def label_rows(of: Inputs) -> Iterator[Row]:
         lambda: clvox.distance_map(of.ours("labels"), labeled=True),
         {ITK: lambda m: m.SignedMaurerDistanceMap(m.LabelContour(of.itk("labels"), True), False, False)},
     )
-    box = lambda m: m.SE(3, "rectangular")  # noqa: E731
     yield (
         "erode labels",
         lambda: clvox.erode_labels(of.ours("labels")),
-        {DIP: lambda m: (m.Erosion(of.labels, box(m)) == m.Dilation(of.labels, box(m))) * of.labels},
+        {DIP: lambda m: erode_with_diplib(m, of.labels)},
     )
     yield "holes of labels", lambda: clvox.fill_holes(of.ours("labels"), labeled=True), {}
     cube = np.ones((3,) * len(of.shape), bool)
@@ -466,7 +470,7 @@ def main() -> None:
                 flush=True,
             )
     if ratios:
-        print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}×")
+        print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}×; median: {statistics.median(ratios):.1f}×")
 
 
 if __name__ == "__main__":

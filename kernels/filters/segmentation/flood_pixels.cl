@@ -36,7 +36,7 @@ inline int step_to(FloodLayout layout, int i) {
 inline int neighbour_of(FloodLayout layout, uint p, int i) {
   const uint slice = layout.slice_rows * layout.row, end = layout.lead_rows * layout.row + layout.depth * slice;
   const uint in_plane = p + step_to(layout, 9 + i % 9);
-  return i < 9 ? (in_plane > slice ? in_plane - slice : 0) : i < 18 ? in_plane : in_plane + slice < end ? in_plane + slice : end;
+  return i < 9 ? max((int)(in_plane - slice), 0) : i < 18 ? (int)in_plane : (int)min(in_plane + slice, end);
 }
 
 // Whether an item has pixels of the image. The others are too near the ends of the arrays to have neighbours.
