@@ -87,13 +87,14 @@ kernel void number_parts(Batch batch, global uint* restrict parents, global cons
   }
 }
 
-// Most roots are near. The second counter grows if one is not, and then the paths must be shortened first.
+// Most roots are near. The second counter grows if one is not, and then the paths must be shortened first. A CPU
+// always shortens them.
 kernel void draw_parts(Batch batch, global OUT_T* restrict out, global const uint* restrict parents, uint count, global uint* counters) {
   FOR_EACH_ITEM(item) {
-    bool unfinished = false;
-    FOR_EACH_IN_PIECE(item, p) {
+    uint unfinished = 0;
+    for (size_t p = item * PIECE, end = min((item + 1) * PIECE, count); p < end; ++p) {
       uint node = parents[p];
-      for (int hop = 0; hop < 128 && node < DONE; ++hop) node = parents[node];
+      for (int hop = 0; hop < (RUN > 1 ? 0 : 128) && node < DONE; ++hop) node = parents[node];
       out[p] = (OUT_T)(node - DONE);
       unfinished |= node < DONE;
     }

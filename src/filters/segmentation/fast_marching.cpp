@@ -77,7 +77,6 @@ class March {
         }
       }
       const MarchState now = state_.read<MarchState>()[0];
-      if (getenv("VISITS")) fprintf(stderr, "%u/%ld ", now.visits, layout_.tiles());
       if (now.waiting[0] + now.waiting[1] == 0) return;
       // A tile is visited a few times, but how often is not known.
       step_.reached(now.visits / (now.visits + 2 * static_cast<double>(layout_.tiles())));

@@ -29,8 +29,8 @@ class BandQueue {
     constexpr std::int64_t samples_in_band = 64;
     constexpr std::int64_t prime = 2654435761;
     std::ranges::fill(bands_, 0);
-    std::vector<Entry> samples;
-    for (std::int64_t i = 0; i < band_count * samples_in_band; ++i) samples.push_back(entry(i * prime % count));
+    std::vector<Entry> samples(band_count * samples_in_band);
+    for (std::int64_t i = 0; i < std::ssize(samples); ++i) samples[i] = entry(i * prime % count);
     std::ranges::sort(samples);
     for (std::int64_t band = 1; band < band_count; ++band) ends_.push_back(samples[band * samples_in_band]);
   }
