@@ -1,7 +1,7 @@
 // Times an ordinary ImageRegistrationMethodv4, with clvox's factories and then without. The moving image is the given
 // volume, turned and shifted. The device is opened and the kernels are loaded within the first time.
 //
-//   clvox_bench_itk_registration VOLUME.mha CASE
+//   clvox_bench_itk_registration VOLUME.mha CASE [--no-stock]
 
 #include <fmt/core.h>
 #include <itkANTSNeighborhoodCorrelationImageToImageMetricv4.h>
@@ -151,7 +151,7 @@ double largest_distance(const Transform& a, const Transform& b, const Image& ima
 }  // namespace
 
 int main(int count, char** words) try {
-  if (count != 3 || cases().count(words[2]) == 0) {
+  if (count < 3 || cases().count(words[2]) == 0) {
     fmt::print(stderr, "Give a volume, and one of these:\n");
     for (const auto& each : cases()) fmt::print(stderr, "  {}\n", each.first);
     return 2;
@@ -164,6 +164,7 @@ int main(int count, char** words) try {
   clvox_itk::register_factories();
   const Outcome ours = registered(cases().at(words[2]), *fixed, *moving);
   fmt::print("{}clvox {:.2f} s, value {:.8g}\n", clvox_itk::take_report().text(), ours.seconds, ours.value);
+  if (count > 3) return 0;
   clvox_itk::unregister_factories();
   const Outcome stock = registered(cases().at(words[2]), *fixed, *moving);
   fmt::print("ITK {:.2f} s, value {:.8g}\n{:.1f} times as fast; the transforms are {:.2g} mm apart\n", stock.seconds,
