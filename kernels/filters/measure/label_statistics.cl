@@ -76,29 +76,47 @@ inline void add_extent(global PlaceRecord* places, global ValueRecord* records, 
   if (extent.nans > 0) atomic_add(&record->nans, extent.nans);
 }
 
+// Adds the flagged pixels of the 16 from `first` on. One sum gives both their bits and the sum of their places.
+inline void extend_by_row(Extent* extent, uint3 first, int16 found) {
+  const int16 lanes = (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const uint both = -count_of(select((int16)0, (int16)1 << lanes | lanes << 16, found)), bits = both & 0xffff;
+  if (bits == 0) return;
+  extent->first = min(extent->first, first + (uint3)(31 - clz(bits & -bits), 0, 0));
+  extent->last = max(extent->last, first + (uint3)(31 - clz(bits), 0, 0));
+  extent->index_sums += convert_ulong3(first) * (ulong)popcount(bits) + (ulong3)((ulong)(both >> 16), 0UL, 0UL);
+}
+
 kernel void measure_extents(Batch batch, Bricks bricks, global const LABEL_T* labels, global const VALUE_T* values,
                             global const Slot* restrict slots, global PlaceRecord* places, global ValueRecord* records,
                             int has_values) {
   FOR_EACH_ITEM(item) {
     Extent extent = empty_extent(0);
-    FOR_EACH_LABELLED_ROW(item) FOR_EACH_PIXEL {
-      const Key key = key_of(labels[index]);
-      if (key == 0) continue;
-      if (key != extent.key) {
-        add_extent(places, records, slots, labels, bricks, extent);
-        extent = empty_extent(key);
+    LABEL_T label = 0;
+    FOR_EACH_LABELLED_ROW(item) {
+      int16 found;
+      if (ROW_IS_VECTOR && !has_values && holds_only(labels + start, label, &found)) {
+        extend_by_row(&extent, (uint3)(corner.x, y, z), found);
+        continue;
       }
-      const uint3 place = (uint3)(x, y, z);
-      extent.first = min(extent.first, place);
-      extent.last = max(extent.last, place);
-      extent.index_sums += convert_ulong3(place);
-      if (!has_values) continue;
-      const VALUE_T value = values[index];
-      if (value == value) {
-        extent.least = min(extent.least, (uint)(ordered(value) >> 32));
-        extent.greatest = max(extent.greatest, (uint)(ordered(value) >> 32));
-      } else {
-        ++extent.nans;
+      FOR_EACH_PIXEL {
+        const Key key = key_of(labels[index]);
+        if (key == 0) continue;
+        if (key != extent.key) {
+          add_extent(places, records, slots, labels, bricks, extent);
+          extent = empty_extent(key), label = labels[index];
+        }
+        const uint3 place = (uint3)(x, y, z);
+        extent.first = min(extent.first, place);
+        extent.last = max(extent.last, place);
+        extent.index_sums += convert_ulong3(place);
+        if (!has_values) continue;
+        const VALUE_T value = values[index];
+        if (value == value) {
+          extent.least = min(extent.least, (uint)(ordered(value) >> 32));
+          extent.greatest = max(extent.greatest, (uint)(ordered(value) >> 32));
+        } else {
+          ++extent.nans;
+        }
       }
     }
     add_extent(places, records, slots, labels, bricks, extent);
