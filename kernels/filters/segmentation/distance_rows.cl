@@ -64,10 +64,10 @@ kernel void row_distances(Batch batch, global T* restrict out, Layout mask, glob
     }
     UNROLL_INNER for (int i = LANES - 2; i >= 0; --i) EACH(i) = min(EACH(i) - 1, EACH(i + 1)) + 1;
 #else
-    for (uint rest = mine; rest != 0; rest &= rest - 1) {
-      const Ints offset = LANE - lowest_bit(rest);
-      least = min(least, max(offset, -offset));
-    }
+    // A float's exponent finds the highest bit up to each lane, and the lowest from it on, with no branch to mispredict.
+    const Ints up_to = (Ints)mine & (((Ints)2 << LANE) - 1), from = (Ints)mine >> LANE;
+    least = up_to != 0 ? min(least, LANE + 127 - (as_int16(convert_float16(up_to)) >> 23)) : least;
+    least = from != 0 ? min(least, (as_int16(convert_float16(from & -from)) >> 23) - 127) : least;
 #endif
     const Values distance = CONVERT(T, least);
     write_values(out, mask, piece, flags_of(read_bits(bits, piece)) ? -distance : distance);
