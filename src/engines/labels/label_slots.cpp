@@ -17,7 +17,7 @@ namespace {
 // A GPU's large bricks save atomics, but a small image needs small ones to keep it busy: it gets about `gpu_rows`.
 Bricks bricks_for(const Region& region, bool for_cpu, std::int64_t gpu_rows) {
   const auto size = [&](int axis) { return static_cast<cl_int>(region.size.at(axis)); };
-  const cl_int rows = for_cpu ? 64 : static_cast<cl_int>(std::min<std::int64_t>(gpu_rows, size(2) > 1 ? 256 : 64));
+  const cl_int rows = for_cpu ? 64 : static_cast<cl_int>(std::min<std::int64_t>(gpu_rows, size(2) > 1 ? 512 : 64));
   const cl_int deep = std::min({size(2), 8, std::max(rows / 4, 1)});
   const std::array side{for_cpu ? 16 : 1, rows / deep, deep};
   const auto across = [&](int axis) { return static_cast<cl_uint>(divide_up(size(axis), side.at(axis))); };
@@ -62,7 +62,7 @@ std::uint64_t LabelSlots::scratch(PixelType type, const Region& region) {
 LabelSlots::LabelSlots(std::string_view caller, LabelLauncher& launcher, Count count)
     : launcher_(launcher),
       bricks_(bricks_for(launcher.region(), launcher.for_cpu(),
-                         std::max<std::int64_t>(launcher.region().count() >> 18, 8))),
+                         std::clamp<std::int64_t>(launcher.region().count() >> 16, 8, 256))),
       slots_(launcher.step().scratch(sizeof(Slot))) {
   find_labels(caller, count);
   if (count != Count::all_pixels || census_.labels == 0) return;
@@ -70,8 +70,9 @@ LabelSlots::LabelSlots(std::string_view caller, LabelLauncher& launcher, Count c
   // bricks.
   const std::int64_t pixels = launcher.region().count();
   const auto side = static_cast<std::int64_t>(std::sqrt(static_cast<double>(pixels) / census_.labels));
-  const Bricks suited = bricks_for(launcher.region(), launcher.for_cpu(),
-                                   std::max(pixels >> 17, std::clamp<std::int64_t>(side / 2, 2, 32)));
+  const std::int64_t busy = side < 256 ? std::min<std::int64_t>(pixels >> 17, 256) : pixels >> 15;
+  const Bricks suited =
+      bricks_for(launcher.region(), launcher.for_cpu(), std::max(busy, std::clamp<std::int64_t>(side / 2, 2, 32)));
   bricks_ = {suited.size, suited.side, suited.across, bricks_.last_slot, bricks_.dense};
 }
 

@@ -72,9 +72,15 @@ Plan n4_plan(const N4Options& options, const ImageInfo& input, FittedBias& fitte
           .workload = iteration_workload(iterations, 20, input)};
 }
 
-ResultValues run_n4(const AnyImage& image, const N4Options& options, const Call& call) {
+ResultValues n4_images(const AnyImage& image, const N4Options& options, const Call& call) {
   const N4Result result = n4(image, options, call);
   return {result.image, result.field};
+}
+
+ResultValues n4_results(const AnyImage& image, const N4Options& options, const Call& call) {
+  const N4Result result = n4(image, options, call);
+  return {result.image, result.field, result.lattice,
+          std::vector<std::int64_t>(result.iterations.begin(), result.iterations.end()), result.convergence};
 }
 
 }  // namespace
@@ -102,14 +108,24 @@ N4Result n4(const AnyImage& image, const N4Options& options, const Call& call) {
 }
 
 std::vector<Operation> detail::bias_family() {
-  return {{.name = n4_name,
-           .itk_name = "N4BiasFieldCorrectionImageFilter",
-           .summary = "Remove a smooth bias, such as that of an MR coil",
-           .bind = [] { return bind_function(run_n4, n4_options); },
-           .example = "in.mha out.mha --mask mask.mha --field field.mha",
-           .function = {.result = "N4Result"},
-           .results = {{"image", ValueType::image, "The input divided by the field"},
-                       {"field", ValueType::image, "The bias, as a factor"}}}};
+  const Operation command{.name = n4_name,
+                          .itk_name = "N4BiasFieldCorrectionImageFilter",
+                          .summary = "Remove a smooth bias, such as that of an MR coil",
+                          .bind = [] { return bind_function(n4_images, n4_options); },
+                          .example = "in.mha out.mha --mask mask.mha --field field.mha",
+                          .function = {.result = "N4Result"},
+                          .results = {{"image", ValueType::image, "The input divided by the field"},
+                                      {"field", ValueType::image, "The bias, as a factor"}}};
+  Operation function{.itk_name = command.itk_name,
+                     .summary = command.summary,
+                     .bind = [] { return bind_function(n4_results, n4_options); },
+                     .function = {.name = n4_name, .result = "N4Result"},
+                     .results = command.results};
+  function.results.insert(function.results.end(),
+                          {{"lattice", ValueType::image, "The control points of the field's logarithm"},
+                           {"iterations", ValueType::integers, "How many each level took"},
+                           {"convergence", ValueType::number, "The field's change in the last of them"}});
+  return {command, function};
 }
 
 }  // namespace clvox

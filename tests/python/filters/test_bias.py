@@ -81,6 +81,13 @@ def test_pixels_with_no_logarithm_or_no_confidence_count_as_outside_the_mask():
     )
 
 
+def test_the_lattice_of_a_linear_spline_is_the_field_at_its_knots():
+    image, mask = biased((41, 61))
+    result = clvox.n4(image, mask=mask, iterations=[3, 0, 2], convergence_threshold=0, spline_order=1, control_points=2)
+    assert result.iterations.tolist() == [3, 0, 2] and result.convergence > 0
+    np.testing.assert_allclose(np.exp(result.lattice), np.asarray(result.field)[::10, ::15], rtol=1e-5)
+
+
 def test_a_constant_image_has_no_bias():
     assert (np.asarray(clvox.n4(np.full((9, 20), 7, np.float32)).image) == 7).all()
 
