@@ -118,10 +118,10 @@ INLINE bool in_any_lane(int16 flags) {
 }
 
 // Each row has a bit that says whether it must be looked at. Rows are coloured like a chessboard too, so that those
-// of a pass do not wait for each other. It returns the rows that have changed.
-INLINE ulong settle_rows(private Times* held, private const float2* ends, float4 weights, float stop) {
+// of a pass do not wait for each other. Rows that are not `open` are all wall. It returns the rows that have changed.
+INLINE ulong settle_rows(private Times* held, private const float2* ends, ulong open, float4 weights, float stop) {
   const ulong all = ~0UL >> (64 - ROWS), firsts = all / ((1UL << TILE_Y) - 1), lasts = firsts << (TILE_Y - 1);
-  ulong due = all, changed = 0;
+  ulong due = open, changed = 0;
   for (ulong colour = TILE_Z > 1 ? 0xaa55aa55aa55aa55UL : ~0UL / 3; due != 0; colour = ~colour) {
     ulong now = 0;
     ROLLED for (ulong left = due & colour; left != 0; left &= left - 1) {
@@ -135,7 +135,7 @@ INLINE ulong settle_rows(private Times* held, private const float2* ends, float4
       now |= (ulong)in_any_lane(earlier) << row;
     }
     changed |= now;
-    due = ((due & ~colour) | now | (now & ~lasts) << 1 | (now & ~firsts) >> 1 | now << TILE_Y | now >> TILE_Y) & all;
+    due = ((due & ~colour) | now | (now & ~lasts) << 1 | (now & ~firsts) >> 1 | now << TILE_Y | now >> TILE_Y) & open;
   }
   return changed;
 }
@@ -143,18 +143,20 @@ INLINE ulong settle_rows(private Times* held, private const float2* ends, float4
 APART void visit(MARCH, uint tile, private Times* held) {
   const int4 place = place_of(tile, size), first = place * (int4)(TILE_X, TILE_Y, TILE_Z, 0);
   float2 ends[ROWS];
+  ulong open = 0;
   ROLLED for (int at = 0; at < HELD_ROWS; ++at) {
     held[at] = load_row(times, first.x, first.y + at % (TILE_Y + 2) - 1, first.z + at / (TILE_Y + 2) - RIM_Z, size, INFINITY);
   }
   ROLLED for (int row = 0; row < ROWS; ++row) {
     const int y = first.y + row % TILE_Y, z = first.z + row / TILE_Y;
     held[HELD_ROWS + row] = load_row(speeds, first.x, y, z, size, 0);
+    open |= (ulong)in_any_lane(held[HELD_ROWS + row] > 0) << row;
     ends[row].x = is_within(first.x - 1, y, z, size) ? times[index_of(first.x - 1, y, z, size)] : INFINITY;
     ends[row].y = is_within(first.x + LANES, y, z, size) ? times[index_of(first.x + LANES, y, z, size)] : INFINITY;
   }
   const Times never = INFINITY;
   float earliest[6] = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
-  ROLLED for (ulong left = settle_rows(held, ends, weights, stop); left != 0; left &= left - 1) {
+  ROLLED for (ulong left = settle_rows(held, ends, open, weights, stop); left != 0; left &= left - 1) {
     const int row = 63 - (int)clz(left & -left), y = row % TILE_Y, z = row / TILE_Y, at = HELD_ROW(y, z);
     const Times own = held[at], news = own < load_row(times, first.x, first.y + y, first.z + z, size, INFINITY) ? own : never;
     global float* to = times + index_of(first.x, first.y + y, first.z + z, size);
