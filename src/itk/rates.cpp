@@ -45,6 +45,8 @@ Rates rates_of(std::string_view name) {
       {"DisplacementFieldJacobianDeterminantFilter", {{45}, {10}}},
       {"ComposeDisplacementFields", {{45}, {20}}},
       {"InvertDisplacementField", {{65}, {28}, 3}},
+      {"PermuteAxes", {{18}, {6}}},
+      {"Orient", {{22}, {7}}},
       {"GrayscaleDilate", {{40, 4}, {3, 0.1}}},
       {"GrayscaleErode", {{40, 4}, {3, 0.1}}},
       {"GrayscaleMorphologicalOpening", {{70, 7}, {6, 0.2}, 2}},
