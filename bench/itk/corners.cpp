@@ -12,6 +12,7 @@
 #include <clvox/itk/relabel.hpp>
 #include <clvox/itk/segmentation.hpp>
 #include <iostream>
+#include <numeric>
 
 namespace {
 
@@ -32,7 +33,7 @@ struct Case {
 double median_ms(itk::ProcessObject& filter) {
   filter.Update();
   std::vector<double> times;
-  for (double spent = 0; times.size() < 3 || spent < 100; spent += times.back()) {
+  while (times.size() < 3 || std::accumulate(times.begin(), times.end(), 0.0) < 100) {
     const auto start = std::chrono::steady_clock::now();
     filter.Modified();
     filter.Update();
