@@ -52,6 +52,7 @@ Cases smoothing_cases();
 Cases shape_cases();
 Cases object_cases();
 Cases cheap_cases();
+Cases registration_cases();
 
 }  // namespace bench
 

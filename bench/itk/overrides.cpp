@@ -108,7 +108,7 @@ int count_slower(const std::string& sides, const std::regex& names) {
   std::istringstream list(sides);
   for (std::string side; std::getline(list, side, ',');) {
     const Inputs inputs = inputs_of(std::stoul(side));
-    for (const Cases& cases : {smoothing_cases(), shape_cases(), object_cases(), cheap_cases()}) {
+    for (const Cases& cases : {smoothing_cases(), shape_cases(), object_cases(), cheap_cases(), registration_cases()}) {
       for (const Make& make : cases) {
         const std::string name = make(inputs)->GetNameOfClass();
         if (std::regex_search(name, names) && !compare(name, make, inputs)) ++slower;
@@ -125,6 +125,7 @@ int main(int argc, char** argv) try {
 #if __has_include(<itkVnlFFTImageFilterInitFactory.h>)
   itk::VnlFFTImageFilterInitFactory::RegisterFactories();
 #endif
+  itk::Object::GlobalWarningDisplayOff();  // Li's calculator warns of every image from 0 to 1.
   const int slower = bench::count_slower(argc > 1 ? argv[1] : "16,64,256", std::regex(argc > 2 ? argv[2] : ""));
   fmt::print("{} slower than ITK\n", slower);
   return slower > 0 ? 1 : 0;

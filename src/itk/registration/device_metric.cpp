@@ -66,7 +66,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
     const Stopwatch watch;
     by_itk();
     note_itk_run(advice, watch.seconds());
-    record({.filter = metric_.GetNameOfClass(), .reason = reason, .runs = 1, .seconds = watch.seconds()});
+    record({.filter = name(), .reason = reason, .runs = 1, .seconds = watch.seconds()});
     return std::nullopt;
   }
 
@@ -86,6 +86,11 @@ class CLVOX_HIDDEN DeviceMetric::State {
   std::optional<clvox::Queue> queue;
 
  private:
+  std::string name() const {
+    const std::string given = metric_.GetNameOfClass();
+    return given == "Self" ? "ANTSNeighborhoodCorrelationImageToImageMetricv4" : given;  // A slip in ITK's class.
+  }
+
   /// A tap is about the time that ITK takes for the value at one sample.
   static double taps_of(const Settings& settings, const MovingTransform& transform, bool with_derivative) {
     const double mapping = transform.spline ? 3 : 1;
@@ -196,7 +201,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
   }
 
   clvox::Queue find_queue() const {
-    return usable_queue([this] { return queue ? *queue : default_context().queue(); }, metric_.GetNameOfClass());
+    return usable_queue([this] { return queue ? *queue : default_context().queue(); }, name());
   }
 
   /// One slow time would keep every later level off the device. So the model hears only the best of several, and none
@@ -214,7 +219,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
                    const Advice& advice) {
     const Stopwatch watch;
     const clvox::Queue on = find_queue();
-    ReportRow row{.filter = metric_.GetNameOfClass(), .device = on.context().device().name, .runs = 1};
+    ReportRow row{.filter = name(), .device = on.context().device().name, .runs = 1};
     try {
       if (Numbers now = fingerprint_of(settings, transform); now != fingerprint_) {
         comparer_.reset();
@@ -238,7 +243,7 @@ class CLVOX_HIDDEN DeviceMetric::State {
       // A refusal of the measure may not hold for other parameters. Anything else would only happen again.
       if (dynamic_cast<const clvox::InvalidArgument*>(&failure) == nullptr) comparer_.reset();
       refusal_ = failure.what();
-      remember_failure(on.context(), metric_.GetNameOfClass(), failure);
+      remember_failure(on.context(), name(), failure);
       throw;
     }
   }
@@ -251,12 +256,12 @@ class CLVOX_HIDDEN DeviceMetric::State {
     try {
       const clvox::Queue on = find_queue();
       in_background([=, &history, comparer = new_comparer(on, settings, transform), motion = transform.motion,
-                     name = std::string(metric_.GetNameOfClass())] {
+                     of_class = name()] {
         try {
           comparer->evaluate(motion, with_derivative);
           note_compiled(history);
         } catch (const clvox::Error& failure) {
-          remember_failure(on.context(), name, failure);
+          remember_failure(on.context(), of_class, failure);
           note_due(history);
         }
       });
