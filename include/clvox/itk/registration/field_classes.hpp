@@ -109,6 +109,10 @@ class DisplacementFieldJacobianDeterminantFilter
 template <class... T>
 class ComposeDisplacementFieldsImageFilter : public detail::Filter<ComposeDisplacementFieldsImageFilter<T...>,
                                                                    itk::ComposeDisplacementFieldsImageFilter<T...>> {
+ public:
+  /// ITK 5.2 gives the base's name, by which neither the cost model nor the report would know it.
+  const char* GetNameOfClass() const override { return "ComposeDisplacementFieldsImageFilter"; }
+
  protected:
   void Describe(detail::Job& job) override {
     using Stock = itk::ComposeDisplacementFieldsImageFilter<T...>;
@@ -133,6 +137,8 @@ class InvertDisplacementFieldImageFilter
   using Real = typename Stock::RealType;
 
  public:
+  /// As for ComposeDisplacementFieldsImageFilter.
+  const char* GetNameOfClass() const override { return "InvertDisplacementFieldImageFilter"; }
   Real GetMaxErrorNorm() const override { return this->RanOnDevice() ? greatest_ : Stock::GetMaxErrorNorm(); }
   Real GetMeanErrorNorm() const override { return this->RanOnDevice() ? mean_ : Stock::GetMeanErrorNorm(); }
 
