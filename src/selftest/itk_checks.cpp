@@ -101,8 +101,8 @@ Comparison nearest_squares(const Trial& trial) {
       trial.context, "itk/nearest_along.cl", "nearest_along",
       {{"IN_T", in.type()}, {"VIA_T", PixelType::float64}, {"WHOLE_T", out.type()}, {"OUT_T", out.type()}});
   detail::Step step{trial.context.queue(), {}, {}};
-  std::vector<float> places;
-  for (int i = 0; i < 2 * kinds.size[0]; ++i) places.push_back(static_cast<float>(i >> 1));
+  std::vector<float> places(2 * kinds.size[0]);
+  for (std::size_t i = 0; i < places.size(); ++i) places[i] = static_cast<float>(i >> 1U);
   const std::int64_t pitch = kinds.size[0];
   const std::int64_t items = 3;
   for (int axis = 0; axis < 3; ++axis) {

@@ -243,11 +243,13 @@ TEST_CASE("fast marching gives ITK's times and labels") {
 TEST_CASE("a geodesic active contour moves as ITK's does") {
   const Session session;
   const auto by_radius = [](const auto& function) {
-    const auto image = sample<Plane>();
+    auto image = sample<Plane>();
     image->SetDirection(Plane::DirectionType::GetIdentity());
-    for (int i = 0; i < 47 * 41; ++i)
-      image->GetBufferPointer()[i] =
-          static_cast<float>(function(std::hypot(0.7 * (i % 47 - 23.2), 1.1 * (i / 47 - 19.7))));
+    float* pixel = image->GetBufferPointer();
+    for (int y = 0; y < 41; ++y) {
+      for (int x = 0; x < 47; ++x)
+        *pixel++ = static_cast<float>(function(std::hypot(0.7 * (x - 23.2), 1.1 * (y - 19.7))));
+    }
     return image;
   };
   const auto speed = by_radius([](double radius) { return 1 - 0.95 * std::exp(-std::pow(radius - 10, 2) / 4); });
