@@ -132,7 +132,11 @@ const Command* parse_command_line(int argc, char** argv, const std::vector<Comma
     CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
     if (command.name != first && !first.starts_with('-')) continue;
     subcommand.footer(fmt::format("Example:\n  clvox {} {}\n\n{}", command.name, command.example, conventions));
-    for (const Parameter& parameter : command.parameters) add_parameter(subcommand, parameter, &options.arguments);
+    for (const Parameter& parameter : command.parameters) {
+      // From version 2.4 on, CLI11 refuses -h beside --h.
+      if (parameter.name == "--h") subcommand.set_help_flag("--help", "Print this help");
+      add_parameter(subcommand, parameter, &options.arguments);
+    }
     for (const Parameter& parameter : of_images) {
       if (command.reads_images)
         add_parameter(subcommand, parameter, &options.arguments)->group("Options for the images that are read");
