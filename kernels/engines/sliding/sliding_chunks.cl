@@ -3,7 +3,8 @@
 // method of van Herk, Gil and Werman. A long middle is put together from the totals of chunks. Nothing is ever
 // subtracted, so a NaN or a huge value touches only the windows that hold it.
 //
-// Macros: those of sliding.cl, CHUNK. With LANES 16, ITEMS is 1, the axis is not x, and rows have 16 values or more.
+// Macros: those of sliding.cl, CHUNK; JOINS, 1 to combine the results with the extremes that the output holds.
+// With LANES 16, ITEMS is 1, the axis is not x, and rows have 16 values or more.
 #include "engines/sliding/structs.h"
 #include "engines/sliding/sliding.cl"
 
@@ -113,8 +114,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sliding_chunks(gl
     const Values area = area_at(place, pass, rule);
     UNROLL for (int k = 0; k < CHUNK; ++k, target += pass.out.along) {
       if (first + k >= pass.begin && first + k < pass.end) {
-#if !SUMS
-        if (pass.joins) result[k] = combine(result[k], load(target, rule));
+#if JOINS
+        result[k] = combine(result[k], load(target, rule));
 #endif
         store(target, result[k], area * length_at(first + k, pass, rule), rule);
       }

@@ -24,7 +24,7 @@ typedef struct {
   int covered;      // How much of the middle the totals stand for,
   int total_count;  // and how many of them.
   int beyond;       // How many more times both edge pixels count, for a window that is longer than the image.
-  int joins;        // Whether the results are combined with the extremes that the output holds.
+  int unused;
 } SlidingPass;
 
 // A part of an element: a patch of offsets in the plane, at some distances along z.

@@ -95,7 +95,6 @@ class SlidingPasses {
       pass.covered = static_cast<int>(count * chunk);
       pass.total_count = nested ? 1 : static_cast<int>(count);
       pass.beyond = static_cast<int>(window.beyond);
-      pass.joins = task.joins ? 1 : 0;
       launch(
           "sliding_chunks", task, own, pass,
           arguments(reads(task.in), reads(middles.buffer()), task.joins ? updates(task.out) : fills(task.out, part)));
@@ -134,7 +133,7 @@ class SlidingPasses {
     SlidingVariant group = variant_;
     if (pass.axis == 0) group.items = std::min(group.items, 64);  // A row has few chunks.
     Defines defines = sliding_defines(filter_, filter_.working_type(), group, task, pass.axis == 0 ? 1 : pass.across);
-    defines.emplace_back("CHUNK", variant_.chunk.at(pass.axis));
+    defines.insert(defines.end(), {{"CHUNK", variant_.chunk.at(pass.axis)}, {"JOINS", task.joins}});
     const std::int64_t across = group.items == 1 ? divide_up(pass.across, 1 << 16) : pass.across;
     step_.launch(library_kernel(step_.context(), "engines/sliding/sliding_chunks.cl", name, defines),
                  {.size = {across, chunks.size[pass.axis == 2 ? 2 : 1], chunks.size[pass.axis == 2 ? 1 : 2]}}, buffers,
@@ -146,6 +145,12 @@ class SlidingPasses {
   Step& step_;
 };
 
+// A whole volume between the passes would leave no room for totals within two volumes of scratch.
+std::int64_t slabs_for(const Sliding& filter, const Region& planes) {
+  const bool has_totals = totals_in(2 * std::ranges::max(filter.radius) + 1, SlidingVariant().chunk[0]) > 0;
+  return std::clamp<std::int64_t>(planes.count() / least_slab_pixels, has_totals ? 2 : 1, slabs);
+}
+
 /// The passes run along y, x and z. These are the regions that they fill.
 struct Stages {
   Stages(const Sliding& filter, const Region& out)
@@ -154,9 +159,7 @@ struct Stages {
         has_x(filter.radius[0] > 0 || (!has_y && !has_z)),
         planes(grown(out, {0, 0, filter.radius[2]}, out.with(2, filter.bounds.start[2], filter.bounds.size[2]))),
         rows(grown(planes, {filter.radius[0], 0, 0}, planes.with(0, filter.bounds.start[0], filter.bounds.size[0]))),
-        thickness(divide_up(planes.size[2], has_x && has_y
-                                                ? std::clamp<std::int64_t>(planes.count() / least_slab_pixels, 1, slabs)
-                                                : 1)) {}
+        thickness(divide_up(planes.size[2], has_x && has_y ? slabs_for(filter, planes) : 1)) {}
 
   bool has_y, has_z, has_x;
   Region planes;  ///< Before z.
