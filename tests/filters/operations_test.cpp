@@ -67,6 +67,7 @@ TEST_CASE("the steps of a segmentation take at most six volumes of scratch, also
       const AnyImage image = image_of(context, {grid}, values);
       const OperationRunner runner = default_runner(operation, image);
       context.finish();
+      context.buffers().trim();  // The pool would hand out blocks that are larger than needed.
       context.buffers().reset_stats();
       const AnyImage result = runner.bound().apply(image, {.notify = [](const Notice&) {}});
       context.finish();

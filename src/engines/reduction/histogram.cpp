@@ -78,7 +78,9 @@ void count_as(const AnyImage& image, const Call& call, Histogram& result) {
     ReductionVariant variant = reduction_variant(ReductionKind::histogram, step);
     variant.most_groups = static_cast<int>(std::min<std::int64_t>(variant.most_groups, most_groups));
     const std::int64_t values = step.inputs()[0].region().count() * image.components();
-    const std::int64_t groups = variant.groups(values);
+    std::int64_t groups = variant.groups(values);
+    // On a CPU each group has its own row of counts, so it should have about as many values at least.
+    if (variant.items == 1) groups = std::min(groups, divide_up(values, reached));
     const std::int64_t rows = variant.items == 1 ? groups : std::min(groups, divide_up(values, 1 << 30));
     const Buffer partials = step.scratch(rows * reached * sizeof(cl_uint));
     const PixelType real = real_type_for(image.type(), step.device());
