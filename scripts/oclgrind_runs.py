@@ -78,11 +78,11 @@ def simulate_filter(build: Path, device: str, command: str) -> bool:
 
 
 def kernels_in(source: str) -> list[str]:
-    """Those written out, and those that the macros NAME and KERNELS make."""
+    """Those written out, and those that the macros NAME and NAMED make."""
     code = re.sub(r"//.*|#define (.*\\\n)*.*", "", source)
-    names = re.findall(r"\b(?:(?:__)?kernel\b[^;{]*?\bvoid|\w+_KERNEL)\s+(?!NAME\b)(\w+)\s*\(", code)
+    names = re.findall(r"\b(?:(?:__)?kernel\b[^;{]*?\bvoid|\w+_KERNEL)\s+(?!NAMED?\b)(\w+)\s*\(", code)
     names += re.findall(r"^#define NAME (\w+)", source, re.MULTILINE)
-    return names + [name + end for name in re.findall(r"\bKERNELS\((\w+)", code) for end in ("", "_short")]
+    return names + [name + end for name in re.findall(r"\bNAMED\((\w+)", code) for end in ("", "_short")]
 
 
 def never_launched(recorded: Path) -> list[str]:

@@ -187,8 +187,7 @@ Comparison measured_labels(const Trial& trial) {
   return found;
 }
 
-Comparison label_medians(const Trial& trial) {
-  const Field u = patchwork(trial);
+Comparison label_medians(const Trial& trial, const Field& u) {
   const Field intensity = whole_noise(u.grid, -1000, 1000, 2);
   std::map<double, Values> members;
   for_each_pixel(u.grid, [&](const Index& p) { members[u(p)].push_back(intensity(p)); });
@@ -201,6 +200,11 @@ Comparison label_medians(const Trial& trial) {
   }
   return found;
 }
+
+Comparison medians_of_patches(const Trial& trial) { return label_medians(trial, patchwork(trial)); }
+
+// A large label has several copies of its counts.
+Comparison median_of_one_label(const Trial& trial) { return label_medians(trial, whole_noise(Grid({70, 60}), 1, 1)); }
 
 Comparison label_table_columns(const Trial& trial) {
   const Grid grid({3, 2}, {.spacing = {0.5, 3}, .origin = {10, 0}});
@@ -265,7 +269,8 @@ Checks segmentation_checks() {
              {"labels/relabel-many", 0, ranked_on_device},
              {"labels/shapes", 3e-3, shaped_labels},
              {"labels/statistics", 1e-12, measured_labels},
-             {"labels/percentiles", 0, label_medians},
+             {"labels/percentiles", 0, medians_of_patches},
+             {"labels/large-percentiles", 0, median_of_one_label},
              {"labels/columns", 1e-14, label_table_columns, Needs::doubles},
              {"labels/compare", 1e-6, surface_distances},
              {"distance/signed", 2e-6, distances}};

@@ -75,7 +75,7 @@ Checks window_checks() {
           {"morphology/mask-ball", 0, grown_points},
           {"median/27-values", 0, under(repeat, {1, 1, 1}, median_filter, median_of, {35, 5, 5})},
           // Deep enough for NVIDIA's GPUs to take it in columns.
-          {"median/45-values", 0, median_in(PixelType::int16, {1, 1, 2}, {35, 9, 19}, {5, 2, 16})},
+          {"median/75-values", 0, median_in(PixelType::int32, {2, 1, 2}, {35, 9, 19}, {5, 2, 16})},
           {"median/bytes", 0, median_in(PixelType::int8, {7, 5, 0}, {75, 19}, {17, 3})},
           {"median/135-values", 0, under(repeat, {4, 2, 1}, median_filter, median_of, {7, 3, 2})},
           // Too large for bit planes on any device. The image is small, for the host's sake.

@@ -48,7 +48,7 @@ itk::SmartPointer<Transform> nudged(const itk::SmartPointer<Transform>& transfor
 
 template <class Real, class Image>
 auto spline_over(const Image& image) {
-  const auto spline = itk::BSplineTransform<Real, Image::ImageDimension, 3>::New();
+  auto spline = itk::BSplineTransform<Real, Image::ImageDimension, 3>::New();
   auto extent = spline->GetTransformDomainPhysicalDimensions();
   auto mesh = spline->GetTransformDomainMeshSize();
   for (unsigned axis = 0; axis < Image::ImageDimension; ++axis) {
@@ -73,7 +73,7 @@ auto mask_over(const Image& image, int period) {
   bytes->Allocate();
   for (std::size_t i = 0; i < bytes->GetBufferedRegion().GetNumberOfPixels(); ++i)
     bytes->GetBufferPointer()[i] = i % period;
-  const auto mask = itk::ImageMaskSpatialObject<Image::ImageDimension>::New();
+  auto mask = itk::ImageMaskSpatialObject<Image::ImageDimension>::New();
   mask->SetImage(bytes);
   mask->Update();
   return mask;
@@ -149,7 +149,7 @@ struct Metrics {
   }
 
   auto scattered_points() const {
-    const auto points = Stock::FixedSampledPointSetType::New();
+    auto points = Stock::FixedSampledPointSetType::New();
     std::mt19937 random(3);
     const auto region = fixed->GetBufferedRegion();
     for (unsigned i = 0; i < 300; ++i) {

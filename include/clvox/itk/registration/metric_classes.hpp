@@ -237,7 +237,7 @@ class ANTSNeighborhoodCorrelationImageToImageMetricv4
 
   typename Base::Settings GetSettings() const override {
     typename Base::Settings settings = Base::GetSettings();
-    for (unsigned axis = 0; axis < 3 && axis < Base::VirtualImageDimension; ++axis)
+    for (unsigned axis = 0; axis < std::min<unsigned>(Base::VirtualImageDimension, 3); ++axis)
       settings.radius.at(axis) = static_cast<std::int64_t>(this->GetRadius()[axis]);
     return settings;
   }
