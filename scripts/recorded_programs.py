@@ -10,6 +10,7 @@ CORES = len(os.sched_getaffinity(0))
 LARGE_GPU = "large-gpu"  # The one simulated device with more than 32 KiB of local memory.
 INTEL_GPU = "intel-gpu"  # The one that gets Intel's variants of the Gaussian.
 DOUBLES_PRAGMA = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+ALWAYS_IN_DOUBLES = ("engines/exact/", "filters/measure/label_columns.cl")  # Only devices with doubles get these.
 
 
 @dataclass(frozen=True, order=True)
@@ -50,9 +51,9 @@ class Program:
 
     @property
     def wants_doubles(self) -> bool:
-        """Whether the host asked for them, by a macro or in the code that it generated."""
+        """Whether its file needs them, or the host asked for them, by a macro or in the code that it generated."""
         by_host = re.sub(r'^#line \d+ "[^"]*\.(?:cl|h)"\n(?:(?!#line).*\n)*', "", self.source, flags=re.MULTILINE)
-        return DOUBLES_PRAGMA in self.source and "double" in by_host
+        return DOUBLES_PRAGMA in self.source and ("double" in by_host or self.name.startswith(ALWAYS_IN_DOUBLES))
 
 
 def read_programs(folder: Path) -> set[Program]:
