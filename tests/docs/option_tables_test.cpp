@@ -73,6 +73,11 @@ std::map<std::string, std::vector<OptionRow>> rows_by_command() {
     const detail::BoundOptions bound = operation.bind();
     const auto same_function = [&](const detail::Operation& filter) { return function_name(filter) == function; };
     if (bound.run && (bound.options.empty() || std::ranges::any_of(detail::filters(), same_function))) continue;
+    // A function that returns more than its command has an entry of its own, with the same options.
+    const auto is_its_command = [&](const detail::Operation& other) {
+      return !other.name.empty() && same_function(other);
+    };
+    if (operation.name.empty() && std::ranges::any_of(detail::operations(), is_its_command)) continue;
     auto& own = rows[operation.name.empty() ? function : std::string(operation.name)];
     for (const detail::Option& option : bound.options) own.push_back({cells_of(option), {function}});
   }
