@@ -18,7 +18,7 @@ LENGTHS = [
     (name, option, annotation)
     for name, *_, options, _ in _core.operations()
     for option, annotation, *_ in options
-    if "Lengths" in annotation and option not in ("max_radius", "stripe_width")
+    if "Lengths" in annotation and option not in ("max_radius", "stripe_width") and name != "geodesic_active_contour"
 ]
 OTHERS = {
     "bilateral_filter": {"domain_sigma": 0.001, "range_sigma": 0.3},
@@ -71,6 +71,20 @@ def test_a_bare_sigma_does_not_flatten_a_micrograph(name, tmp_path):
     option = "domain_sigma" if name == "bilateral_filter" else "sigma"
     with pytest.raises(clvox.InvalidArgument, match="2um or 2px"):
         getattr(clvox, name)(clvox.read_image(in_microns(tmp_path)), **OTHERS.get(name, {}) | {option: 2})
+
+
+def test_a_contours_sigma_is_a_length_in_the_image_of_speeds(tmp_path):
+    speed = clvox.read_image(in_microns(tmp_path))
+    start = clvox.Image(np.indices(ARRAY.shape, np.float32)[2] - 9.5, spacing=SPACING)
+
+    def run(sigma):
+        return np.asarray(clvox.geodesic_active_contour(start, speed, sigma=sigma, level_set=True, iterations=3).image)
+
+    for spelling in "1um", "4px":
+        np.testing.assert_array_equal(run(spelling), run(0.001))
+    assert not np.array_equal(run("0.5um"), run(0.001))
+    with pytest.raises(clvox.InvalidArgument, match="2um or 2px"):
+        run(2)
 
 
 def test_spellings():
