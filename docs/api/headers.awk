@@ -4,11 +4,13 @@ FNR == 1 {
   header = FILENAME
   sub(/.*include\/clvox\//, "", header)
   sub(/\/classes\//, "/", header)  # Their users include the header of the same name above.
+  sub(/bias_classes/, "bias", header)  # The same goes for these, metric_classes and field_classes.
+  sub(/_classes/, "s", header)
   folder = header
   if (!sub(/\/.*/, "", folder)) folder = "general"
   page = header
   sub(/\.hpp$/, "", page)
-  sub(/\//, "_", page)
+  gsub(/\//, "_", page)
 }
 
 # In a comment, <clvox/random.cl> and local<T> are no HTML, and #define is no link. Code in backquotes stays as it is.

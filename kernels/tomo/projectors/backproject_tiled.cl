@@ -66,14 +66,15 @@ INLINE void copy_band(local float2* patch, int2 place, global const float* pixel
   const int row = corner.y - layout.first_row + place.y;
   float value[BAND_HEIGHT + 1];
 #pragma unroll
-  for (int k = 0; k <= BAND_HEIGHT; ++k) value[k] = pixels[(uint)max(min(row + k, layout.rows - 1), 0) * layout.pitch];
+  for (long k = 0; k <= BAND_HEIGHT; ++k) value[k] = pixels[(uint)max(min(row + (int)k, layout.rows - 1), 0) * layout.pitch];
 #pragma unroll
-  for (int k = 0; k < BAND_HEIGHT; ++k) {
+  for (long k = 0; k <= BAND_HEIGHT; ++k) {
+    if (k == BAND_HEIGHT) continue;  // Mesa unrolls the loop only if it runs over the whole array.
     const float slope = value[k + 1] - value[k];
     // With one product the compiler would keep each row's factor in a register, which the sums need. The
     // integer is negated, since Intel's compiler for CPUs gets a negated float wrong across the barriers.
-    const float at_zero = fma((float)-place.y, slope, fma(0.5f - k, slope, value[k]));
-    patch[(place.y + k) * PITCH + place.x] = (float2)(at_zero, slope);
+    const float at_zero = fma((float)-place.y, slope, fma(0.5f - (int)k, slope, value[k]));
+    patch[(place.y + (int)k) * PITCH + place.x] = (float2)(at_zero, slope);
   }
 }
 
