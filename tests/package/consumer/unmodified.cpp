@@ -18,8 +18,8 @@ int main(int argc, char** /*argv*/) try {
   smooth->SetInput(image);
   smooth->SetVariance(2.0);
   smooth->Update();
-  for (int i = 0; i<side * side * side; i += argc> 1 ? 997 : 1)
-    std::cout << smooth->GetOutput()->GetBufferPointer()[i] << '\n';
+  const int stride = argc > 1 ? 997 : 1;
+  for (int i = 0; i < side * side * side; i += stride) std::cout << smooth->GetOutput()->GetBufferPointer()[i] << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
