@@ -63,7 +63,7 @@ TEST_CASE("the upright kernel is right for voxels of any height, in a wide cone 
   const Geometry geometry = Geometry::circle(35, {.source_to_isocenter = 55, .source_to_detector = 88});
   const GridOptions flipped{
       .spacing = {1.5, 1.6, 1}, .origin = {-45.1, 36.3, 0}, .direction = {1, 0, 0, 0, -1, 0, 0, 0, 1}};
-  const DeviceInfo& device = test_context().device();
+  const DeviceInfo device = test_context().device();
   for (const auto& [height, per_row] : {std::pair(0.09, 4), {0.31, 4}, {0.55, 2}, {0.8, 1}, {1.15, 1}, {2.1, 0}}) {
     CAPTURE(height);
     const Scan scan = noisy_scan(geometry, per_row % 2 == 0 ? centred : flipped);
